@@ -1,0 +1,1 @@
+"""Prompts, the Claude loop, references and history."""

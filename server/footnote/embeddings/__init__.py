@@ -1,0 +1,1 @@
+"""The local model, Voyage and the vector cache."""

@@ -1,0 +1,1 @@
+"""Parsed records, immutable snapshots and the updater."""

@@ -1,0 +1,1 @@
+"""Ranking, cursor context and fitting a budget."""

@@ -1,0 +1,1 @@
+"""Text to definitions, uses, imports and chunks."""

@@ -1,0 +1,31 @@
+"""The camelCase JSON form of the dataclasses that front ends show."""
+
+import dataclasses
+from functools import cache
+from typing import Any
+
+# As `field(metadata=INTERNAL)`, this keeps a field out of the JSON.
+INTERNAL = {"internal": True}
+
+
+def to_json(value: Any) -> Any:
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, list | tuple):
+        return [to_json(item) for item in value]
+    if isinstance(value, dict):
+        return {key: to_json(item) for key, item in value.items()}
+    if dataclasses.is_dataclass(value):
+        return {key: to_json(getattr(value, name)) for name, key in _keys(type(value))}
+    return str(value)
+
+
+def camel_case(name: str) -> str:
+    first, *rest = name.split("_")
+    return first + "".join(word.title() for word in rest)
+
+
+@cache
+def _keys(kind: Any) -> list[tuple[str, str]]:
+    fields = dataclasses.fields(kind)
+    return [(f.name, camel_case(f.name)) for f in fields if not f.metadata.get("internal")]

@@ -1,0 +1,69 @@
+"""One version of one file, and the passages cut from it: the only form in which code is shown."""
+
+import zlib
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from footnote.text import split_lines
+from footnote.wire import INTERNAL
+from footnote.workspace.gate import mask
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Whole lines of one file, 1-based and inclusive, with credentials masked."""
+
+    uri: str
+    path: str
+    start_line: int
+    end_line: int
+    text: str
+    symbol: str | None = None
+    reason: str = ""
+    # Set for a passage from a published repository, whose `uri` is then its permalink.
+    repository: str | None = None
+    commit: str | None = None
+    # Of the lines before masking, so that references can follow them without storing them.
+    line_hashes: tuple[int, ...] = field(default=(), repr=False, metadata=INTERNAL)
+
+
+@dataclass(frozen=True)
+class Document:
+    """`raw` is normalised text that may hold credentials. Only `text` may be shown or sent."""
+
+    uri: str
+    path: str
+    raw: str = field(repr=False)
+    # The index has already put this very text through the gate, which found nothing.
+    known_clean: bool = False
+
+    @cached_property
+    def text(self) -> str:
+        return self.raw if self.known_clean else mask(self.raw, self.path)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return split_lines(self.text)
+
+    @cached_property
+    def _raw_lines(self) -> list[str]:
+        return self.lines if self.text == self.raw else split_lines(self.raw)
+
+    def line_hashes(self, start: int = 1, end: int | None = None) -> tuple[int, ...]:
+        return tuple(map(zlib.crc32, map(str.encode, self._raw_lines[start - 1 : end])))
+
+    def passage(self, start: int, end: int, symbol: str | None = None, reason: str = "") -> Passage:
+        end = min(end, len(self.lines))
+        text = "\n".join(self.lines[start - 1 : end])
+        hashes = self.line_hashes(start, end)
+        return Passage(self.uri, self.path, start, end, text, symbol, reason, line_hashes=hashes)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What "this code" means. With `is_cursor`, it is the definition around `start_line`."""
+
+    document: Document
+    start_line: int
+    end_line: int
+    is_cursor: bool = False

@@ -1,0 +1,31 @@
+"""Every test gets an empty home, and no key or endpoint that it did not set itself."""
+
+import os
+
+import pytest
+from hypothesis import settings
+
+DROPPED = ("ANTHROPIC_", "CLAUDE_", "VOYAGE_", "AWS_", "GOOGLE_", "AZURE_", "FOOTNOTE_", "XDG_")
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("home")
+    for name in list(os.environ):
+        if name.startswith(DROPPED):
+            monkeypatch.delenv(name)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(folder))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    return folder
+
+
+@pytest.fixture
+def root(tmp_path):
+    """An empty workspace folder."""
+    folder = tmp_path.resolve() / "workspace"
+    folder.mkdir()
+    return folder
