@@ -1,0 +1,124 @@
+"""The local model: a static table with one vector for each token, and no network."""
+
+from functools import lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from footnote.errors import FootnoteError
+
+# The built-in table was trained so that its first columns work alone.
+BUILT_IN_DIMENSION = 256
+# Sums of whole numbers are exact in float32, so a vector never depends on the order of its sum.
+TABLE_RANGE = 2047
+ROWS_PER_PRODUCT = 32
+
+
+class LocalModel:
+    def __init__(self, tokenizer: Path, weights: Path, dimension: int | None = None) -> None:
+        from safetensors.numpy import load_file
+        from tokenizers import Tokenizer
+
+        self._tokenizer = Tokenizer.from_file(str(tokenizer)).compile()
+        tensors = load_file(weights)
+        table = next(t for t in tensors.values() if t.ndim == 2)[:, :dimension].astype(np.float32)
+        # A Model2Vec model may share rows between tokens, and weigh each token apart.
+        if "mapping" in tensors:
+            table = table[tensors["mapping"]]
+        if "weights" in tensors:
+            table *= tensors["weights"][:, None]
+        table *= TABLE_RANGE / max(table.max(), -table.min())
+        self.table: NDArray[np.float32] = np.rint(table, out=table)
+        self.dimension: int = table.shape[1]
+
+    def tokens(self, word: str) -> list[int]:
+        ids: list[int] = self._tokenizer.encode(word, add_special_tokens=False).ids
+        return ids
+
+    def embed(
+        self, rows: NDArray[np.integer], tokens: NDArray[np.integer], count: int
+    ) -> NDArray[np.int8]:
+        """One vector for each of `count` rows, from its tokens. `rows` is ascending."""
+        sums = np.zeros((count, self.dimension), np.float32)
+        slots = np.empty(len(self.table), np.intp)
+        edges = np.searchsorted(rows, range(0, count + ROWS_PER_PRODUCT, ROWS_PER_PRODUCT)).tolist()
+        for block, first in enumerate(range(0, count, ROWS_PER_PRODUCT)):
+            within = slice(edges[block], edges[block + 1])
+            out, used = sums[first : first + ROWS_PER_PRODUCT], tokens[within].astype(np.intp)
+            # Number the distinct tokens without sorting: the last of each kind stands for it.
+            order = np.arange(len(used))
+            slots[used] = order
+            distinct = used[slots[used] == order]
+            slots[distinct] = order[: len(distinct)]
+            cells = (rows[within] - first) * len(distinct) + slots[used]
+            counts = np.bincount(cells, minlength=len(out) * len(distinct))
+            weights = _WEIGHT_OF_COUNT.take(counts, mode="clip").reshape(len(out), len(distinct))
+            np.matmul(weights, self.table.take(distinct, axis=0), out=out)
+        return quantise(sums)
+
+
+# A repeated token counts for less each time.
+_WEIGHT_OF_COUNT = np.rint(2 * np.sqrt(np.arange(17))).astype(np.float32)
+
+# Unit vectors are stored at this length, so that their largest components just fit in int8.
+SCALE = 300
+
+
+def quantise(vectors: NDArray[np.float32]) -> NDArray[np.int8]:
+    lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors, dtype=np.float64))[..., None]
+    scaled = np.rint(vectors * (SCALE / np.maximum(lengths, 1e-9)).astype(np.float32))
+    return np.asarray(np.minimum(np.maximum(scaled, -127), 127), np.int8)
+
+
+@lru_cache(maxsize=1)
+def load_model(name: str | None) -> LocalModel:
+    """The built-in model, or the Model2Vec model in this folder or of this name on the hub."""
+    if name is None:
+        # Importing wordllama is slow, and its own loader tries the network.
+        spec = find_spec("wordllama")
+        assert spec and spec.origin
+        folder = Path(spec.origin).parent
+        return LocalModel(
+            folder / "tokenizers" / "l2_supercat_tokenizer_config.json",
+            folder / "weights" / "l2_supercat_256.safetensors",
+            BUILT_IN_DIMENSION,
+        )
+    try:
+        return LocalModel(*model_files(name))
+    except FootnoteError:
+        raise
+    except Exception as error:  # tokenizers raises plain exceptions.
+        raise FootnoteError(f"Cannot load the local model {name}: {error}") from error
+
+
+@lru_cache(maxsize=1)
+def model_files(name: str) -> tuple[Path, Path]:
+    files = "tokenizer.json", "model.safetensors"
+    folder = Path(name).expanduser()
+    # A relative folder would let the workspace supply the model.
+    if not folder.is_absolute():
+        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+        try:
+            for file in files:
+                cached = try_to_load_from_cache(name, file)
+                folder = Path(cached if isinstance(cached, str) else hf_hub_download(name, file))
+                folder = folder.parent
+        except Exception as error:
+            raise FootnoteError(
+                f"Cannot download the local model {name} ({type(error).__name__}). "
+                "Set localModel to a name on the hub, or to the absolute path of a folder."
+            ) from error
+    if missing := [file for file in files if not (folder / file).is_file()]:
+        raise FootnoteError(f"{folder} is not a Model2Vec model: it has no {missing[0]}.")
+    return folder / files[0], folder / files[1]
+
+
+def model_identity(name: str | None) -> str:
+    """Changes whenever the model does, so that vectors of two models never mix."""
+    if name is None:
+        return f"wordllama-l2-supercat-{BUILT_IN_DIMENSION}"
+    weights = model_files(name)[1].stat()
+    return f"{name}:{weights.st_size}:{weights.st_mtime_ns}"

@@ -1,0 +1,73 @@
+"""The text behind a snapshot, read from the disk and checked against its hash."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from footnote.syntax.outline import Outline
+from footnote.text import Unreadable, digest
+from footnote.workspace.document import Document
+from footnote.workspace.files import read_text
+from footnote.workspace.uris import to_uri
+
+CACHED_CHARACTERS = 6_000_000
+CACHED_DEFINITIONS = 30_000
+
+Value = TypeVar("Value")
+
+
+class RecentlyUsed(Generic[Value]):
+    """Keeps the latest values up to a total weight, where `lru_cache` would count them."""
+
+    def __init__(self, capacity: int) -> None:
+        self._room = capacity
+        self._values: OrderedDict[Hashable, tuple[Value, int]] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable) -> Value | None:
+        with self._lock:
+            if key not in self._values:
+                return None
+            self._values.move_to_end(key)
+            return self._values[key][0]
+
+    def put(self, key: Hashable, value: Value, weight: int) -> Value:
+        with self._lock:
+            if key not in self._values:
+                self._values[key] = value, weight
+                self._room -= weight
+            while self._room < 0 and len(self._values) > 1:
+                self._room += self._values.popitem(last=False)[1][1]
+        return value
+
+
+class Documents:
+    """`on_stale` hears of each file that has changed without the index knowing."""
+
+    def __init__(self, max_bytes: int, on_stale: Callable[[Path, str], None]) -> None:
+        self._max_bytes, self._on_stale = max_bytes, on_stale
+        self._documents: RecentlyUsed[Document] = RecentlyUsed(CACHED_CHARACTERS)
+        self._outlines: RecentlyUsed[Outline] = RecentlyUsed(CACHED_DEFINITIONS)
+
+    def read(self, root: Path, path: str, expected: bytes, is_clean: bool) -> Document | None:
+        key = root, path, expected
+        if document := self._documents.get(key):
+            return document
+        try:
+            text = read_text(root, path, self._max_bytes)
+        except Unreadable:
+            text = None
+        if text is None or digest(text) != expected:
+            self._on_stale(root, path)
+            return None
+        document = Document(to_uri(root / path), path, text, known_clean=is_clean)
+        return self._documents.put(key, document, len(text) + 1000)
+
+    def outline(self, path: str, version: bytes, load: Callable[[], Outline]) -> Outline:
+        if outline := self._outlines.get((path, version)):
+            return outline
+        outline = load()
+        weight = len(outline.definitions) + len(outline.chunks) + 1
+        return self._outlines.put((path, version), outline, weight)

@@ -1,0 +1,67 @@
+"""Where each term occurs. An owner is a chunk or a file, and one byte says how it holds the term."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+# The byte: a count, capped at 15, and four flags.
+COUNT = 15
+COMMENT, NAME, SCOPE, DEFINED = 16, 32, 64, 128
+# A file has a path where a chunk has a name and a scope.
+FILE_NAME, FOLDER = NAME, SCOPE
+
+MOST_OWNERS = 1 << 24
+
+# One occurrence in one number, so that a plain sort groups them: term, owner, byte.
+Keys = NDArray[np.uint64]
+
+
+def pack(
+    terms: NDArray[np.integer], owners: NDArray[np.integer], how: NDArray[np.integer] | int
+) -> Keys:
+    return np.asarray(terms.astype(np.uint64) << 32 | (owners << 8 | how).astype(np.uint64))
+
+
+def run_starts(values: NDArray[np.integer]) -> NDArray[np.intp]:
+    """Where each run of equal values starts."""
+    is_start = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=is_start[1:])
+    return is_start.nonzero()[0]
+
+
+def combine(keys: Keys) -> Keys:
+    """One key for each term and owner, with the counts added and the flags joined."""
+    keys.sort()
+    pairs, how = keys >> 8, keys.astype(np.uint8)
+    starts = run_starts(pairs)
+    counts = np.minimum(np.add.reduceat(how & COUNT, starts, dtype=np.uint32), COUNT)
+    flags = np.bitwise_or.reduceat(how, starts) & (255 - COUNT)
+    return np.asarray(pairs[starts] << 8 | (counts | flags))
+
+
+class Postings(NamedTuple):
+    terms: NDArray[np.uint32]
+    offsets: NDArray[np.uint32]
+    # Owner and byte, in the order of the terms and then of the owners.
+    entries: NDArray[np.uint32]
+
+    @classmethod
+    def of(cls, keys: Keys) -> "Postings":
+        keys.sort()
+        entries, terms = keys.astype("<u8", copy=False).view("<u4").reshape(-1, 2).T
+        starts = run_starts(terms)
+        return cls(terms[starts], np.append(starts, len(keys)).astype(np.uint32), entries.copy())
+
+    def renumbered(self, numbers: NDArray[np.intp]) -> Keys:
+        """The keys, with each owner's new number. Owners numbered -1 are left out."""
+        owners = numbers[self.entries >> 8]
+        keys = pack(self.terms.repeat(np.diff(self.offsets)), owners, self.entries & 255)
+        return keys[owners >= 0]
+
+    def find(self, terms: NDArray[np.uint32]) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
+        """The entries of these terms, one term after another, and how many each has."""
+        starts = self.offsets[self.terms.searchsorted(terms)]
+        ends = self.offsets[self.terms.searchsorted(terms, "right")]
+        runs = [self.entries[a:b] for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
+        return np.concatenate(runs or [self.entries[:0]]), (ends - starts).astype(np.intp)

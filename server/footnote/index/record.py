@@ -1,0 +1,138 @@
+"""All that the index takes from one text. Nothing here depends on where the file lies."""
+
+from itertools import accumulate
+from typing import get_args
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from footnote.index import postings
+from footnote.index.postings import COMMENT, DEFINED, NAME, SCOPE, pack
+from footnote.index.words import COMPOUND, Lexicon, definition_term
+from footnote.syntax.outline import Chunk, Kind, Outline
+from footnote.syntax.parse import outline as parse_outline
+from footnote.text import digest, split_lines
+from footnote.workspace.document import Document
+
+VERSION = 1
+
+KINDS = {kind: number for number, kind in enumerate(get_args(Kind), 1)}
+
+CHUNK = np.dtype(
+    [
+        ("start", "i4"),
+        ("end", "i4"),
+        ("size", "i4"),
+        # The whole function that the chunk is a part of, else the chunk itself.
+        ("unit_start", "i4"),
+        ("unit_end", "i4"),
+        ("unit_size", "i4"),
+        ("definition", "i4"),
+        ("words", "u2"),
+        ("name_words", "u1"),
+        ("kind", "u1"),
+    ]
+)
+
+
+class Record(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """Arrays as bytes, with one row for each chunk."""
+
+    has_credentials: bool = False
+    outline: bytes = msgspec.msgpack.encode(Outline((), ()))
+    chunks: bytes = b""
+    chunk_keys: bytes = b""
+    body_vectors: bytes = b""
+    name_vectors: bytes = b""
+    postings: bytes = b""
+
+
+def embedding_text(lines: list[str], outline: Outline, chunk: Chunk) -> str:
+    """What Voyage embeds. It holds no path, so that renaming a file is free."""
+    text = "\n".join(lines[chunk.start - 1 : chunk.end])
+    if chunk.definition < 0:
+        return text
+    return f"{outline.definitions[chunk.definition].symbol}\n{text}"
+
+
+def extract(document: Document, language: str, lexicon: Lexicon) -> Record:
+    outline = parse_outline(document.text, language)
+    if not outline.chunks or document.text.isspace():
+        return Record()
+    lines = split_lines(document.text)
+    chunks = _chunk_table(outline, lines)
+    count = len(chunks)
+    chunk_of_line = np.arange(count).repeat(chunks["end"] - chunks["start"] + 1)
+
+    body = lexicon.scan(document.text)
+    body_chunks = chunk_of_line[body.term_lines]
+    how = np.ones(len(lines), np.uint8)
+    for definition in outline.definitions:
+        if definition.doc_end:
+            how[definition.doc_start - 1 : definition.doc_end] = 1 | COMMENT
+
+    defined = chunk_of_line[[definition.line - 1 for definition in outline.definitions]]
+    names = lexicon.scan(_names(outline, defined.tolist()))
+    name_chunks, field = np.divmod(names.term_lines, len(_NAME_FIELDS))
+    exact = np.array([definition_term(d.name) for d in outline.definitions], np.uint32)
+    is_own = chunks["definition"][defined] == np.arange(len(defined))
+    keys = (
+        pack(body.terms, body_chunks, how[body.term_lines]),
+        pack(names.terms, name_chunks, _NAME_FIELDS[field]),
+        pack(exact, defined, np.where(is_own, NAME, DEFINED)),
+    )
+
+    chunks["words"] = _count(body_chunks, count, 65535)
+    chunks["name_words"] = _count(name_chunks[(field == 0) & (names.terms < COMPOUND)], count, 255)
+    rows = chunk_of_line[body.token_lines], count + names.token_lines // len(_NAME_FIELDS)
+    tokens = np.concatenate((body.tokens, names.tokens))
+    vectors = lexicon.model.embed(np.concatenate(rows), tokens, 2 * count)
+    return Record(
+        has_credentials=document.text != document.raw,
+        outline=msgspec.msgpack.encode(outline),
+        chunks=chunks.tobytes(),
+        chunk_keys=b"".join([digest(embedding_text(lines, outline, c)) for c in outline.chunks]),
+        body_vectors=vectors[:count].tobytes(),
+        name_vectors=vectors[count:].tobytes(),
+        postings=postings.combine(np.concatenate(keys)).tobytes(),
+    )
+
+
+def _count(owners: NDArray[np.integer], length: int, most: int) -> NDArray[np.intp]:
+    return np.minimum(np.bincount(owners, minlength=length), most)
+
+
+def _chunk_table(outline: Outline, lines: list[str]) -> NDArray[np.void]:
+    ends = [0, *accumulate(map(len, lines))]
+
+    def span(start: int, end: int) -> tuple[int, int, int]:
+        return start, end, ends[end] - ends[start - 1] + end - start + 1
+
+    rows = []
+    for chunk in outline.chunks:
+        own = unit = span(chunk.start, chunk.end)
+        kind = 0
+        if chunk.definition >= 0:
+            definition = outline.definitions[chunk.definition]
+            kind = KINDS[definition.kind]
+            if definition.kind == "function":
+                unit = span(definition.start, min(definition.end, len(lines)))
+        rows.append((*own, *unit, chunk.definition, 0, 0, kind))
+    return np.array(rows, CHUNK)
+
+
+_NAME_FIELDS = np.array([NAME, SCOPE, DEFINED])
+
+
+def _names(outline: Outline, chunk_of_definition: list[int]) -> str:
+    """Three lines for each chunk: its definition's name, its scope, and what else it defines."""
+    others: list[list[str]] = [[] for _ in outline.chunks]
+    for number, chunk_number in enumerate(chunk_of_definition):
+        if outline.chunks[chunk_number].definition != number:
+            others[chunk_number].append(outline.definitions[number].name)
+    fields = []
+    for chunk, names in zip(outline.chunks, others, strict=True):
+        own = outline.definitions[chunk.definition] if chunk.definition >= 0 else None
+        fields += [own.name, own.scope, " ".join(names)] if own else ["", "", " ".join(names)]
+    return "\n".join([field.replace("\n", " ") for field in fields])

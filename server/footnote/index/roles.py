@@ -1,0 +1,54 @@
+"""What a file is for, going by the conventions of its path."""
+
+import re
+from enum import IntEnum
+
+from footnote.syntax.languages import language_of
+
+
+class Role(IntEnum):
+    SOURCE = 0
+    TEST = 1
+    DOCS = 2
+    EXAMPLE = 3
+    # Generated, or copied from another project.
+    BORROWED = 4
+    CONFIG = 5
+    CHANGELOG = 6
+    # Source in a language without a grammar here, templates, styles and data.
+    OTHER = 7
+
+
+_TEST = re.compile(
+    r"(?i:(^|/)([\w.-]*[._-])?(tests?|specs?|testing|testdata|fixtures?|e2e|__tests__|__mocks__)/"
+    r"|(^|[/._-])tests?[._-][^/]*$|[._-]spec\.\w+$|(^|/)conftest\.py$|\.bats$)"
+    r"|[a-z](Tests?|Spec|Suite|TestCase)\.\w+$|[a-z]Tests?/"
+)
+_EXAMPLE = re.compile(r"(?i)(^|[/._-])(examples?|samples?|demos?|bench(es|marks?)?|playground)/")
+_BORROWED = re.compile(
+    r"(?i)(^|/)(_?vendor(ed)?|third[_-]?party|generated|dist)/|[._](pb2?|generated|gen)\.\w+$"
+)
+_CHANGELOG = re.compile(r"(?i)(^|/)(change(s|logs?)|history|news|release[_-]?notes)([./]|$)")
+_PROSE = re.compile(r"(?i)\.(md|mdx|markdown|rst|adoc|asciidoc|org|txt|rdoc|pod|tex)$|(^|/)readme$")
+_DOCS_FOLDER = re.compile(r"(?i)(^|/)(docs?|documentation[\w-]*|website)/")
+_CONFIG = re.compile(
+    r"(?i)\.(json[c5]?|ya?ml|toml|ini|cfg|conf|xml|properties|plist|gradle|cmake|mk|\w+proj)$"
+    r"|(^|/)(\.[^/]+|[^/.]*|CMakeLists\.txt|requirements[^/]*\.txt)$"
+)
+
+
+def role_of(path: str) -> Role:
+    is_code = language_of(path) not in ("text", "markdown") and not _PROSE.search(path)
+    if _TEST.search(path) and (is_code or not _DOCS_FOLDER.search(path)):
+        return Role.TEST
+    if _BORROWED.search(path):
+        return Role.BORROWED
+    if is_code:
+        return Role.EXAMPLE if _EXAMPLE.search(path) or _DOCS_FOLDER.search(path) else Role.SOURCE
+    if _CHANGELOG.search(path):
+        return Role.CHANGELOG
+    if _DOCS_FOLDER.search(path):
+        return Role.DOCS
+    if _CONFIG.search(path) and not path.lower().endswith("readme"):
+        return Role.CONFIG
+    return Role.DOCS if _PROSE.search(path) else Role.OTHER

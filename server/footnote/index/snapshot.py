@@ -1,0 +1,253 @@
+"""An immutable view of every workspace folder, unsaved edits included."""
+
+import posixpath
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from footnote.index.documents import Documents
+from footnote.index.segment import Segment
+from footnote.index.words import compound_term, definition_term, split_identifier, word_term
+from footnote.syntax.outline import Outline
+from footnote.workspace.document import Document
+from footnote.workspace.uris import to_path, to_uri
+
+
+class Layer(NamedTuple):
+    """A segment, and which of its files no later segment has replaced."""
+
+    segment: Segment
+    live: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, segment: Segment) -> "Layer":
+        return cls(segment, np.ones(len(segment.paths), bool))
+
+    def without(self, files: list[int]) -> "Layer":
+        if not self.live[files].any():
+            return self
+        live = self.live.copy()
+        live[files] = False
+        return Layer(self.segment, live)
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """A layer's place in a snapshot."""
+
+    segment: Segment
+    live: NDArray[np.bool_]
+    root: Path
+    first_file: int
+    first_chunk: int
+    # The open buffers that it was built from, by path. Empty for saved files.
+    buffers: dict[str, Document] = field(repr=False)
+
+    @property
+    def unsaved(self) -> bool:
+        return bool(self.buffers)
+
+
+@dataclass(frozen=True)
+class IndexedFile:
+    number: int
+    root: Path
+    path: str
+    digest: bytes
+    chunks: range
+    unsaved: bool
+
+    @property
+    def uri(self) -> str:
+        return to_uri(self.root / self.path)
+
+
+class Hits(NamedTuple):
+    """Where some terms occur, as parallel arrays."""
+
+    terms: NDArray[np.intp]
+    owners: NDArray[np.intp]
+    how: NDArray[np.uint8]
+
+
+class Snapshot:
+    """Files and chunks are numbered across its parts. Some numbers are of replaced files."""
+
+    def __init__(
+        self,
+        layers: Sequence[tuple[Path, Layer, dict[str, Document]]],
+        documents: Documents,
+        complete: bool = True,
+    ) -> None:
+        self.complete, self._documents = complete, documents
+        self.file_count = self.chunk_count = 0
+        parts = []
+        for root, (segment, live), buffers in layers:
+            parts.append(Part(segment, live, root, self.file_count, self.chunk_count, buffers))
+            self.file_count += len(segment.paths)
+            self.chunk_count += len(segment.chunks)
+        self.parts = tuple(parts)
+        self._first_files = [part.first_file for part in parts]
+        self._first_chunks = [part.first_chunk for part in parts]
+
+    # Files
+
+    def files(self, paths: Sequence[str] = ()) -> Iterator[IndexedFile]:
+        return map(self.file_at, self.files_under(paths).nonzero()[0].tolist())
+
+    def files_under(self, paths: Sequence[str]) -> NDArray[np.bool_]:
+        """Which files are in these folders, relative or absolute. With none, all files are."""
+        if not paths:
+            return self.live_files
+        wanted = np.zeros(self.file_count, bool)
+        for part in self.parts:
+            for path in paths:
+                if (relative := _relative(path, part.root)) is not None:
+                    wanted[part.first_file :][part.segment.under(relative)] = True
+        return wanted & self.live_files
+
+    def file(self, uri: str) -> IndexedFile | None:
+        path = to_path(uri)
+        roots = (r for r in {part.root for part in self.parts} if path and path.is_relative_to(r))
+        found = (f for r in roots if path for f in self.find(path.relative_to(r).as_posix()))
+        return next((file for file in found if file.root / file.path == path), None)
+
+    def find(self, path: str) -> list[IndexedFile]:
+        holders = (part for part in self.parts if path in part.segment.numbers)
+        numbers = (part.first_file + part.segment.numbers[path] for part in holders)
+        return [self.file_at(number) for number in numbers if self.live_files[number]]
+
+    def file_at(self, number: int) -> IndexedFile:
+        part, local = self._locate(number)
+        segment = part.segment
+        first, last = segment.first_chunks[local : local + 2].tolist()
+        chunks = range(part.first_chunk + first, part.first_chunk + last)
+        digest = segment.files["digest"][local].tobytes()
+        return IndexedFile(number, part.root, segment.paths[local], digest, chunks, part.unsaved)
+
+    def file_of(self, chunk: int) -> IndexedFile:
+        return self.file_at(int(self.file_of_chunk[chunk]))
+
+    def document(self, file: IndexedFile) -> Document | None:
+        """None if the disk no longer holds the version that was indexed."""
+        part, local = self._locate(file.number)
+        if part.unsaved:
+            return part.buffers[file.path]
+        is_clean = not part.segment.files["has_credentials"][local]
+        return self._documents.read(file.root, file.path, file.digest, is_clean)
+
+    def outline(self, file: IndexedFile) -> Outline:
+        part, local = self._locate(file.number)
+        return self._documents.outline(file.path, file.digest, lambda: part.segment.outline(local))
+
+    def _locate(self, file: int) -> tuple[Part, int]:
+        part = self.parts[bisect_right(self._first_files, file) - 1]
+        return part, file - part.first_file
+
+    # Terms
+
+    def files_defining(self, name: str) -> list[IndexedFile]:
+        owners = self.file_hits(np.array([definition_term(name)], np.uint32)).owners
+        return [self.file_at(number) for number in owners.tolist()]
+
+    def chunks_mentioning(self, name: str) -> NDArray[np.intp]:
+        """Every chunk that holds this identifier, and maybe some that don't."""
+        words = split_identifier(name)
+        if name.isascii() and name.isidentifier() and len(words) > 1:
+            term = compound_term(words)
+        elif name.isascii() and words and len(longest := max(words, key=len)) > 1:
+            term = word_term(longest)
+        else:
+            return self.live_chunks().nonzero()[0]
+        return self.chunk_hits(np.array([term], np.uint32)).owners
+
+    def chunk_hits(self, terms: NDArray[np.uint32]) -> Hits:
+        found = [part.segment.chunk_postings.find(terms) for part in self.parts]
+        return _hits(found, self._first_chunks, self._live_chunks if self._has_dead else None)
+
+    def file_hits(self, terms: NDArray[np.uint32]) -> Hits:
+        found = [part.segment.file_postings.find(terms) for part in self.parts]
+        return _hits(found, self._first_files, self.live_files if self._has_dead else None)
+
+    # Columns
+
+    def chunk_rows(self, column: str, numbers: NDArray[np.intp]) -> NDArray[Any]:
+        """Rows of one of the segments' arrays, for chunks in ascending order."""
+        return self._rows(column, numbers, self._first_chunks)
+
+    def file_rows(self, column: str, numbers: NDArray[np.intp]) -> NDArray[Any]:
+        return self._rows(column, numbers, self._first_files)
+
+    def _rows(self, column: str, numbers: NDArray[np.intp], firsts: list[int]) -> NDArray[Any]:
+        arrays: list[NDArray[Any]] = [getattr(part.segment, column) for part in self.parts]
+        if len(arrays) == 1:
+            return arrays[0].take(numbers, axis=0)
+        groups = np.split(numbers, numbers.searchsorted(firsts[1:]))
+        triples = zip(arrays, groups, firsts, strict=True)
+        return np.concatenate([rows.take(group - first, axis=0) for rows, group, first in triples])
+
+    def chunk_keys(self) -> NDArray[np.uint8]:
+        return _joined([part.segment.chunk_keys for part in self.parts], np.uint8).reshape(-1, 16)
+
+    def chunk_sizes(self) -> NDArray[np.int32]:
+        return _joined([part.segment.chunks["size"] for part in self.parts], np.int32)
+
+    def live_chunks(self) -> NDArray[np.bool_]:
+        return self._live_chunks
+
+    @cached_property
+    def live_files(self) -> NDArray[np.bool_]:
+        return _joined([p.live & ~p.segment.files["is_skipped"] for p in self.parts], np.bool_)
+
+    @cached_property
+    def file_of_chunk(self) -> NDArray[np.int32]:
+        return _joined([p.segment.file_of_chunk + p.first_file for p in self.parts], np.int32)
+
+    @cached_property
+    def live_chunk_count(self) -> int:
+        return sum(int(p.segment.files["chunks"].sum(where=p.live)) for p in self.parts)
+
+    @cached_property
+    def _live_chunks(self) -> NDArray[np.bool_]:
+        return _joined([p.live.repeat(p.segment.files["chunks"]) for p in self.parts], np.bool_)
+
+    @cached_property
+    def _has_dead(self) -> bool:
+        return not self.live_files.all()
+
+
+def _joined(arrays: list[NDArray[Any]], kind: type[np.generic]) -> NDArray[Any]:
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays or [np.empty(0, kind)])
+
+
+def _hits(
+    found: list[tuple[NDArray[np.uint32], NDArray[np.intp]]],
+    firsts: list[int],
+    live: NDArray[np.bool_] | None,
+) -> Hits:
+    terms = _joined([np.arange(len(counts)).repeat(counts) for _, counts in found], np.intp)
+    shifted = (e + (first << 8) if first else e for (e, _), first in zip(found, firsts, strict=True))
+    entries = _joined(list(shifted), np.uint32)
+    hits = Hits(terms, (entries >> 8).astype(np.intp), entries.astype(np.uint8))
+    if live is None or (kept := live.take(hits.owners)).all():
+        return hits
+    return Hits(hits.terms[kept], hits.owners[kept], hits.how[kept])
+
+
+def _relative(path: str, root: Path) -> str | None:
+    """A folder that a user named, as a path in this root. None if it lies elsewhere."""
+    given = to_path(path) or Path(path)
+    if given.is_absolute():
+        if root.is_relative_to(given):
+            return ""
+        if not given.is_relative_to(root):
+            return None
+        given = given.relative_to(root)
+    relative = posixpath.normpath(given.as_posix())
+    return "" if relative == "." else relative

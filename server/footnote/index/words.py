@@ -1,0 +1,149 @@
+"""Text to search terms: identifiers are split into words, which are stemmed and hashed."""
+
+import re
+import struct
+import threading
+import unicodedata
+import zlib
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+import Stemmer
+from numpy.typing import NDArray
+
+from footnote.embeddings.local import LocalModel, load_model
+
+LONGEST_IDENTIFIER = 100
+CACHED_IDENTIFIERS = 200_000
+
+# A scan gives one stream of 32-bit items, whose top two bits say what each is.
+NEW_LINE, TOKEN, WORD, COMPOUND = (kind << 30 for kind in range(4))
+_VALUE = TOKEN - 1
+
+_WORD_BYTES = b"_\1" + bytes(b for b in range(256) if b > 127 or chr(b).isalnum())
+_TO_SPACES = bytes(b if b in _WORD_BYTES else 32 for b in range(256))
+_ASCII_WORD = re.compile(r"0[xX]\w+|[A-Z]{2,}s(?![a-z])|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
+# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: words are not (only) parted by spaces.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_ANY_RUN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff])+)")
+_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
+_STEMMER = Stemmer.Stemmer("english", 0)
+_STEMMER_LOCK = threading.Lock()
+
+Key = TypeVar("Key")
+
+
+def split_identifier(identifier: str) -> list[str]:
+    """Its words in lower case, without accents: `parseHTTPHeader` is parse, http, header."""
+    if identifier.isascii():
+        words = _ASCII_WORD.findall(identifier) if len(identifier) <= LONGEST_IDENTIFIER else []
+        return " ".join(words).lower().split()
+    plain = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", identifier)))
+    words = []
+    for unspaced, spaced in _ANY_RUN.findall(plain):
+        if unspaced:
+            words += [unspaced[at : at + 2] for at in range(max(1, len(unspaced) - 1))]
+        elif spaced.isascii():
+            words += split_identifier(spaced)
+        else:
+            words += spaced.casefold().replace("_", " ").split()
+    return words
+
+
+def identifiers(text: str) -> list[str]:
+    return text.encode(errors="replace").translate(_TO_SPACES).decode().replace("\1", " ").split()
+
+
+def stem(word: str) -> str:
+    if not word.isascii():
+        return word[:5]  # A prefix is a fair stem in most inflected languages.
+    with _STEMMER_LOCK:
+        stemmed: str = _STEMMER.stemWord(word)
+    return stemmed
+
+
+def _term(kind: int, text: str) -> int:
+    return kind | zlib.crc32(text.encode(errors="replace")) & _VALUE
+
+
+def word_term(word: str) -> int:
+    return _term(WORD, stem(word))
+
+
+def compound_term(words: list[str]) -> int:
+    """The same for `read_file`, `readFile` and `ReadFile`."""
+    return _term(COMPOUND, "".join(words))
+
+
+def definition_term(name: str) -> int:
+    """Marks where exactly this name is defined."""
+    return _term(COMPOUND, "=" + name)
+
+
+class Scanned(NamedTuple):
+    """The terms and model tokens of a text in order, each with its 0-based line."""
+
+    terms: NDArray[np.uint32]
+    term_lines: NDArray[np.int32]
+    tokens: NDArray[np.uint32]
+    token_lines: NDArray[np.int32]
+
+
+class _Memo(dict[Key, bytes]):
+    """Unlike `lru_cache`, a hit is a plain dictionary look-up."""
+
+    def __init__(self, compute: Callable[[Key], bytes]) -> None:
+        self._compute = compute
+
+    def __missing__(self, key: Key) -> bytes:
+        if len(self) > CACHED_IDENTIFIERS:
+            self.clear()
+        value = self[key] = self._compute(key)
+        return value
+
+
+class Lexicon:
+    """Does the work on each distinct identifier and word only once."""
+
+    def __init__(self, model: LocalModel) -> None:
+        self.model = model
+        self._identifiers = _Memo(self._items_of_identifier)
+        self._words = _Memo(self._items_of_word)
+
+    def scan(self, text: str) -> Scanned:
+        data = text.encode(errors="replace").replace(b"\1", b" ").replace(b"\n", b" \1 ")
+        found = map(self._identifiers.__getitem__, data.translate(_TO_SPACES).split())
+        items = np.frombuffer(b"".join(found), np.uint32)
+        lines = (items == NEW_LINE).cumsum(dtype=np.int32)
+        terms, tokens = (items >= WORD).nonzero()[0], (items >> 30 == 1).nonzero()[0]
+        return Scanned(items[terms], lines[terms], items[tokens] & _VALUE, lines[tokens])
+
+    def _items_of_identifier(self, identifier: bytes) -> bytes:
+        if identifier == b"\1":
+            return struct.pack("I", NEW_LINE)
+        words = split_identifier(identifier.decode())
+        items = b"".join(map(self._words.__getitem__, words))
+        if len(words) > 1 and identifier.isascii():
+            return items + struct.pack("I", compound_term(words))
+        return items
+
+    def _items_of_word(self, word: str) -> bytes:
+        if len(word) == 1 and word.isascii():
+            return b""
+        tokens = [] if word[0].isdigit() else [TOKEN | t for t in self.model.tokens(word)]
+        return struct.pack(f"{len(tokens) + 1}I", word_term(word), *tokens)
+
+
+@lru_cache(maxsize=1)
+def _load_lexicon(model: str | None) -> Lexicon:
+    return Lexicon(load_model(model))
+
+
+_LOADING = threading.Lock()
+
+
+def load_lexicon(model: str | None) -> Lexicon:
+    with _LOADING:
+        return _load_lexicon(model)

@@ -1,0 +1,39 @@
+"""What retrieval returns, and what it may draw on beyond the local index."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from footnote.index.snapshot import Snapshot
+from footnote.workspace.document import Passage
+
+
+@dataclass(frozen=True)
+class Found:
+    passages: tuple[Passage, ...]
+    # What the reader should know about these results, such as that indexing is not done.
+    notices: tuple[str, ...] = ()
+
+
+class VectorSource(Protocol):
+    """Both methods give None when the source is off, down or past its deadline."""
+
+    def similarities(self, snapshot: Snapshot, query: str) -> NDArray[np.float32] | None:
+        """A cosine for each chunk number, or NaN where the chunk has no vector."""
+
+    def rerank(self, query: str, texts: Sequence[str]) -> Sequence[float] | None: ...
+
+
+class PassageSource(Protocol):
+    """Both methods raise `FootnoteError` when the source is down or past its deadline."""
+
+    def search(self, query: str, limit: int, roots: Sequence[Path]) -> list[Passage]:
+        """Leaves out the published copies of the repositories checked out at `roots`."""
+
+    def read(
+        self, repository: str, path: str, start_line: int | None, end_line: int | None
+    ) -> list[Passage]: ...
