@@ -1,0 +1,98 @@
+"""The languages that are parsed. Adding one takes a row here and a file in `queries/`."""
+
+import re
+from dataclasses import dataclass
+
+SLASHES = ("//", "/*")
+HASH = ("#",)
+DASHES = ("--",)
+
+
+@dataclass(frozen=True)
+class Language:
+    name: str
+    # File extensions, without the dot, or whole file names.
+    endings: str
+    # What a comment line starts with.
+    comments: tuple[str, ...]
+    # How far below the root of the syntax tree a definition may start. Less is faster.
+    depth: int
+    # Files of `queries/`, joined. The default is the language's own name.
+    queries: str = ""
+    # The grammar's module and function. The default is `tree_sitter_<name>.language`.
+    grammar: str = ""
+    # Languages of one family can use each other's definitions.
+    family: str = ""
+    # Neighbours of one name are one definition: clauses, or a signature and its body.
+    clauses: bool = False
+
+
+LANGUAGES = {
+    language.name: language
+    for language in (
+        Language("python", "py pyi pyw bzl SConstruct SConscript", HASH, 8),
+        Language("javascript", "js jsx mjs cjs", SLASHES, 14, "ecmascript javascript", family="js"),
+        Language(
+            "typescript", "ts mts cts", SLASHES, 12, "ecmascript typescript",
+            "tree_sitter_typescript.language_typescript", "js", clauses=True,
+        ),
+        Language(
+            "tsx", "tsx", SLASHES, 12, "ecmascript typescript",
+            "tree_sitter_typescript.language_tsx", "js", clauses=True,
+        ),
+        Language("go", "go", SLASHES, 4),
+        Language("rust", "rs", SLASHES, 8),
+        Language("java", "java", SLASHES, 8, family="jvm"),
+        Language("c", "c h", SLASHES, 8, family="c"),
+        Language("cpp", "cc cpp cxx c++ hh hpp hxx h++ ipp tpp inl cu cuh", SLASHES, 14, "c cpp",
+                 family="c"),
+        Language("csharp", "cs csx", SLASHES, 10, grammar="tree_sitter_c_sharp.language"),
+        Language("ruby", "rb rake gemspec ru Rakefile Gemfile", HASH, 16),
+        Language("php", "php phtml", (*SLASHES, "#"), 7, grammar="tree_sitter_php.language_php"),
+        Language("kotlin", "kt kts", SLASHES, 8, family="jvm"),
+        Language("swift", "swift", SLASHES, 8),
+        Language("scala", "scala sc sbt", SLASHES, 10, family="jvm"),
+        Language("lua", "lua", DASHES, 9),
+        Language("bash", "sh bash bats zsh ksh", HASH, 5),
+        Language("elixir", "ex exs", HASH, 9, clauses=True),
+        Language("haskell", "hs hsc", (*DASHES, "{-"), 5, clauses=True),
+        Language("zig", "zig", ("//",), 10),
+    )
+}  # fmt: skip
+
+_BY_ENDING = {
+    **{ending: row.name for row in LANGUAGES.values() for ending in row.endings.split()},
+    **dict.fromkeys(("md", "markdown", "mdx"), "markdown"),
+    "rst": "restructuredtext",
+}
+_INTERPRETERS = {
+    **dict.fromkeys(("sh", "bash", "dash", "zsh", "ksh", "bats"), "bash"),
+    **{name: name for name in ("python", "ruby", "php", "lua", "elixir")},
+    "node": "javascript",
+}
+_SHEBANG = re.compile(rf"#![^\n]{{0,200}}?\b({'|'.join(_INTERPRETERS)})[\d.]*(?!\S)")
+_CPP_ONLY = re.compile(r"\n(?:namespace[ \n]|template ?<|class \w[^;\n]{0,200}\n| {0,4}public:)")
+
+
+def language_of(path: str) -> str:
+    """A key of `LANGUAGES`, "markdown", "restructuredtext" or "text"."""
+    ending = path.rpartition("/")[2].rpartition(".")[2]
+    return _BY_ENDING.get(ending) or _BY_ENDING.get(ending.lower(), "text")
+
+
+def is_code(language: str) -> bool:
+    return language in LANGUAGES
+
+
+def family_of(language: str) -> str:
+    row = LANGUAGES.get(language)
+    return row.family if row and row.family else language
+
+
+def dialect(text: str, language: str) -> str:
+    """The language, corrected by what a path cannot tell: C++ in a `.h` file, or a shebang."""
+    if language == "c" and _CPP_ONLY.search("\n" + text):
+        return "cpp"
+    if language == "text" and (shebang := _SHEBANG.match(text)):
+        return _INTERPRETERS[shebang[1]]
+    return language

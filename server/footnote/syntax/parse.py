@@ -1,0 +1,26 @@
+"""The outline of a text: what the index stores for each version of a file."""
+
+from footnote.syntax.chunks import cut
+from footnote.syntax.headings import markdown_headings, restructuredtext_headings
+from footnote.syntax.languages import LANGUAGES, dialect
+from footnote.syntax.outline import Definition, Outline
+from footnote.text import split_lines
+
+# Part of the key of stored outlines: raise it whenever the same text would give another outline.
+VERSION = 1
+
+
+def outline(text: str, language: str) -> Outline:
+    """Text that cannot be parsed within bounds has no definitions, and is cut at paragraphs."""
+    lines = split_lines(text)
+    language = dialect(text, language)
+    definitions: list[Definition] = []
+    if language == "markdown":
+        definitions = markdown_headings(lines)
+    elif language == "restructuredtext":
+        definitions = restructuredtext_headings(lines)
+    elif language in LANGUAGES:
+        from footnote.syntax.definitions import find_definitions
+
+        definitions = find_definitions(text, lines, LANGUAGES[language])
+    return Outline(tuple(definitions), tuple(cut(text, lines, definitions)))

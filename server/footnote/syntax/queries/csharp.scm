@@ -1,0 +1,16 @@
+(method_declaration name: (_) @name) @function
+(constructor_declaration name: (_) @name) @function
+(destructor_declaration name: (_) @name) @function
+(local_function_statement name: (_) @name) @function
+(operator_declaration "operator" @name) @function
+(conversion_operator_declaration "operator" @name) @function
+(indexer_declaration "this" @name) @function
+(class_declaration name: (_) @name) @type
+(struct_declaration name: (_) @name) @type
+(interface_declaration name: (_) @name) @type
+(enum_declaration name: (_) @name) @type
+(record_declaration name: (_) @name) @type
+(delegate_declaration name: (_) @name) @type
+(namespace_declaration name: (_) @name) @module
+(property_declaration name: (_) @name) @variable
+(field_declaration (variable_declaration (variable_declarator name: (_) @name))) @variable

@@ -1,0 +1,11 @@
+(function_definition name: (_) @name) @function
+(function_declaration name: (_) @name) @function
+(class_definition name: (_) @name) @type
+(trait_definition name: (_) @name) @type
+(object_definition name: (_) @name) @type
+(enum_definition name: (_) @name) @type
+(type_definition name: (_) @name) @type
+(package_object name: (_) @name) @module
+(given_definition name: (_) @name) @variable
+(val_definition pattern: (identifier) @name) @variable
+(var_definition pattern: (identifier) @name) @variable

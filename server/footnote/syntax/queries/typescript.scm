@@ -1,0 +1,14 @@
+(function_signature name: (_) @name) @function
+(class_body (method_signature name: (_) @name) @function)
+(abstract_method_signature name: (_) @name) @function
+(public_field_definition name: (_) @name value: [(arrow_function) (function_expression)]) @function
+(public_field_definition name: (_) @name) @variable
+(interface_body (method_signature name: (_) @name) @variable)
+
+(abstract_class_declaration name: (_) @name) @type
+(interface_declaration name: (_) @name) @type
+(type_alias_declaration name: (_) @name) @type
+(enum_declaration name: (_) @name) @type
+(internal_module name: (_) @name) @module
+(module name: (_) @name) @module
+(ambient_declaration (_ (variable_declarator name: (identifier) @name) @variable))
