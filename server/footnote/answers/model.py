@@ -1,0 +1,103 @@
+"""An answer and its parts, as front ends show them. Lines are 1-based and inclusive."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from footnote.workspace.document import Passage
+
+# "moved": the same code, now at these lines. "changed": edited or gone, so the lines are a guess.
+State = Literal["current", "moved", "changed"]
+AnswerStatus = Literal["complete", "partial", "refused", "cancelled"]
+
+
+@dataclass(frozen=True)
+class Reference:
+    """What the marker `[^number]` stands for. `text` is always the code that was cited."""
+
+    number: int
+    uri: str
+    path: str
+    start_line: int
+    end_line: int
+    text: str
+    state: State = "current"
+    # Set for code from a published repository, whose `uri` is then its permalink.
+    repository: str | None = None
+    commit: str | None = None
+
+
+@dataclass(frozen=True)
+class Anchor:
+    """The code that was asked about."""
+
+    uri: str
+    path: str
+    start_line: int
+    end_line: int
+    state: State = "current"
+
+
+@dataclass(frozen=True)
+class Usage:
+    """`input_tokens` leaves out those read from the prompt cache or written to it."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+
+
+@dataclass(frozen=True)
+class Step:
+    """One use of a tool. `summary` is a line of plain text, such as "Read app.py:10-40"."""
+
+    tool: str
+    summary: str
+
+
+@dataclass(frozen=True)
+class Answer:
+    id: str
+    conversation: str
+    question: str
+    status: AnswerStatus
+    # Holds markers such as `[^3]`, and no footnote definitions.
+    markdown: str
+    references: tuple[Reference, ...] = ()
+    # Those sent with the question, then those that tools returned.
+    passages: tuple[Passage, ...] = ()
+    steps: tuple[Step, ...] = ()
+    notices: tuple[str, ...] = ()
+    # Why the answer is partial or refused, and what to do.
+    error: str | None = None
+    # None where Claude was not asked.
+    model: str | None = None
+    usage: Usage = field(default_factory=Usage)
+    # ISO 8601, in UTC.
+    created_at: str = ""
+    anchor: Anchor | None = None
+
+
+@dataclass(frozen=True)
+class Event:
+    """Progress of the answer `id`. The text events, joined, are its Markdown so far.
+
+    A reference comes before the first text that holds its marker.
+    """
+
+    id: str
+    kind: Literal["passages", "text", "reference", "step"]
+    conversation: str
+    text: str | None = None
+    reference: Reference | None = None
+    step: Step | None = None
+    passages: tuple[Passage, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Conversation:
+    id: str
+    # Its first question.
+    title: str
+    updated_at: str
+    answer_count: int
