@@ -1,17 +1,28 @@
 """Bytes to text, and text to lines, the way an editor counts them."""
 
+import codecs
 import hashlib
 
 from footnote.errors import FootnoteError
+
+# Text in these encodings is full of zero bytes.
+WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
 
 class Unreadable(FootnoteError):
     """A file has no text to index. The message is the reason, such as "binary"."""
 
 
+def reject_binary(data: bytes) -> None:
+    """Git's test, which the start of a file is usually enough for."""
+    if b"\0" in data and not data.startswith(WIDE_MARKS):
+        raise Unreadable("binary")
+
+
 def decode(data: bytes) -> str:
     from bs4.dammit import UnicodeDammit
 
+    reject_binary(data)
     text = UnicodeDammit(data, user_encodings=["utf-8"]).unicode_markup
     if text is None or "\0" in text:
         raise Unreadable("binary")

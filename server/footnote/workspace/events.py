@@ -1,0 +1,192 @@
+"""The operating system's file events: one watch a folder on Linux, one in all elsewhere.
+
+Both sources report `(path, is_file)`, where "" means that anything may have changed, and raise
+OSError when the system can watch no more.
+"""
+
+import ctypes
+import errno
+import os
+import select
+import struct
+import sys
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Protocol
+
+Report = Callable[[str, bool], None]
+
+
+class Events(Protocol):
+    def watch_folder(self, path: str) -> None: ...
+
+    def flush(self) -> None: ...
+
+    def close(self) -> None: ...
+
+
+def open_events(root: Path, report: Report) -> Events:
+    return FolderEvents(root, report) if sys.platform == "linux" else TreeEvents(root, report)
+
+
+class FolderEvents:
+    """inotify, on the folders that a scan enters, so that an excluded tree costs no watches.
+
+    The queue is read here and not by watchdog's threads, so that `flush` can empty it.
+    """
+
+    _HEADER = struct.Struct("iIII")
+
+    def __init__(self, root: Path, report: Report) -> None:
+        from watchdog.observers import inotify_c
+
+        self._inotify, self._flags = inotify_c, inotify_c.InotifyConstants
+        self._root, self._report = root, report
+        self._folders: dict[int, str] = {}
+        self._lock = threading.RLock()
+        self._closed = False
+        self._queue = inotify_c.inotify_init()
+        if self._queue < 0:
+            raise OSError(ctypes.get_errno(), "the limit fs.inotify.max_user_instances is reached")
+        os.set_blocking(self._queue, False)
+        os.set_inheritable(self._queue, False)
+        self._stop_signal, self._stop = os.pipe()
+        threading.Thread(target=self._run, name="footnote-events", daemon=True).start()
+
+    def watch_folder(self, path: str) -> None:
+        flags = self._flags
+        mask = flags.IN_MODIFY | flags.IN_ATTRIB | flags.IN_CLOSE_WRITE | flags.IN_MOVE
+        mask |= flags.IN_CREATE | flags.IN_DELETE | flags.IN_ONLYDIR | flags.IN_EXCL_UNLINK
+        mask |= flags.IN_DONT_FOLLOW if path else 0  # The root itself may be a link.
+        location = os.fsencode(os.path.join(self._root, path))
+        with self._lock:
+            if self._closed:
+                return
+            watch = self._inotify.inotify_add_watch(self._queue, location, mask)
+            if watch >= 0:
+                self._folders[watch] = path
+            elif ctypes.get_errno() in (errno.ENOSPC, errno.ENOMEM):
+                raise OSError(errno.ENOSPC, "the limit fs.inotify.max_user_watches is reached")
+
+    def flush(self) -> None:
+        with self._lock:
+            for change in self._read():
+                self._report(*change)
+
+    def close(self) -> None:
+        with self._lock:
+            if not self._closed:
+                self._closed = True
+                os.write(self._stop, b"!")
+
+    def _run(self) -> None:
+        waiting = select.poll()
+        waiting.register(self._queue, select.POLLIN)
+        waiting.register(self._stop_signal, select.POLLIN)
+        while not self._closed:
+            waiting.poll()
+            self.flush()
+        with self._lock:
+            for descriptor in (self._queue, self._stop_signal, self._stop):
+                os.close(descriptor)
+
+    def _read(self) -> dict[tuple[str, bool], None]:
+        """Everything in the queue, in order, without repeats."""
+        changes: dict[tuple[str, bool], None] = {}
+        if self._closed:
+            return changes
+        try:
+            data = os.read(self._queue, _bytes_waiting(self._queue))
+        except BlockingIOError:
+            return changes
+        offset = 0
+        while offset < len(data):
+            watch, mask, _, length = self._HEADER.unpack_from(data, offset)
+            offset += self._HEADER.size + length
+            name = os.fsdecode(data[offset - length : offset].rstrip(b"\0"))
+            if change := self._change(watch, mask, name):
+                changes[change] = None
+        return changes
+
+    def _change(self, watch: int, mask: int, name: str) -> tuple[str, bool] | None:
+        if mask & self._flags.IN_Q_OVERFLOW:
+            return "", False
+        if (folder := self._folders.get(watch)) is None:
+            return None
+        if mask & self._flags.IN_IGNORED:
+            del self._folders[watch]
+            return folder, False
+        path = f"{folder}/{name}".strip("/")
+        is_folder = bool(mask & self._flags.IN_ISDIR)
+        if is_folder and mask & self._flags.IN_MOVED_FROM:
+            self._forget(path)
+        return path, not is_folder
+
+    def _forget(self, path: str) -> None:
+        """A watch follows its folder, even out of the workspace. A scan adds it again."""
+        for watch, folder in list(self._folders.items()):
+            if folder == path or folder.startswith(f"{path}/"):
+                del self._folders[watch]
+                self._inotify.inotify_rm_watch(self._queue, watch)
+
+
+def _bytes_waiting(descriptor: int) -> int:
+    """One read of this size empties the queue, and cannot go on for as long as a writer does."""
+    import fcntl
+    import termios
+
+    size: int = struct.unpack("i", fcntl.ioctl(descriptor, termios.FIONREAD, bytes(4)))[0]
+    return max(size, 4096)
+
+
+class TreeEvents:
+    """watchdog's observer for this system. On macOS and Windows one handle covers a whole tree."""
+
+    # These systems cannot say when all events have been delivered. A small tree is scanned again
+    # instead, and for a large one they get a few times their usual delay.
+    _SMALL_TREE_FOLDERS = 500
+    _DELIVERY_SECONDS = 0.05
+
+    def __init__(self, root: Path, report: Report) -> None:
+        from watchdog import events
+        from watchdog.observers import Observer
+
+        self._folders: set[str] = set()
+        real_root = os.path.realpath(root)  # macOS reports real paths.
+        inside = os.path.join(real_root, "")
+
+        class Handler(events.FileSystemEventHandler):
+            def on_any_event(self, event: events.FileSystemEvent) -> None:
+                if isinstance(event, events.EventsLostEvent):
+                    report("", False)
+                    return
+                # Windows reports a deleted folder as a file.
+                is_file = isinstance(event, events.FileModifiedEvent | events.FileCreatedEvent)
+                for location in map(os.fsdecode, (event.src_path, event.dest_path)):
+                    if location.startswith(inside):
+                        report(location[len(inside) :].replace(os.sep, "/"), is_file)
+
+        wanted = [
+            *(events.FileCreatedEvent, events.FileDeletedEvent, events.FileMovedEvent),
+            *(events.DirCreatedEvent, events.DirDeletedEvent, events.DirMovedEvent),
+            *(events.FileModifiedEvent, events.FileAttribEvent, events.EventsLostEvent),
+        ]
+        self._report = report
+        self._observer = Observer()
+        self._observer.schedule(Handler(), real_root, recursive=True, event_filter=wanted)
+        self._observer.start()
+
+    def watch_folder(self, path: str) -> None:
+        if len(self._folders) <= self._SMALL_TREE_FOLDERS:
+            self._folders.add(path)
+
+    def flush(self) -> None:
+        if len(self._folders) <= self._SMALL_TREE_FOLDERS:
+            self._report("", False)
+        else:
+            time.sleep(self._DELIVERY_SECONDS)
+
+    def close(self) -> None:
+        self._observer.stop()

@@ -1,0 +1,247 @@
+"""The one verdict on whether a path counts, shared by the scan, the watcher, buffers and tools."""
+
+import os
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from footnote.text import WIDE_MARKS, Unreadable, decode
+from footnote.workspace import builtin
+from footnote.workspace.files import find_repository, read_small
+from footnote.workspace.git import git_settings
+from footnote.workspace.patterns import Line, Patterns, parse
+
+GITIGNORE = ".gitignore"
+FOOTNOTEIGNORE = ".footnoteignore"
+_RULE_NAMES = (GITIGNORE, FOOTNOTEIGNORE, ".git", *builtin.DEPENDENCY_MARKERS)
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    rule: str
+    # An installed dependency is not indexed, but a selection in it may be asked about.
+    dependency: bool = False
+
+
+@dataclass(frozen=True)
+class _Layer:
+    """An ignore file as one folder sees it: `way` leads from the file's folder to that one."""
+
+    patterns: Patterns
+    source: str
+    way: bytes = b""
+
+    def below(self, name: bytes) -> "_Layer":
+        return _Layer(self.patterns, self.source, self.way + name + b"/")
+
+
+@dataclass
+class Folder:
+    """The rules in force for one folder's entries. In each tuple the strongest layer is first."""
+
+    location: str
+    ignore_case: bool = False
+    git: tuple[_Layer, ...] = ()
+    own: tuple[_Layer, ...] = ()
+    # Built-in globs that apply in this folder alone, and their kind.
+    local: tuple[Patterns, str] | None = None
+    # Set if the folder's contents show that a package manager filled it.
+    installed: Exclusion | None = None
+    children: dict[str, "Folder"] = field(default_factory=dict)
+
+    def exclusion(self, name: str, is_dir: bool) -> Exclusion | None:
+        entry = os.fsencode(name)
+        return (
+            self.built_in(entry, is_dir)
+            or _decide(self.own, entry, is_dir)
+            or _decide(self.git, entry, is_dir)
+        )
+
+    def built_in(self, entry: bytes, is_dir: bool) -> Exclusion | None:
+        patterns, kinds = _built_in()
+        if (line := patterns.match(b"", entry, is_dir)) and line.excludes:
+            return _built_in_exclusion(line, kinds[line.number - 1])
+        if self.local and (line := self.local[0].match(b"", entry, is_dir)):
+            return _built_in_exclusion(line, self.local[1])
+        return None
+
+
+class Rules:
+    """Git's rules from the top of the repository down, less `.footnoteignore` and the built-ins.
+
+    Each folder's ignore files are read once, and again when it is scanned or after `reload`.
+    """
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._state: tuple[Folder, Exclusion | None] | None = None
+        self._outer_files: set[str] = set()
+
+    def exclusion(self, path: str, is_dir: bool = False) -> Exclusion | None:
+        """Why `path`, or a folder above it, does not count. "" is the root."""
+        dependency = ignored = None
+        folder, above = self._start()
+        if above:
+            return above
+        names = path.split("/") if path else []
+        for depth, name in enumerate(names, 1):
+            entry, is_folder = os.fsencode(name), is_dir or depth < len(names)
+            built_in = folder.built_in(entry, is_folder)
+            if built_in and not built_in.dependency:
+                return built_in
+            if own := _decide(folder.own, entry, is_folder):
+                return own
+            # Dependencies are nearly always ignored by git too, and can be asked about even so.
+            ignored = ignored or _decide(folder.git, entry, is_folder)
+            dependency = dependency or built_in
+            if is_folder:
+                folder = self._child(folder, name, keep=not (dependency or ignored))
+                dependency = dependency or folder.installed
+        return dependency or ignored
+
+    def is_rule_file(self, path: str) -> bool:
+        """Whether a change to `path` can change the verdict on other paths."""
+        return path.rpartition("/")[2] in _RULE_NAMES
+
+    def reload(self) -> None:
+        self._state = None
+
+    def outer_files(self) -> list[str]:
+        """The files that rules have been read from, or looked for in, that no scan passes."""
+        self._start()
+        return list(self._outer_files)
+
+    def folder(self, path: str) -> Folder:
+        folder, _ = self._start()
+        for name in path.split("/") if path else []:
+            folder = self._child(folder, name)
+        return folder
+
+    def enter(self, parent: Folder, name: str, entries: Collection[str] | None = None) -> Folder:
+        """Read the rules of a subfolder afresh. A listing of its `entries` saves looking."""
+        entry = os.fsencode(name)
+        folder = Folder(
+            os.path.join(parent.location, name),
+            parent.ignore_case,
+            tuple(layer.below(entry) for layer in parent.git),
+            tuple(layer.below(entry) for layer in parent.own),
+        )
+        return self._read(folder, entries)
+
+    def _child(self, parent: Folder, name: str, keep: bool = True) -> Folder:
+        child = parent.children.get(name)
+        if child is None:
+            child = self.enter(parent, name)
+            if keep:
+                child = parent.children.setdefault(name, child)
+        return child
+
+    def _start(self) -> tuple[Folder, Exclusion | None]:
+        """The root's rules, and the rule from above that excludes the root itself, if any."""
+        if state := self._state:
+            return state
+        root = Path(os.path.realpath(self.root))
+        top = find_repository(root) or root
+        folder = self._read(Folder(str(top)), None, is_top=True)
+        above = next(_credential_folders(root), None)
+        for name in root.relative_to(top).parts:
+            self._outer_files |= {
+                os.path.join(folder.location, file) for file in (GITIGNORE, FOOTNOTEIGNORE)
+            }
+            entry = os.fsencode(name)
+            above = above or _decide(folder.own, entry, True) or _decide(folder.git, entry, True)
+            folder = self.enter(folder, name)
+        if folder.installed:
+            folder.local = (_globs(builtin.ENVIRONMENT_GLOBS), builtin.DEPENDENCIES)
+        self._state = state = (folder, above)
+        return state
+
+    def _read(
+        self, folder: Folder, entries: Collection[str] | None, is_top: bool = False
+    ) -> Folder:
+        def holds(name: str) -> bool:
+            if entries is None:
+                return os.path.lexists(f"{folder.location}{os.sep}{name}")
+            return name in entries
+
+        if is_top or holds(".git"):
+            # A nested repository adds its own rules. The outer one's still apply.
+            settings = git_settings(Path(folder.location))
+            self._outer_files |= {*settings.ignore_files, *settings.config_files}
+            folder.ignore_case = settings.ignore_case
+            for file in reversed(settings.ignore_files):
+                folder.git = self._layers(file, read_small(file), folder) + folder.git
+        if holds(GITIGNORE):
+            file = os.path.join(folder.location, GITIGNORE)
+            folder.git = (
+                self._layers(file, read_small(file, follow_link=False), folder) + folder.git
+            )
+        if holds(FOOTNOTEIGNORE):
+            file = os.path.join(folder.location, FOOTNOTEIGNORE)
+            folder.own = self._layers(file, read_small(file), folder) + folder.own
+
+        name = os.path.basename(folder.location)
+        if globs := builtin.CREDENTIALS_IN.get(name):
+            folder.local = (_globs(globs), builtin.CREDENTIALS)
+        for marker, folder_name in builtin.DEPENDENCY_MARKERS.items():
+            if folder_name in (None, name) and holds(marker):
+                if folder_name is None and any(map(holds, builtin.PROJECT_MARKERS)):
+                    folder.local = (_globs(builtin.ENVIRONMENT_GLOBS), builtin.DEPENDENCIES)
+                else:
+                    rule = f"the built-in rule for {builtin.DEPENDENCIES} (a folder with {marker})"
+                    folder.installed = Exclusion(rule, dependency=True)
+        return folder
+
+    def _layers(self, file: str, content: bytes, folder: Folder) -> tuple[_Layer, ...]:
+        # Git compares bytes, and so gets nothing from the UTF-16 that PowerShell writes.
+        if content.startswith(WIDE_MARKS) or file.endswith(FOOTNOTEIGNORE):
+            with suppress(Unreadable):
+                content = decode(content).encode()
+        if not (patterns := parse(content, folder.ignore_case)):
+            return ()
+        inside = os.path.join(os.path.realpath(self.root), "")
+        source = file[len(inside) :].replace(os.sep, "/") if file.startswith(inside) else file
+        return (_Layer(patterns, source),)
+
+
+def outside_exclusion(path: Path) -> Exclusion | None:
+    """The verdict on a file by its own surroundings. A link is also judged by its target."""
+    verdicts = []
+    for file in dict.fromkeys((path, Path(os.path.realpath(path)))):
+        top = find_repository(file.parent) or Path(file.anchor)
+        verdicts.append(Rules(top).exclusion(file.relative_to(top).as_posix()))
+    return min(filter(None, verdicts), key=lambda verdict: verdict.dependency, default=None)
+
+
+def _decide(layers: tuple[_Layer, ...], entry: bytes, is_dir: bool) -> Exclusion | None:
+    for layer in layers:
+        if line := layer.patterns.match(layer.way, entry, is_dir):
+            rule = f"`{line.text}` in {layer.source}, line {line.number}"
+            return Exclusion(rule) if line.excludes else None
+    return None
+
+
+def _credential_folders(root: Path) -> Iterator[Exclusion]:
+    """Opening `~/.ssh` as a workspace does not make it source code."""
+    patterns, kinds = _built_in()
+    for name in root.parts:
+        line = patterns.match(b"", os.fsencode(name), True)
+        if line and line.excludes and kinds[line.number - 1] == builtin.CREDENTIALS:
+            yield _built_in_exclusion(line, builtin.CREDENTIALS)
+
+
+def _globs(globs: str) -> Patterns:
+    return parse("\n".join(globs.split()).encode(), ignore_case=True)
+
+
+@cache
+def _built_in() -> tuple[Patterns, list[str]]:
+    """All the built-in globs as one file, and the kind of each line."""
+    kinds = [kind for kind, globs in builtin.GLOBS.items() for _ in globs.split()]
+    return _globs(" ".join(builtin.GLOBS.values())), kinds
+
+
+def _built_in_exclusion(line: Line, kind: str) -> Exclusion:
+    return Exclusion(f"the built-in rule for {kind} (`{line.text}`)", kind == builtin.DEPENDENCIES)

@@ -1,0 +1,127 @@
+"""Hints that a path may have changed: from file events, or by polling where there are none."""
+
+import logging
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable
+from typing import Literal
+
+from footnote.workspace.builtin import DEPENDENCY_MARKERS
+from footnote.workspace.events import Events, open_events
+from footnote.workspace.rules import Rules
+from footnote.workspace.scan import scan
+
+log = logging.getLogger(__name__)
+
+TICK_SECONDS = 3.0
+# Polling rests this many times as long as it works, whatever the size of the workspace.
+POLLING_REST = 200
+
+
+class Watcher:
+    """Calls `on_change` with a relative path, or "" for everything, at once and on any thread."""
+
+    def __init__(self, rules: Rules, on_change: Callable[[str], None]) -> None:
+        self.mode: Literal["events", "polling"] = "events"
+        self._rules, self._on_change = rules, on_change
+        self._events: Events | None = None
+        self._closed = threading.Event()
+        self._lock = threading.Lock()
+        self._outer: dict[str, object] = {}
+
+    def start(self) -> None:
+        self._check_outer_files()
+        try:
+            self._events = open_events(self._rules.root, self._report)
+        except OSError as error:
+            self._start_polling(error)
+        threading.Thread(target=self._tick, name="footnote-watch", daemon=True).start()
+
+    def close(self) -> None:
+        self._closed.set()
+        self._close_events()
+
+    def watch_folder(self, path: str) -> None:
+        """Call before listing the folder, so that no change falls between the two."""
+        try:
+            if events := self._events:
+                events.watch_folder(path)
+        except OSError as error:
+            self._start_polling(error)
+
+    def flush(self) -> None:
+        """Return once every change made before the call has been reported."""
+        if events := self._events:
+            events.flush()
+            self._check_outer_files()
+        else:
+            self._report("", False)
+
+    def _report(self, path: str, is_file: bool) -> None:
+        try:
+            if not self._closed.is_set() and self._matters(path, is_file):
+                self._on_change(path)
+        except Exception:  # It would end the thread, and with it all watching.
+            log.debug("A change could not be reported", exc_info=True)
+
+    def _matters(self, path: str, is_file: bool) -> bool:
+        if not path:
+            return True
+        folder, _, name = path.rpartition("/")
+        if name in DEPENDENCY_MARKERS:  # It may be the very reason why its folder is excluded.
+            return not self._rules.exclusion(folder.rpartition("/")[0], is_dir=True)
+        if is_file and not self._rules.is_rule_file(path):
+            return not self._rules.exclusion(path)
+        return not self._rules.exclusion(folder, is_dir=True)
+
+    def _check_outer_files(self) -> None:
+        """Rule files outside the tree are few, and may not exist yet, so they are not watched."""
+        with self._lock:
+            before = self._outer
+            self._outer = now = {file: _identity(file) for file in self._rules.outer_files()}
+            # The root can be replaced as a whole, and no watch inside it would say so.
+            now[""] = _identity(str(self._rules.root))[:1]
+            # A file that is new to the list may have changed since the rules read it.
+            if before and now != before:
+                self._report("", False)
+
+    def _start_polling(self, error: OSError) -> None:
+        # The watches go back to the system, where other programs are short of them too.
+        self._close_events()
+        if self.mode != "polling":
+            self.mode = "polling"
+            log.warning(
+                "Cannot watch %s (%s), so Footnote is polling it. Answers are still current.",
+                self._rules.root,
+                error.strerror or error,
+            )
+
+    def _close_events(self) -> None:
+        events, self._events = self._events, None
+        if events:
+            events.close()
+
+    def _tick(self) -> None:
+        seen, pause = None, TICK_SECONDS
+        while not self._closed.wait(pause):
+            self._check_outer_files()
+            if self.mode == "polling":
+                started = time.thread_time()
+                # Rules of its own, read afresh: an ignore file may itself be ignored.
+                files = scan(Rules(self._rules.root), max_files=sys.maxsize).files
+                state = hash(frozenset(files.items()))
+                if state != seen or not all(stamp for stamp, _ in files.values()):
+                    self._report("", False)
+                seen = state
+                del files
+                pause = max(TICK_SECONDS, POLLING_REST * (time.thread_time() - started))
+
+
+def _identity(path: str) -> tuple[int, ...]:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ()
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
