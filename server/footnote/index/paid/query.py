@@ -1,0 +1,107 @@
+"""Voyage's part in a search. It keeps to a deadline, and never makes a search fail."""
+
+import time
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from footnote.deadline import in_background
+from footnote.embeddings.consent import Consent
+from footnote.embeddings.voyage import Voyage, load_sdk
+from footnote.errors import FootnoteError
+from footnote.index.paid.table import Tables
+from footnote.index.record import embedding_text
+from footnote.index.snapshot import Snapshot
+from footnote.settings import Settings
+from footnote.storage import StorageError
+from footnote.workspace.gate import mask
+
+Result = TypeVar("Result")
+
+# A late vector is still kept, for when the query is repeated.
+REQUEST_SECONDS = 30
+# After a missed deadline, the searches of the same answer don't each wait for it again.
+REST_SECONDS = 10
+
+
+class Querier:
+    def __init__(self, settings: Settings, tables: Tables, consent: Consent) -> None:
+        self._settings, self._voyage = settings, Voyage(settings)
+        self._tables, self._consent = tables, consent
+        self._vector = lru_cache(maxsize=256)(self._buy_vector)
+        self._resting_until = 0.0
+        self.error: str | None = None
+
+    def similarities(self, snapshot: Snapshot, query: str) -> NDArray[np.float32] | None:
+        try:
+            allowed = self._allowed_roots(snapshot, query)
+            parts = [part for part in snapshot.parts if part.root in allowed]
+            if not any(self._tables[part.segment].stored().any() for part in parts):
+                return None
+            if (vector := self._in_time(lambda: self._vector(mask(query)))) is None:
+                return None
+            cosines = np.full(snapshot.chunk_count, np.nan, np.float32)
+            for part in parts:
+                table = self._tables[part.segment]
+                table.load()
+                cosines[part.first_chunk :][: len(part.segment.chunks)] = table.cosines(vector)
+        except StorageError as error:
+            self.error = str(error)
+            return None
+        cosines[~snapshot.live_chunks()] = np.nan
+        return cosines
+
+    def rerank(
+        self, snapshot: Snapshot, query: str, chunks: Sequence[int]
+    ) -> NDArray[np.float32] | None:
+        if not self._settings.rerank_model:
+            return None
+        try:
+            allowed = self._allowed_roots(snapshot, query)
+        except StorageError:
+            return None
+        texts = {}
+        for position, number in enumerate(chunks):
+            file = snapshot.file_of(number)
+            if file.root in allowed and not file.unsaved and (document := snapshot.document(file)):
+                outline = snapshot.outline(file)
+                chunk = outline.chunks[number - file.chunks.start]
+                texts[position] = f"{file.path}\n{embedding_text(document.lines, outline, chunk)}"
+        if len(texts) < 2:
+            return None
+        sent = list(texts.values())
+        scores = self._in_time(lambda: self._voyage.rerank(mask(query), sent, REQUEST_SECONDS))
+        if scores is None:
+            return None
+        relevance = np.full(len(chunks), np.nan, np.float32)
+        relevance[list(texts)] = scores
+        return relevance
+
+    def _allowed_roots(self, snapshot: Snapshot, query: str) -> set[Path]:
+        if not (self._settings.voyage_api_key and query.strip()):
+            return set()
+        roots = {part.root for part in snapshot.parts}
+        return {root for root in roots if self._consent.of(root).allowed}
+
+    def _buy_vector(self, query: str) -> bytes:
+        return self._voyage.embed([query], "query", REQUEST_SECONDS)[0]
+
+    def _in_time(self, request: Callable[[], Result]) -> Result | None:
+        if time.monotonic() < self._resting_until:
+            return None
+        load_sdk()  # A server has done this already, and a command's import is not Voyage's delay.
+        try:
+            result = in_background(request).result(self._settings.voyage_deadline_seconds)
+        except TimeoutError:
+            self._resting_until = time.monotonic() + REST_SECONDS
+            self.error = "Voyage did not answer a query in time (voyageDeadlineSeconds)."
+        except FootnoteError as error:
+            self.error = str(error)
+        else:
+            self.error = None
+            return result
+        return None
