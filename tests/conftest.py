@@ -5,6 +5,8 @@ import os
 import pytest
 from hypothesis import settings
 
+from support.claude import Claude
+
 DROPPED = ("ANTHROPIC_", "CLAUDE_", "VOYAGE_", "AWS_", "GOOGLE_", "AZURE_", "FOOTNOTE_", "XDG_")
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
@@ -29,3 +31,12 @@ def root(tmp_path):
     folder = tmp_path.resolve() / "workspace"
     folder.mkdir()
     return folder
+
+
+@pytest.fixture
+def claude(monkeypatch):
+    """A stand-in for Claude, which the environment points to."""
+    with Claude() as stand_in:
+        for name, value in stand_in.env.items():
+            monkeypatch.setenv(name, value)
+        yield stand_in

@@ -6,7 +6,7 @@ Nothing here is read from a workspace, so a repository cannot choose a key or an
 import dataclasses
 import os
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -33,7 +33,7 @@ class Settings:
     effort: Literal["low", "medium", "high", "xhigh", "max"] = "medium"
     max_answer_tokens: Count = 16_000
     max_tool_rounds: Annotated[int, msgspec.Meta(ge=0)] = 6
-    context_characters: Count = 40_000
+    context_characters: Count = 32_000
 
     voyage_api_key: str | None = field(default=None, repr=False)
     voyage_base_url: str | None = None
@@ -56,9 +56,18 @@ class Settings:
         return int(self.max_file_megabytes * 1_000_000)
 
 
-def load_settings(editor: Mapping[str, Any] | None = None) -> Settings:
-    """`editor` holds the editor's `footnote.*` values, in camelCase. Empty values are unset."""
-    from_file = _read_config_file()
+def _refuse(problem: str) -> None:
+    raise FootnoteError(problem) from None
+
+
+def load_settings(
+    editor: Mapping[str, Any] | None = None, on_error: Callable[[str], None] = _refuse
+) -> Settings:
+    """`editor` holds the editor's `footnote.*` values, in camelCase. Empty values are unset.
+
+    If `on_error` returns, the bad value is passed over and the other settings still hold.
+    """
+    from_file = _read_config_file(on_error)
     values = {}
     for setting in dataclasses.fields(Settings):
         key, variable = camel_case(setting.name), variable_name(setting.name)
@@ -74,8 +83,9 @@ def load_settings(editor: Mapping[str, Any] | None = None) -> Settings:
             try:
                 values[setting.name] = msgspec.convert(value, setting.type, strict=False)
             except msgspec.ValidationError as error:
-                raise FootnoteError(f"{source} is not valid: {error}.") from None
-            break
+                on_error(f"{source} is not valid: {error}.")
+            else:
+                break
     return Settings(**values)
 
 
@@ -87,16 +97,17 @@ def config_file() -> Path:
     return platformdirs.user_config_path("footnote", appauthor=False) / "config.toml"
 
 
-def _read_config_file() -> dict[str, Any]:
+def _read_config_file(on_error: Callable[[str], None]) -> dict[str, Any]:
     path = config_file()
     try:
         table = tomllib.loads(decode(path.read_bytes()))
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except (OSError, Unreadable, tomllib.TOMLDecodeError) as error:
-        raise FootnoteError(f"Cannot read {path}: {error}.") from None
+        on_error(f"Cannot read {path}: {error}.")
+        return {}
     values = {camel_case(key): value for key, value in table.items()}
     known = {camel_case(setting.name) for setting in dataclasses.fields(Settings)}
     if unknown := sorted(values.keys() - known):
-        raise FootnoteError(f"{path} has a setting that Footnote does not know: {unknown[0]}.")
+        on_error(f"{path} has a setting that Footnote does not know: {unknown[0]}.")
     return values

@@ -1,4 +1,4 @@
-"""Where each term occurs. An owner is a chunk or a file, and one byte says how it holds the term."""
+"""Where each term occurs. An owner is a chunk or a file, and a byte says how it holds a term."""
 
 from typing import NamedTuple
 

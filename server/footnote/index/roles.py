@@ -3,7 +3,7 @@
 import re
 from enum import IntEnum
 
-from footnote.syntax.languages import language_of
+from footnote.syntax.languages import is_code, language_of
 
 
 class Role(IntEnum):
@@ -38,12 +38,12 @@ _CONFIG = re.compile(
 
 
 def role_of(path: str) -> Role:
-    is_code = language_of(path) not in ("text", "markdown") and not _PROSE.search(path)
-    if _TEST.search(path) and (is_code or not _DOCS_FOLDER.search(path)):
+    is_source = is_code(language_of(path))
+    if _TEST.search(path) and (is_source or not _DOCS_FOLDER.search(path)):
         return Role.TEST
     if _BORROWED.search(path):
         return Role.BORROWED
-    if is_code:
+    if is_source:
         return Role.EXAMPLE if _EXAMPLE.search(path) or _DOCS_FOLDER.search(path) else Role.SOURCE
     if _CHANGELOG.search(path):
         return Role.CHANGELOG

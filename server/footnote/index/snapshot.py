@@ -232,7 +232,9 @@ def _hits(
     live: NDArray[np.bool_] | None,
 ) -> Hits:
     terms = _joined([np.arange(len(counts)).repeat(counts) for _, counts in found], np.intp)
-    shifted = (e + (first << 8) if first else e for (e, _), first in zip(found, firsts, strict=True))
+    shifted = (
+        e + (first << 8) if first else e for (e, _), first in zip(found, firsts, strict=True)
+    )
     entries = _joined(list(shifted), np.uint32)
     hits = Hits(terms, (entries >> 8).astype(np.intp), entries.astype(np.uint8))
     if live is None or (kept := live.take(hits.owners)).all():

@@ -40,7 +40,9 @@ def split_identifier(identifier: str) -> list[str]:
     if identifier.isascii():
         words = _ASCII_WORD.findall(identifier) if len(identifier) <= LONGEST_IDENTIFIER else []
         return " ".join(words).lower().split()
-    plain = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", identifier)))
+    plain = unicodedata.normalize(
+        "NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", identifier))
+    )
     words = []
     for unspaced, spaced in _ANY_RUN.findall(plain):
         if unspaced:

@@ -25,7 +25,10 @@ class VectorSource(Protocol):
     def similarities(self, snapshot: Snapshot, query: str) -> NDArray[np.float32] | None:
         """A cosine for each chunk number, or NaN where the chunk has no vector."""
 
-    def rerank(self, query: str, texts: Sequence[str]) -> Sequence[float] | None: ...
+    def rerank(
+        self, snapshot: Snapshot, query: str, chunks: Sequence[int]
+    ) -> NDArray[np.float32] | None:
+        """A relevance for each of these chunks, or NaN where it may not be sent."""
 
 
 class PassageSource(Protocol):

@@ -1,0 +1,318 @@
+"""Wires the parts together: the one object that the front ends call."""
+
+import asyncio
+import os
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from footnote import __version__, storage
+from footnote.errors import FootnoteError
+from footnote.index import status as index_status
+from footnote.index.paid import PaidVectors, clear_vectors
+from footnote.index.status import PathStatus, Status
+from footnote.index.updater import Index
+from footnote.index.words import load_lexicon
+from footnote.retrieval.retriever import DocumentRetriever, checked
+from footnote.retrieval.sources import Found
+from footnote.settings import Settings, config_file
+from footnote.syntax.languages import language_of
+from footnote.syntax.parse import outline
+from footnote.workspace.document import Document, Selection
+
+if TYPE_CHECKING:
+    from footnote.answers.assistant import Assistant
+    from footnote.answers.history import History
+    from footnote.answers.model import Answer, Event
+    from footnote.team import Team
+
+__all__ = ["Engine", "PathStatus", "Place", "Status", "clear_cache"]
+
+LISTED_SKIPPED_FILES = 200
+
+
+@dataclass(frozen=True)
+class Place:
+    """Lines of a file, or all of it. A cursor stands for the definition around it."""
+
+    uri: str
+    start_line: int | None = None
+    end_line: int | None = None
+    is_cursor: bool = False
+
+
+class Engine:
+    """`on_change` is called, on any thread, when the status may have changed."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        roots: Sequence[Path],
+        *,
+        watch: bool,
+        on_change: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.settings, self.roots = settings, [Path(os.path.abspath(root)) for root in roots]
+        self._watch, self._on_change = watch, on_change
+        self._is_started = False
+        self._index = Index(settings, watch, self._index_changed)
+        self._connect()
+
+    def _connect(self) -> None:
+        self.team: Team | None = None
+        if self.settings.team_url:
+            from footnote import team
+
+            self.team = team.Team(self.settings)
+        saved = lambda: self._index.saved()  # noqa: E731  A new setting may replace the index.
+        self.voyage = PaidVectors(self.settings, saved, self.team, self._on_change)
+
+    def _disconnect(self) -> None:
+        self.voyage.close()
+        if self.team:
+            self.team.close()
+
+    @cached_property
+    def history(self) -> "History":
+        from footnote.answers.history import History
+
+        return History()
+
+    @cached_property
+    def assistant(self) -> "Assistant":
+        from footnote.answers.assistant import Assistant
+
+        return Assistant(self.settings, self.history)
+
+    # Life cycle
+
+    def start(self) -> None:
+        self._is_started = True
+        for root in self.roots:
+            self._index.add_root(root)
+
+    def close(self) -> None:
+        self._index.close()
+        self._disconnect()
+        if "history" in vars(self):
+            self.history.close()
+
+    def configure(self, settings: Settings) -> None:
+        if settings == self.settings:
+            return
+        before, self.settings = self.settings, settings
+        self._disconnect()
+        self._connect()
+        self.assistant.configure(settings)
+        if _index_settings(before) != _index_settings(settings):
+            old, self._index = self._index, Index(settings, self._watch, self._index_changed)
+            old.close()
+            for uri, buffer in old.buffers.items():
+                self._index.set_buffer(uri, buffer.text)
+            if self._is_started:
+                self.start()
+        self._index_changed()
+
+    def add_root(self, path: Path) -> None:
+        if (root := Path(os.path.abspath(path))) not in self.roots:
+            self.roots = [*self.roots, root]
+            if self._is_started:
+                self.start()
+
+    def remove_root(self, path: Path) -> None:
+        gone = Path(os.path.abspath(path))
+        self.roots = [root for root in self.roots if root != gone]
+        self._index.remove_root(gone)
+
+    def _index_changed(self) -> None:
+        folders = self._index.folders.values()
+        if self._watch and not any(folder.state.is_indexing for folder in folders):
+            self.voyage.refresh()
+        self._on_change()
+
+    # Files
+
+    def set_buffer(self, uri: str, text: str) -> None:
+        self._index.set_buffer(uri, text)
+
+    def close_buffer(self, uri: str) -> None:
+        self._index.set_buffer(uri, None)
+
+    def saved(self, uri: str) -> None:
+        self._index.hint(uri)
+
+    def document(self, uri: str) -> Document:
+        return self._index.document(uri)
+
+    def selection(self, place: Place) -> Selection:
+        document = self.document(place.uri)
+        count = len(document.lines)
+        if not count:
+            raise FootnoteError(f"{document.path} is empty.")
+        if place.start_line is None:
+            return Selection(document, 1, count)
+        start = place.start_line
+        end = start if place.end_line is None else place.end_line
+        # An editor shows one more line than the file has, after its last line end.
+        last = count + document.raw.endswith("\n")
+        if not 1 <= start <= end or start > (last if place.is_cursor else count) or end > last:
+            lines = f"line {start}" if start == end else f"lines {start}-{end}"
+            raise FootnoteError(f"{document.path} has no {lines}: its lines are 1-{count}.")
+        start, end = min(start, count), min(end, count)
+        if place.is_cursor:
+            parsed = outline(document.text, language_of(document.path))
+            around = parsed.enclosing(start, end)
+            if chunk := around or next((c for c in parsed.chunks if c.end >= start), None):
+                start, end = chunk.start, chunk.end
+        return Selection(document, start, end, place.is_cursor)
+
+    # Status
+
+    def status(self) -> Status:
+        return index_status.status(self._index)
+
+    def explain(self, path: Path) -> PathStatus:
+        return index_status.explain(self._index, path)
+
+    def details(self) -> dict[str, Any]:
+        """The status and all that is slower to find out, in the camelCase of the JSON."""
+        from footnote.wire import to_json
+
+        settings, status, voyage = self.settings, self.status(), self.voyage.status()
+        skipped = (
+            {"path": path, "reason": reason}
+            for folder in self._index.folders.values()
+            for path, reason in sorted(index_status.skipped(folder).items())
+        )
+        more = {
+            "version": __version__,
+            "lastError": status.last_error or voyage.error,
+            "models": {
+                "claude": settings.model,
+                "local": settings.local_model or "built-in",
+                "voyage": settings.embedding_model,
+                "rerank": settings.rerank_model,
+            },
+            "credentials": {
+                "claude": self.assistant.credentials(),
+                "voyage": bool(settings.voyage_api_key),
+                "team": bool(settings.team_url),
+            },
+            "disk": {
+                "cacheFolder": storage.cache_folder(),
+                "cacheBytes": storage.folder_bytes(storage.cache_folder()),
+                "dataFolder": storage.data_folder(),
+                "dataBytes": storage.folder_bytes(storage.data_folder()),
+            },
+            "configFile": config_file(),
+            "skipped": list(islice(skipped, LISTED_SKIPPED_FILES)),
+            "voyage": voyage,
+            "team": self.team.status() if self.team else None,
+        }
+        details: dict[str, Any] = to_json(status) | to_json(more)
+        return details
+
+    async def wait(self) -> Status:
+        await asyncio.to_thread(self._index.catch_up, None)
+        return self.status()
+
+    async def reindex(self) -> Status:
+        for folder in self._index.folders.values():
+            folder.hint("", distrust_stamps=True)
+        return await self.wait()
+
+    # Questions
+
+    async def retriever(self) -> DocumentRetriever:
+        return await asyncio.to_thread(self._retriever)
+
+    async def search(
+        self, query: str, limit: int = 10, paths: Sequence[str] = (), team: bool = False
+    ) -> Found:
+        if team and not self.team:
+            raise FootnoteError("No team database is set. Set FOOTNOTE_TEAM_URL to use one.")
+        work = self._retrieve, lambda retriever: retriever.search(query, limit, paths, team)
+        return (await asyncio.to_thread(*work))[1]
+
+    async def context(
+        self, question: str, place: Place | None = None, paths: Sequence[str] = ()
+    ) -> Found:
+        return (await asyncio.to_thread(self._context, question, place, paths))[1]
+
+    async def ask(
+        self,
+        question: str,
+        place: Place | None = None,
+        paths: Sequence[str] = (),
+        conversation: str | None = None,
+        id: str | None = None,
+        on_event: "Callable[[Event], None] | None" = None,
+    ) -> "Answer":
+        question = checked(question, "question")
+        retriever, found, selection = await asyncio.to_thread(self._context, question, place, paths)
+        return await self.assistant.ask(
+            question,
+            retriever=retriever,
+            found=found,
+            selection=selection,
+            roots=self.roots,
+            paths=paths,
+            current=self.document,
+            conversation=conversation,
+            id=id,
+            on_event=on_event,
+        )
+
+    def _retriever(self) -> DocumentRetriever:
+        load_lexicon(self.settings.local_model)  # The index is catching up meanwhile.
+        snapshot = self._index.current()
+        return DocumentRetriever(snapshot, self.settings, self.roots, self.voyage, self.team)
+
+    def _retrieve(
+        self, work: Callable[[DocumentRetriever], Found]
+    ) -> tuple[DocumentRetriever, Found]:
+        """A file that changed with no event is noticed when it is read, and indexed again."""
+        for _ in range(3):
+            retriever = self._retriever()
+            found = work(retriever)
+            if not retriever.saw_stale:
+                break
+        return retriever, Found(found.passages, index_status.warnings(self._index) + found.notices)
+
+    def _context(
+        self, question: str, place: Place | None, paths: Sequence[str]
+    ) -> tuple[DocumentRetriever, Found, Selection | None]:
+        selection = None
+
+        def gather(retriever: DocumentRetriever) -> Found:
+            nonlocal selection
+            # Only now are the ignore rules sure to be current.
+            selection = self.selection(place) if place else None
+            return retriever.context(question, selection, paths)
+
+        return *self._retrieve(gather), selection
+
+
+def clear_cache(vectors: bool = False) -> int:
+    """Remove the index, and the paid vectors if asked. Answers stay. Gives the bytes freed."""
+    folders = storage.cache_folder(), storage.data_folder()
+    before = sum(map(storage.folder_bytes, set(folders)))
+    for index in storage.cache_folder().glob("index-*"):
+        shutil.rmtree(index, ignore_errors=True)
+    if vectors:
+        clear_vectors()
+    return max(0, before - sum(map(storage.folder_bytes, set(folders))))
+
+
+def _index_settings(settings: Settings) -> tuple[object, ...]:
+    return (
+        settings.local_model,
+        settings.max_file_megabytes,
+        settings.max_workspace_files,
+        settings.max_workspace_megabytes,
+        settings.cache_megabytes,
+    )

@@ -1,0 +1,121 @@
+"""Files to a segment, parsing only the texts that have no record yet."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from footnote import __version__
+from footnote.embeddings.local import model_identity
+from footnote.index import record, segment
+from footnote.index.cache import Records
+from footnote.index.record import Record
+from footnote.index.segment import Entry, Segment
+from footnote.index.words import load_lexicon
+from footnote.storage import StorageError
+from footnote.syntax import parse
+from footnote.syntax.languages import language_of
+from footnote.text import Unreadable, digest
+from footnote.workspace import gate
+from footnote.workspace.document import Document
+from footnote.workspace.files import check_text, read_text
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The settings that decide what an index holds."""
+
+    local_model: str | None
+    max_file_bytes: int
+
+    @cached_property
+    def extractor(self) -> str:
+        versions = __version__, record.VERSION, parse.VERSION, gate.VERSION
+        return f"{versions} {model_identity(self.local_model)!a}"
+
+    @property
+    def signature(self) -> str:
+        return f"{self.extractor} {self.max_file_bytes}"
+
+
+@dataclass(frozen=True)
+class Batch:
+    root: Path
+    # Each file's path and stamp.
+    files: Sequence[tuple[str, int]]
+    # A few saved files, as opposed to a first index or a checkout.
+    is_edit: bool = False
+
+
+@dataclass(frozen=True)
+class Built:
+    segment: Segment
+    parsed: int = 0
+
+
+class Builder:
+    def __init__(self, recipe: Recipe) -> None:
+        self.recipe, self.records = recipe, Records()
+
+    def build(self, batch: Batch) -> Built:
+        entries = []
+        fresh: dict[bytes, tuple[bytes, bytes | None, Record]] = {}
+        for path, stamp in batch.files:
+            try:
+                text = read_text(batch.root, path, self.recipe.max_file_bytes)
+            except Unreadable as reason:
+                entries.append(Entry(path, stamp, skipped=str(reason)))
+                continue
+            version = digest(text)
+            key = self._key(path, version)
+            found = fresh[key][2] if key in fresh else self._stored(key)
+            if found is None:
+                found = self._extract(Document("", path, text))
+                origin = digest(ascii(batch.root / path)) if batch.is_edit else None
+                fresh[key] = key, origin, found
+            entries.append(Entry(path, stamp, version, found))
+        if fresh:
+            try:
+                self.records.put(list(fresh.values()))
+            except StorageError as error:
+                warn_not_stored(error)
+        return Built(self.segment_of(entries), len(fresh))
+
+    def build_unsaved(self, document: Document, version: bytes) -> Segment:
+        """Unsaved text is never written to the cache."""
+        try:
+            check_text(document.raw, self.recipe.max_file_bytes)
+        except Unreadable as reason:
+            return self.segment_of([Entry(document.path, 0, skipped=str(reason))])
+        found = self._stored(self._key(document.path, version)) or self._extract(document)
+        return self.segment_of([Entry(document.path, 0, version, found)])
+
+    def segment_of(self, entries: Sequence[Entry]) -> Segment:
+        return segment.build(entries, load_lexicon(self.recipe.local_model))
+
+    def _extract(self, document: Document) -> Record:
+        lexicon = load_lexicon(self.recipe.local_model)
+        return record.extract(document, language_of(document.path), lexicon)
+
+    def _key(self, path: str, version: bytes) -> bytes:
+        reading = f"{language_of(path)} {gate.mask_mode(path)} {self.recipe.extractor}"
+        return digest(f"{version.hex()} {reading}")
+
+    def _stored(self, key: bytes) -> Record | None:
+        try:
+            return self.records.get(key)
+        except StorageError:
+            return None  # Storing it will fail too, and say why.
+
+
+_warned = False
+
+
+def warn_not_stored(error: Exception) -> None:
+    global _warned
+    if not _warned:
+        _warned = True
+        log.warning("The index cannot be stored, so it is kept in memory. %s", error)

@@ -1,0 +1,208 @@
+"""The index's files in the cache folder. All of them can be rebuilt from the workspace."""
+
+import logging
+import mmap
+import os
+import shutil
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from footnote import storage
+from footnote.index.postings import Postings
+from footnote.index.record import CHUNK, Record
+from footnote.index.segment import FILE, Segment
+from footnote.text import digest
+
+log = logging.getLogger(__name__)
+
+FORMAT = 1
+# Enough to go back and forth between branches, while a file saved all day takes no more room.
+VERSIONS_OF_A_FILE = 8
+# How long to wait for another process that is building the same index, and may be suspended.
+BUILD_WAIT_SECONDS = 120
+
+_RECORD_TABLES = (
+    "CREATE TABLE records (key BLOB NOT NULL UNIQUE, origin BLOB, data BLOB NOT NULL)",
+    "CREATE INDEX records_by_origin ON records (origin) WHERE origin IS NOT NULL",
+)
+_RECORD = msgspec.msgpack.Decoder(Record)
+_ROW_TYPES = {"files": FILE, "chunks": CHUNK}
+_ALIGNMENT = 64
+
+
+def index_folder() -> Path:
+    return storage.cache_folder() / f"index-{FORMAT}"
+
+
+class Records:
+    """Parsed records by content, shared by all of a user's workspaces."""
+
+    def __init__(self) -> None:
+        path = index_folder() / "records.sqlite"
+        self._database = storage.Database(path, [_RECORD_TABLES], disposable=True)
+
+    def get(self, key: bytes) -> Record | None:
+        query = "SELECT data FROM records WHERE key = ?"
+        row = self._database.read(lambda db: db.execute(query, (key,)).fetchone())
+        # SQLite checks its pages' structure, but not what they hold.
+        if row and _checksum(data := memoryview(row[0])[8:]) == row[0][:8]:
+            return _RECORD.decode(data)
+        return None
+
+    def put(self, records: Sequence[tuple[bytes, bytes | None, Record]]) -> None:
+        """Each has a key, and an origin if it is one in a series of saves of one file."""
+        encoded = ((key, origin, msgspec.msgpack.encode(r)) for key, origin, r in records)
+        rows = [(key, origin, _checksum(data) + data) for key, origin, data in encoded]
+
+        def insert(db: sqlite3.Connection) -> None:
+            db.executemany("INSERT OR REPLACE INTO records VALUES (?, ?, ?)", rows)
+            db.executemany(
+                "DELETE FROM records WHERE rowid IN (SELECT rowid FROM records WHERE origin = ?"
+                " ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
+                [(origin, VERSIONS_OF_A_FILE) for _, origin, _ in rows if origin],
+            )
+
+        self._database.write(insert)
+
+    def drop_oldest(self, size: int) -> None:
+        def drop(db: sqlite3.Connection) -> None:
+            db.execute(
+                "DELETE FROM records WHERE rowid IN (SELECT rowid FROM (SELECT rowid,"
+                " sum(length(data)) OVER (ORDER BY rowid) - length(data) AS before FROM records)"
+                " WHERE before < ?)",
+                (size,),
+            )
+
+        self._database.write(drop)
+
+    def close(self) -> None:
+        self._database.close()
+
+
+class _Header(msgspec.Struct):
+    signature: str
+    paths: bytes
+    skipped: list[tuple[int, str]]
+    arrays: dict[str, tuple[str, list[int]]]
+
+
+class Base:
+    """A workspace's segment on disk, which every process maps instead of building its own."""
+
+    def __init__(self, root: Path, signature: str) -> None:
+        self._root, self._signature = os.fsencode(root.resolve()), signature
+        self._folder = index_folder() / "workspaces" / digest(self._root.hex()).hex()
+        self.lock_file = self._folder / "build.lock"
+
+    def load(self) -> Segment | None:
+        try:
+            newest = max(self._folder.glob("*.segment"), default=None)
+            segment = self._read(newest) if newest else None
+        except OSError:  # Replaced meanwhile, or not ours to read.
+            return None
+        with suppress(OSError):
+            os.utime(self._folder)
+        return segment
+
+    def save(self, segment: Segment) -> Segment:
+        """Gives the segment back as a mapping, whose pages the OS shares and can drop."""
+        # Each has a new name, because Windows cannot replace a file that is mapped.
+        path = self._folder / f"{time.time_ns():020}.segment"
+        with storage.file_lock(self._folder / "write.lock").acquire(storage.BUSY_SECONDS):
+            older = [*self._folder.glob("*.segment"), *self._folder.glob("*.partial")]
+            storage.replace_file(self._folder / "root", [self._root])
+            storage.replace_file(path, self._pieces(segment))
+            for other in older:
+                with suppress(OSError):
+                    other.unlink()
+            return self._read(path) or segment
+
+    def _pieces(self, segment: Segment) -> list[bytes | memoryview]:
+        arrays = dict(_arrays(segment))
+        header = _Header(
+            self._signature,
+            os.fsencode("\0".join(segment.paths)),
+            [(segment.numbers[path], reason) for path, reason in segment.skipped.items()],
+            {name: (array.dtype.str, list(array.shape)) for name, array in arrays.items()},
+        )
+        head = msgspec.msgpack.encode(header)
+        pieces: list[bytes | memoryview] = []
+        flat = (array.reshape(-1).view(np.uint8).data for array in arrays.values())
+        for piece in (memoryview(len(head).to_bytes(8, "little") + head), *flat):
+            pieces += [piece, bytes(-len(piece) % _ALIGNMENT)]
+        return [*pieces, _checksum(*pieces)]
+
+    def _read(self, path: Path) -> Segment | None:
+        with path.open("rb") as file:
+            # Read in pieces, not through the mapping, so that it does not all become resident.
+            size = file.seek(0, os.SEEK_END) - 8
+            file.seek(0)
+            total = sum(_sum(file.read(min(1 << 20, size - at))) for at in range(0, size, 1 << 20))
+            if size <= 0 or _as_bytes(total) != file.read():
+                log.warning("The stored index was damaged, so it is being rebuilt.")
+                path.unlink(missing_ok=True)
+                return None
+            data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        offset = 8 + int.from_bytes(data[:8], "little")
+        header = msgspec.msgpack.decode(data[8:offset], type=_Header)
+        if header.signature != self._signature:
+            return None
+        fields: dict[str, Any] = {}
+        for name, (kind, shape) in header.arrays.items():
+            offset += -offset % _ALIGNMENT
+            array = np.frombuffer(data, _ROW_TYPES.get(name, kind), int(np.prod(shape)), offset)
+            fields[name] = array.reshape(shape)
+            offset += array.nbytes
+        for name in ("chunk_postings", "file_postings"):
+            fields[name] = Postings(*(fields.pop(f"{name}.{part}") for part in Postings._fields))
+        paths = os.fsdecode(header.paths).split("\0") if header.paths else []
+        return Segment(paths, {paths[file]: reason for file, reason in header.skipped}, **fields)
+
+
+def _arrays(segment: Segment) -> Iterator[tuple[str, NDArray[Any]]]:
+    for name in Segment.__dataclass_fields__:
+        value = getattr(segment, name)
+        if isinstance(value, Postings):
+            yield from ((f"{name}.{part}", array) for part, array in value._asdict().items())
+        elif isinstance(value, np.ndarray):
+            yield name, value
+
+
+def _sum(data: bytes | memoryview) -> int:
+    whole = len(data) // 8
+    tail = int.from_bytes(data[whole * 8 :], "little")
+    return int(np.frombuffer(data, "<u8", whole).sum()) + tail
+
+
+def _as_bytes(total: int) -> bytes:
+    return (~total % 2**64).to_bytes(8, "little")
+
+
+def _checksum(*pieces: bytes | memoryview) -> bytes:
+    """Catches lost and overwritten pages, several times faster than a CRC."""
+    return _as_bytes(sum(map(_sum, pieces)))
+
+
+def prune(records: Records, capacity: int) -> None:
+    """Remove the indexes of deleted workspaces, then what is oldest until the cache fits."""
+    kept = []
+    for root_file in (index_folder() / "workspaces").glob("*/root"):
+        with suppress(OSError):
+            if os.path.isdir(root_file.read_bytes()):
+                kept.append((root_file.parent.stat().st_mtime, root_file.parent))
+            else:
+                shutil.rmtree(root_file.parent)
+    # The latest workspace's index stays, whatever its size: it is in use.
+    for _, folder in sorted(kept)[:-1]:
+        if storage.folder_bytes(folder.parent) > capacity / 2:
+            shutil.rmtree(folder, ignore_errors=True)
+    if (excess := storage.folder_bytes(index_folder()) - capacity) > 0:
+        records.drop_oldest(excess)

@@ -1,0 +1,80 @@
+"""From hints about paths to the files that must be read again."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from footnote.errors import FootnoteError
+from footnote.index.builder import Batch
+from footnote.index.layers import Layers
+from footnote.settings import Settings
+from footnote.workspace.rules import Rules
+from footnote.workspace.scan import scan
+
+# Few enough to search while they are still apart, and enough to keep every worker busy.
+BATCHES = 48
+SMALLEST_BATCH_BYTES = 250_000
+# Past this many hints, one scan of everything is quicker.
+MOST_HINTS = 500
+# Even an empty file takes as long to index as this many bytes.
+FILE_OVERHEAD_BYTES = 1000
+
+
+@dataclass
+class Changes:
+    scanned: set[str]
+    # The stamp and size of each file to read.
+    files: dict[str, tuple[int, int]] = field(default_factory=dict)
+    gone: set[str] = field(default_factory=set)
+    excluded: Counter[str] = field(default_factory=Counter)
+    passed_over: dict[str, str] = field(default_factory=dict)
+    size: int = 0
+
+    def covers(self, path: str) -> bool:
+        return path in self.scanned or (bool(path) and self.covers(path.rpartition("/")[0]))
+
+
+def find_changes(
+    rules: Rules,
+    layers: Layers,
+    hints: set[str],
+    distrust_stamps: bool,
+    settings: Settings,
+    on_folder: Callable[[str], None] | None,
+) -> Changes:
+    changes = Changes({""} if len(hints) > MOST_HINTS else hints)
+    for under in changes.scanned:
+        if under and changes.covers(under.rpartition("/")[0]):
+            continue
+        found = scan(rules, under, max_files=settings.max_workspace_files, on_folder=on_folder)
+        sizes = {p: size for p, (_, size) in found.files.items() if size <= settings.max_file_bytes}
+        if (megabytes := sum(sizes.values()) / 1e6) > settings.max_workspace_megabytes:
+            raise FootnoteError(
+                f"{rules.root} holds {megabytes:,.0f} MB, and the limit is "
+                f"{settings.max_workspace_megabytes:,g} MB. List folders in .footnoteignore, "
+                "or raise maxWorkspaceMegabytes."
+            )
+        known = layers.stamps(under)
+        changes.gone |= known.keys() - found.files.keys()
+        for path, (stamp, _) in found.files.items():
+            # A file that an event names is read whatever its stamp says: hashes decide.
+            if stamp != known.get(path) or not stamp or path in hints or distrust_stamps:
+                changes.files[path] = stamp, sizes.get(path, 0) + FILE_OVERHEAD_BYTES
+        changes.excluded += found.excluded
+        changes.passed_over |= found.skipped
+    changes.size = sum(size for _, size in changes.files.values())
+    return changes
+
+
+def batches(root: Path, changes: Changes) -> list[Batch]:
+    target = max(SMALLEST_BATCH_BYTES, changes.size // BATCHES)
+    groups: list[list[tuple[str, int]]] = []
+    room = 0
+    for path, (stamp, size) in sorted(changes.files.items()):
+        if room <= 0:
+            groups.append([])
+            room = target
+        groups[-1].append((path, stamp))
+        room -= size
+    return [Batch(root, files) for files in groups]

@@ -1,0 +1,286 @@
+"""Keeps one workspace folder's index equal to its saved files, on a thread of its own."""
+
+import ctypes
+import logging
+import sys
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from footnote import storage
+from footnote.errors import FootnoteError
+from footnote.index import cache
+from footnote.index.builder import Batch, Builder, Built, warn_not_stored
+from footnote.index.changes import Changes, batches, find_changes
+from footnote.index.layers import Layers
+from footnote.index.segment import merge
+from footnote.index.snapshot import Layer
+from footnote.index.workers import Workers
+from footnote.settings import Settings
+from footnote.workspace.files import refusal
+from footnote.workspace.rules import Rules
+
+if TYPE_CHECKING:
+    from footnote.workspace.watch import Watcher
+
+log = logging.getLogger(__name__)
+
+# Below this, starting workers takes longer than the work.
+WORKERS_FROM_BYTES = 1_000_000
+# A question waits for a smaller first index, which is done in a moment.
+LONG_BUILD_BYTES = 4_000_000
+# Events come in bursts. A question cuts this wait short.
+SETTLE_SECONDS = 0.1
+MOST_EDITED_FILES = 20
+
+# Folders take turns with the machine's cores.
+_WORKERS_TURN = threading.Lock()
+
+
+@dataclass(frozen=True)
+class FolderState:
+    layers: Layers = field(default_factory=Layers)
+    is_indexing: bool = True
+    is_long_first_build: bool = False
+    done: int = 0
+    total: int = 0
+    parsed: int = 0
+    # Why the folder is not indexed at all.
+    refusal: str | None = None
+    last_error: str | None = None
+    excluded: Counter[str] = field(default_factory=Counter)
+    # What the scan passed over, such as links, and why.
+    passed_over: dict[str, str] = field(default_factory=dict)
+
+
+class Folder:
+    def __init__(
+        self,
+        root: Path,
+        settings: Settings,
+        builder: Builder,
+        watch: bool,
+        on_change: Callable[[], None],
+    ) -> None:
+        self.root, self.real_root, self.rules = root, root.resolve(), Rules(root)
+        self.state = FolderState()
+        self.may_be_read = refusal(root) is None
+        self.rules_loaded = 0
+        self.watcher: Watcher | None = None
+        self._settings, self._builder, self._watch = settings, builder, watch
+        self._on_change = on_change
+        self._changed = threading.Condition()
+        self._hints, self._distrust_stamps = {""}, False
+        # Hints are numbered, so that a file that never stops changing starves no question.
+        self._hinted, self._wanted, self._handled = 1, 1, 0
+        self._is_closed = self._has_base = False
+        self._workers: Workers | None = None
+        self._thread = threading.Thread(target=self._run, name="footnote-index", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def close(self) -> None:
+        with self._changed:
+            self._is_closed = True
+            self._changed.notify_all()
+        if self._workers:
+            self._workers.stop()
+
+    def hint(self, path: str, distrust_stamps: bool = False) -> None:
+        """Something at or below this path may have changed."""
+        with self._changed:
+            self._hints.add(path)
+            self._distrust_stamps |= distrust_stamps
+            self._hinted += 1
+            self._changed.notify_all()
+
+    def catch_up(self, patience: float | None) -> bool:
+        """Wait for every change made so far. With a patience, never wait for a long first build."""
+        if self.watcher:
+            self.watcher.flush()
+        with self._changed:
+            wanted = self._wanted = self._hinted
+
+            def is_over() -> bool:
+                is_long = patience is not None and self.state.is_long_first_build
+                return self._handled >= wanted or self._is_closed or is_long
+
+            if self._handled < wanted:
+                self._changed.notify_all()
+                self._changed.wait_for(is_over, patience)
+            return self._handled >= wanted
+
+    def _set(self, state: FolderState) -> None:
+        with self._changed:
+            self.state = state
+            self._changed.notify_all()
+        self._on_change()
+
+    def _run(self) -> None:
+        settle = SETTLE_SECONDS
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._hints or self._is_closed)
+                self._changed.wait_for(lambda: self._wanted > self._handled, settle)
+                if self._is_closed:
+                    break
+                hints, distrust_stamps, number = self._hints, self._distrust_stamps, self._hinted
+                self._hints, self._distrust_stamps = set(), False
+            started = time.monotonic()
+            with self._reporting_failure():
+                self._update(hints, distrust_stamps)
+            if self.state.is_indexing:
+                self._set(replace(self.state, is_indexing=False, is_long_first_build=False))
+            with self._changed:
+                self._handled = number
+                self._changed.notify_all()
+            # A large file that never stops changing must not take a whole core.
+            settle = max(SETTLE_SECONDS, min(2.0, 4 * (time.monotonic() - started)))
+            with self._reporting_failure():
+                self._tidy()
+        if self.watcher:
+            self.watcher.close()
+
+    @contextmanager
+    def _reporting_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except FootnoteError as error:
+            self._has_base = False
+            self._set(FolderState(is_indexing=False, refusal=str(error)))
+        except Exception as error:
+            log.info("Indexing failed.", exc_info=True)
+            log.warning("Indexing %s failed (%r). Reindex to try again.", self.root, error)
+            self._set(replace(self.state, last_error=f"Indexing failed: {error!r}"))
+
+    def _update(self, hints: set[str], distrust_stamps: bool) -> None:
+        is_new = not self._has_base and not self.state.refusal
+        if is_new or "" in hints or any(map(self.rules.is_rule_file, hints)):
+            if reason := refusal(self.root):
+                raise FootnoteError(reason)
+            self._start_watching()
+            self.rules.reload()
+            self.may_be_read, self.rules_loaded = True, self.rules_loaded + 1
+            hints = hints | {""}
+        elif self.state.refusal:
+            return
+        with ExitStack() as first_build:
+            # A stored base may hold files that are excluded by now, so it stays unpublished.
+            layers = self.state.layers if self._has_base else self._load_base()
+            if not self._has_base:
+                first_build.enter_context(self._build_lock())
+                layers = self._load_base()
+            on_folder = self.watcher.watch_folder if self.watcher else None
+            changes = find_changes(
+                self.rules, layers, hints, distrust_stamps, self._settings, on_folder
+            )
+            self._apply(layers, changes)
+            is_large = changes.size >= WORKERS_FROM_BYTES or not self._watch
+            if not self._has_base or (is_large and self.state.layers.has_outgrown_base()):
+                self._write_base()
+
+    def _start_watching(self) -> None:
+        if self._watch and not self.watcher:
+            from footnote.workspace.watch import Watcher
+
+            watcher = Watcher(self.rules, self.hint)
+            watcher.start()
+            self.watcher = watcher
+
+    def _base(self) -> cache.Base:
+        return cache.Base(self.root, self._builder.recipe.signature)
+
+    def _load_base(self) -> Layers:
+        segment = self._base().load()
+        self._has_base = segment is not None
+        return Layers((Layer.of(segment),)) if segment else self.state.layers
+
+    @contextmanager
+    def _build_lock(self) -> Iterator[None]:
+        """Lets a second window wait for the first one's build instead of repeating it."""
+        with ExitStack() as held:
+            # Without the lock, the worst outcome is that the work is done twice.
+            with suppress(OSError):
+                lock = storage.file_lock(self._base().lock_file)
+                for attempt in range(cache.BUILD_WAIT_SECONDS):
+                    with suppress(TimeoutError):
+                        held.enter_context(lock.acquire(timeout=1))
+                        break
+                    if self._is_closed:
+                        break
+                    if attempt == 4:
+                        self._set(replace(self.state, is_long_first_build=True))
+            yield
+
+    def _apply(self, layers: Layers, changes: Changes) -> None:
+        state = self.state
+        passed_over = {p: why for p, why in state.passed_over.items() if not changes.covers(p)}
+        is_bulk = changes.size >= WORKERS_FROM_BYTES
+        outdated = [*changes.gone, *(changes.files if is_bulk else ())]
+        state = replace(
+            state,
+            layers=layers.without(outdated) if outdated else layers,
+            refusal=None,
+            excluded=changes.excluded if "" in changes.scanned else state.excluded,
+            passed_over=passed_over | changes.passed_over,
+        )
+        if not is_bulk:
+            if changes.files:
+                files = [(path, stamp) for path, (stamp, _) in changes.files.items()]
+                is_edit = self._has_base and len(files) <= MOST_EDITED_FILES
+                state = _adding(state, self._builder.build(Batch(self.root, files, is_edit)))
+            if state != self.state:
+                self._set(state)
+            return
+        is_long = not self._has_base and changes.size >= LONG_BUILD_BYTES
+        progress = replace(state, done=0, total=len(changes.files))
+        self._set(replace(progress, is_indexing=True, is_long_first_build=is_long))
+        self._workers = Workers(self._builder)
+        with _WORKERS_TURN, closing(self._workers.build(batches(self.root, changes))) as results:
+            for built in results:
+                if self._is_closed:
+                    break
+                self._set(_adding(self.state, built))
+        self._workers = None
+
+    def _tidy(self) -> None:
+        """Runs after waiting questions have been let go, so that a save costs only its file."""
+        with self._changed:
+            is_busy = self._changed.wait_for(lambda: self._hints or self._is_closed, SETTLE_SECONDS)
+        if is_busy and len(self.state.layers.layers) < 4:
+            return
+        if self.state.layers.has_outgrown_base():
+            self._write_base()
+        elif (layers := self.state.layers.with_recent_merged()) is not self.state.layers:
+            self._set(replace(self.state, layers=layers))
+
+    def _write_base(self) -> None:
+        if self._is_closed or not self.state.layers.layers:
+            return
+        segment = merge(self.state.layers.layers)
+        try:
+            segment = self._base().save(segment)
+            cache.prune(self._builder.records, int(self._settings.cache_megabytes * 1e6))
+        except (OSError, storage.StorageError) as error:
+            warn_not_stored(error)
+        self._has_base = True
+        self._set(replace(self.state, layers=Layers((Layer.of(segment),))))
+        _release_memory()
+
+
+def _adding(state: FolderState, built: Built) -> FolderState:
+    done = min(state.total, state.done + len(built.segment.paths))
+    layers = state.layers.adding(built.segment)
+    return replace(state, layers=layers, done=done, parsed=state.parsed + built.parsed)
+
+
+def _release_memory() -> None:
+    """glibc keeps what a merge has freed, unless it is asked."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

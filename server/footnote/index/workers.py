@@ -1,0 +1,132 @@
+"""Building large batches in worker processes, which exit as soon as the work is done.
+
+`multiprocessing` would leave a tracker process behind, and its children import from the current
+folder, which is the user's repository.
+"""
+
+import gc
+import logging
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+from collections.abc import Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import suppress
+from dataclasses import replace
+from logging.handlers import BufferingHandler
+
+from footnote.errors import FootnoteError
+from footnote.index.builder import Batch, Builder, Built, Recipe
+from footnote.index.segment import Entry
+
+log = logging.getLogger(__name__)
+
+# More gain little: they share one database writer, and each holds a copy of the model.
+MOST_WORKERS = 8
+
+
+def worker_count() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, MOST_WORKERS)
+
+
+class Workers:
+    def __init__(self, builder: Builder) -> None:
+        self._builder = builder
+        self._idle: queue.SimpleQueue[subprocess.Popen[bytes]] = queue.SimpleQueue()
+        self._started: list[subprocess.Popen[bytes]] = []
+        self._said: set[str] = set()
+        self._lock = threading.Lock()
+        self._stopped = False
+
+    def build(self, batches: Sequence[Batch]) -> Generator[Built]:
+        """Yields as batches finish. Closing the generator stops the workers."""
+        with ThreadPoolExecutor(worker_count(), "footnote-worker") as threads:
+            try:
+                for done in as_completed([threads.submit(self._build, b) for b in batches]):
+                    yield from done.result()
+            finally:
+                self.stop()
+        for process in self._started:
+            with suppress(OSError), process:  # Closes its pipes and reaps it.
+                pass
+
+    def stop(self) -> None:
+        with self._lock:
+            self._stopped = True
+            for process in self._started:
+                process.kill()
+
+    def _build(self, batch: Batch) -> list[Built]:
+        process = self._take()
+        if process is None:
+            return []
+        assert process.stdin and process.stdout
+        try:
+            pickle.dump((self._builder.recipe, batch), process.stdin)
+            process.stdin.flush()
+            result, warnings = pickle.load(process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            return [] if self._stopped else self._after_crash(batch)
+        self._idle.put(process)
+        for warning in set(warnings) - self._said:
+            self._said.add(warning)
+            log.warning("%s", warning)
+        if isinstance(result, Exception):
+            raise result
+        return [result]
+
+    def _after_crash(self, batch: Batch) -> list[Built]:
+        """Halve the batch until the one file that crashes a parser stands alone."""
+        if len(self._started) > 100:
+            raise FootnoteError("The index's worker processes keep dying. Is memory short?")
+        if half := len(batch.files) // 2:
+            halves = (replace(batch, files=f) for f in (batch.files[:half], batch.files[half:]))
+            return [built for smaller in halves for built in self._build(smaller)]
+        entry = Entry(*batch.files[0], skipped="its parser crashed")
+        return [Built(self._builder.segment_of([entry]))]
+
+    def _take(self) -> subprocess.Popen[bytes] | None:
+        with self._lock:
+            if self._stopped:
+                return None
+            if not self._idle.empty():
+                return self._idle.get()
+            process = subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                # Ctrl-C is the parent's to handle, and Windows must open no console.
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            )
+            self._started.append(process)
+            return process
+
+
+def _serve() -> None:
+    """Ends when its parent does, since the pipes then close."""
+    if hasattr(os, "nice"):
+        os.nice(5)
+    gc.set_threshold(200_000)
+    logging.getLogger("footnote").addHandler(warnings := BufferingHandler(capacity=1000))
+    builders: dict[Recipe, Builder] = {}
+    with suppress(EOFError, OSError):
+        while True:
+            recipe, batch = pickle.load(sys.stdin.buffer)
+            result: Built | Exception
+            try:
+                result = builders.setdefault(recipe, Builder(recipe)).build(batch)
+            except Exception as error:
+                result = error
+            messages = [warning.getMessage() for warning in warnings.buffer]
+            pickle.dump((result, messages), sys.stdout.buffer, pickle.HIGHEST_PROTOCOL)
+            sys.stdout.buffer.flush()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    _serve()

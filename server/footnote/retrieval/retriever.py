@@ -1,0 +1,200 @@
+"""The passages for a query, a question or a tool call, all from one snapshot."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from footnote.errors import FootnoteError
+from footnote.index.snapshot import Snapshot
+from footnote.index.words import load_lexicon
+from footnote.retrieval import fusion
+from footnote.retrieval.packing import Packer
+from footnote.retrieval.ranking import Ranked, rank
+from footnote.retrieval.selection import context_spans, search_spans
+from footnote.retrieval.sources import Found, PassageSource, VectorSource
+from footnote.settings import Settings
+from footnote.workspace.document import Passage, Selection
+from footnote.workspace.gate import mask
+
+STILL_INDEXING = "The workspace is still being indexed, so this draws on part of it."
+MATCHES = "matches the question"
+
+LONGEST_QUERY = 20_000
+MOST_RESULTS = 1000
+VOYAGE_CANDIDATES = 50
+RERANKED = 30
+TEAM_PASSAGES = 6
+# The share of the budget that code related to a selection may take, before the search hits.
+RELATED_SHARE = 0.95
+
+
+class DocumentRetriever:
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        settings: Settings,
+        roots: Sequence[Path] = (),
+        vectors: VectorSource | None = None,
+        team: PassageSource | None = None,
+    ) -> None:
+        self.snapshot, self._settings, self._roots = snapshot, settings, roots
+        self._vectors, self._team = vectors, team
+        # Set once a result has been left out because its file no longer matches the snapshot.
+        self.saw_stale = False
+
+    def search(
+        self, query: str, limit: int = 10, paths: Sequence[str] = (), team: bool = False
+    ) -> Found:
+        query = checked(query, "query")
+        if not 0 < limit <= MOST_RESULTS:
+            raise FootnoteError(f"The limit must be between 1 and {MOST_RESULTS:,}.")
+        notices = self._notices()
+        with self._team_search(query, limit if team else 0, notices) as published:
+            ranked = self._rank(query, paths, limit, for_context=False)
+            passages = list(self._passages(search_spans(self.snapshot, ranked, limit), ""))
+        if published:
+            passages = fusion.interleave(passages, published, query)[:limit]
+        return Found(tuple(passages), tuple(notices))
+
+    def context(
+        self, question: str, selection: Selection | None = None, paths: Sequence[str] = ()
+    ) -> Found:
+        from footnote.retrieval.cursor import related
+
+        question = checked(question, "question") if question.strip() or not selection else ""
+        budget, notices = self._settings.context_characters, self._notices()
+        packer = Packer(int(budget * RELATED_SHARE))
+        query = question
+        if selection:
+            nearby = related(self.snapshot, selection)
+            for passage in nearby:
+                packer.add(passage)
+            # "What does this do?" says nothing to search for, but the name of "this" does.
+            if nearby:
+                query += f" {nearby[0].symbol or ''}" if question else nearby[0].text[:1000]
+        packer.room += budget - int(budget * RELATED_SHARE)
+
+        with self._team_search(question, 0 if paths else TEAM_PASSAGES, notices) as published:
+            ranked = self._rank(query, paths, 0, for_context=True, question=question)
+            spans = context_spans(self.snapshot, ranked, packer.room)
+            hits = list(self._passages(spans, MATCHES))
+        for passage in fusion.interleave(hits, published, question) if published else hits:
+            packer.add(passage, may_cut=False)
+        return Found(packer.passages, tuple(notices))
+
+    def grep(self, pattern: str, paths: Sequence[str] = (), ignore_case: bool = False) -> Found:
+        from footnote.retrieval.grep import grep
+
+        return self._noting(grep(self.snapshot, pattern, paths, ignore_case))
+
+    def read(
+        self,
+        path: str,
+        start_line: int | None = None,
+        end_line: int | None = None,
+        repository: str | None = None,
+    ) -> Found:
+        from footnote.retrieval.lookup import read
+
+        if not repository:
+            return read(self.snapshot, path, start_line, end_line)
+        return Found(tuple(self._team_or_error().read(repository, path, start_line, end_line)))
+
+    def definition(self, name: str, path: str | None = None) -> Found:
+        from footnote.retrieval.lookup import definition
+
+        return self._noting(definition(self.snapshot, name, path))
+
+    def references(self, name: str, paths: Sequence[str] = ()) -> Found:
+        from footnote.retrieval.lookup import references
+
+        return self._noting(references(self.snapshot, name, paths))
+
+    def _notices(self) -> list[str]:
+        return [] if self.snapshot.complete else [STILL_INDEXING]
+
+    def _noting(self, found: Found) -> Found:
+        return Found(found.passages, (*self._notices(), *found.notices))
+
+    def _team_or_error(self) -> PassageSource:
+        if self._team is None:
+            raise FootnoteError("No team database is set. Set FOOTNOTE_TEAM_URL to use one.")
+        return self._team
+
+    @contextmanager
+    def _team_search(self, query: str, limit: int, notices: list[str]) -> Iterator[list[Passage]]:
+        """Runs beside the local search. The list is filled once the block ends."""
+        passages: list[Passage] = []
+        if not (self._team and limit and query):
+            yield passages
+            return
+        with ThreadPoolExecutor(1) as thread:
+            reply = thread.submit(self._team.search, query, limit, self._roots)
+            yield passages
+        try:
+            passages += reply.result()
+        except FootnoteError as error:
+            notices.append(str(error))
+
+    def _rank(
+        self,
+        query: str,
+        paths: Sequence[str],
+        limit: int,
+        for_context: bool,
+        question: str | None = None,
+    ) -> Ranked:
+        """Only the user's own `question` goes to Voyage: the query may hold unsaved code."""
+        snapshot, question = self.snapshot, query if question is None else question
+        allowed = None
+        if paths:
+            files = snapshot.files_under(paths)
+            if snapshot.complete and not files.any():
+                raise FootnoteError(f"No indexed file is in {', '.join(paths)}.")
+            allowed = files[snapshot.file_of_chunk]
+        vectors = self._vectors if question and snapshot.chunk_count else None
+        similarities = vectors.similarities(snapshot, question) if vectors else None
+        nearest = np.empty(0, np.intp)
+        if similarities is not None:
+            usable = ~np.isnan(similarities) & (snapshot.live_chunks() if not paths else allowed)
+            nearest = usable.nonzero()[0]
+            if len(nearest) > VOYAGE_CANDIDATES:
+                order = similarities[nearest].argpartition(-VOYAGE_CANDIDATES)
+                nearest = nearest[order[-VOYAGE_CANDIDATES:]]
+        lexicon = load_lexicon(self._settings.local_model)
+        ranked = rank(snapshot, lexicon, query, allowed, nearest, for_context)
+        scores = ranked.scores
+        if similarities is not None:
+            scores = fusion.fuse(scores, similarities[ranked.chunks])
+        if vectors and self._settings.rerank_model and len(scores):
+            best = np.argsort(-scores)[:RERANKED]
+            relevance = vectors.rerank(snapshot, question, ranked.chunks[best].tolist())
+            if relevance is not None:
+                scores[best] = fusion.reorder(scores[best], relevance)
+        return ranked._replace(scores=scores)
+
+    def _passages(self, spans: list[tuple[int, int, int, int]], reason: str) -> Iterator[Passage]:
+        for number, start, end, definition in spans:
+            file = self.snapshot.file_at(number)
+            if (document := self.snapshot.document(file)) is None:
+                self.saw_stale = True
+                continue
+            while start < end and not document.lines[start - 1].strip():
+                start += 1
+            while start < end and not document.lines[end - 1].strip():
+                end -= 1
+            definitions = self.snapshot.outline(file).definitions if definition >= 0 else ()
+            symbol = definitions[definition].symbol if definitions else None
+            yield document.passage(start, end, symbol, reason)
+
+
+def checked(text: str, name: str) -> str:
+    """The user's words, fit to leave the machine."""
+    if not text.strip():
+        raise FootnoteError(f"The {name} is empty.")
+    if len(text) > LONGEST_QUERY:
+        raise FootnoteError(f"The {name} is longer than {LONGEST_QUERY:,} characters.")
+    return mask(text.encode(errors="replace").decode())
