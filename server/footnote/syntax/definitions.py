@@ -1,158 +1,35 @@
-"""Definitions, from one query over a syntax tree.
+"""The definitions of a source file: nested, and each with its leading comments."""
 
-A pattern captures a definition as its kind (`@function`, `@type`, `@module`, `@variable` or
-`@macro`) with its `@name`, and optionally a `@scope` (a receiver) and a `@doc` (a docstring).
-A pattern that captures `@leading` marks a decorator, which belongs to the definition below it.
-Where several patterns find one name, the widest match gives the lines and the first the kind.
-"""
-
-import re
-from dataclasses import dataclass
-from operator import attrgetter
-from typing import get_args
-
-from tree_sitter import Node, QueryCursor
-
-from footnote.syntax.grammars import definitions_query, parse
+from footnote.syntax.bodies import without_bodies
+from footnote.syntax.grammars import parse
 from footnote.syntax.languages import Language
-from footnote.syntax.outline import Definition, Kind
+from footnote.syntax.macros import without_macros
+from footnote.syntax.matches import MAX_NAME, Match, find_matches
+from footnote.syntax.outline import Definition
 
-MAX_NAME = 200
 MAX_COMMENT_LINES = 300
-
-_KINDS: dict[str, Kind] = {kind: kind for kind in get_args(Kind)}
-_TYPE_ARGUMENTS = re.compile(r"[<\[(].*", re.DOTALL)
-_SEPARATORS = re.compile(r"::|[:\\]")
-
-
-@dataclass(slots=True)
-class _Match:
-    name: str
-    kind: Kind
-    pattern: int
-    start_byte: int
-    end_byte: int
-    start: int
-    line: int
-    end: int
-    scope: str
-    doc: Node | None
 
 
 def find_definitions(text: str, lines: list[str], language: Language) -> list[Definition]:
     source = text.encode(errors="replace")
+    source = without_macros(without_bodies(source, language), language.name)
     tree = parse(source, language.name)
     if tree is None:
         return []
-    matches, leading = _matches(tree.root_node, source, language, len(lines))
+    matches, leading = find_matches(tree.root_node, source, language)
     if language.clauses:
         matches = _join_clauses(matches)
     return _nest(matches, leading, lines, language)
 
 
-def _matches(
-    root: Node, source: bytes, language: Language, line_count: int
-) -> tuple[list[_Match], dict[int, int]]:
-    """The definitions in order, and the first line of each decorator by its last."""
-    cursor = QueryCursor(definitions_query(language.name), match_limit=256)
-    cursor.set_max_start_depth(language.depth)
-    by_name: dict[int, _Match] = {}
-    leading: dict[int, int] = {}
-    for pattern, captures in cursor.matches(root):
-        if "leading" in captures:
-            node = captures["leading"][0]
-            leading[_last_line(node)] = node.start_point[0] + 1
-            continue
-        if "name" in captures:
-            name_node = captures["name"][0]
-        elif declared := _declared(captures["declarator"][0], "variable" in captures):
-            name_node = declared
-        else:
-            continue
-        name_start, name_end = name_node.byte_range
-        if not 0 < name_end - name_start <= MAX_NAME:
-            continue
-        for capture in captures:
-            if capture in _KINDS:
-                break
-        node = captures[capture][0]
-        start_byte, end_byte = node.byte_range
-        name = source[name_start:name_end].decode(errors="replace")
-        scope = ""
-        if "scope" in captures:
-            scope = _scope(source, captures["scope"][0])
-        if not name.isidentifier():
-            scope, name = _split_name(name, scope, _KINDS[capture])
-        line = min(name_node.start_point[0] + 1, line_count)
-        match = _Match(
-            name, _KINDS[capture], pattern, start_byte, end_byte,
-            min(node.start_point[0] + 1, line), line, max(line, min(_last_line(node), line_count)),
-            scope, captures["doc"][0] if "doc" in captures else None,
-        )  # fmt: skip
-        if (other := by_name.setdefault(name_start, match)) is not match:
-            by_name[name_start] = _combine(match, other)
-    found = sorted(by_name.values(), key=attrgetter("end_byte"), reverse=True)
-    found.sort(key=attrgetter("start_byte"))
-    return found, leading
-
-
-def _declared(node: Node, is_variable: bool) -> Node | None:
-    """The name inside a C or C++ declarator, or None if it only declares a function."""
-    is_function = False
-    while (kind := node.type).endswith("_declarator"):
-        if kind in ("function_declarator", "pointer_declarator"):
-            is_function = kind == "function_declarator"
-        inner = node.child_by_field_name("declarator")
-        if inner is None and not node.named_child_count:
-            return None
-        node = inner or node.named_children[-1]
-    return None if is_function and is_variable else node
-
-
-def _last_line(node: Node) -> int:
-    row, column = node.end_point
-    return row + 1 if column else row
-
-
-def _scope(source: bytes, node: Node) -> str:
-    start, end = node.byte_range
-    text = source[start : min(end, start + MAX_NAME)].decode(errors="replace")
-    if not text.isidentifier():
-        text = _SEPARATORS.sub(".", _TYPE_ARGUMENTS.sub("", text)).strip("*&?. \n")
-        text = text.removesuffix(".prototype")
-    return "" if text in ("this", "self", "exports", "module.exports") else text
-
-
-def _split_name(name: str, scope: str, kind: Kind) -> tuple[str, str]:
-    """Separate `a::b::name` into its scope and name, and unquote a test's title."""
-    if name[0] in "\"'`":
-        return scope, " ".join(name.strip("\"'`").split()) or name
-    if "operator" not in name and name[0] not in "<[(":
-        name = _TYPE_ARGUMENTS.sub("", name)
-    outer, _, last = _SEPARATORS.sub(".", name).rpartition(".")
-    if outer.strip(".") and last:
-        return f"{scope}.{outer}".strip("."), last.strip()
-    return scope, " ".join(name.split())
-
-
-def _combine(one: _Match, other: _Match) -> _Match:
-    first, second = (one, other) if one.pattern < other.pattern else (other, one)
-    if second.end_byte - second.start_byte > first.end_byte - first.start_byte:
-        first.start_byte, first.end_byte = second.start_byte, second.end_byte
-        first.start, first.end = second.start, second.end
-    first.scope = first.scope or second.scope
-    first.doc = first.doc or second.doc
-    return first
-
-
-def _join_clauses(matches: list[_Match]) -> list[_Match]:
-    joined: list[_Match] = []
-    unclosed: list[_Match] = []
+def _join_clauses(matches: list[Match]) -> list[Match]:
+    joined: list[Match] = []
+    unclosed: list[Match] = []
     for match in matches:
         sibling = None
         while unclosed and unclosed[-1].end_byte <= match.start_byte:
             sibling = unclosed.pop()
-        if sibling and sibling.name == match.name and sibling.kind == match.kind == "function":
+        if sibling and _continues(match, sibling):
             sibling.end_byte, sibling.end = match.end_byte, match.end
             unclosed.append(sibling)
         else:
@@ -161,45 +38,62 @@ def _join_clauses(matches: list[_Match]) -> list[_Match]:
     return joined
 
 
+def _continues(match: Match, previous: Match) -> bool:
+    same = (previous.name, previous.scope, previous.kind) == (match.name, match.scope, match.kind)
+    # Only comments and decorators fit between clauses. Further off is another function.
+    return same and match.kind == "function" and match.start - previous.end < 12
+
+
 def _nest(
-    matches: list[_Match], leading: dict[int, int], lines: list[str], language: Language
+    matches: list[Match], leading: dict[int, int], lines: list[str], language: Language
 ) -> list[Definition]:
     definitions: list[Definition] = []
-    # The enclosing definitions: the index, the end and the symbol of each.
-    unclosed: list[tuple[int, int, str]] = []
+    # The enclosing definitions, outermost first: the index, the symbol and the match of each.
+    unclosed: list[tuple[int, str, Match]] = []
     # Comments at or above this line belong to an earlier definition.
     floor = 0
-    previous: _Match | None = None
     for match in matches:
-        # Several names of one statement, as in `int a, b;`, are siblings.
-        is_twin = previous is not None and previous.start_byte == match.start_byte
-        is_twin = is_twin and previous is not None and previous.end_byte == match.end_byte
-        if is_twin:
+        twin = None
+        while unclosed:
+            index, _, outer = unclosed[-1]
+            if outer.end_byte < match.end_byte:
+                floor = max(floor, outer.end)
+            elif outer.start_byte == match.start_byte and outer.end_byte == match.end_byte:
+                # Several names of one statement, as in `int a, b;`, are siblings.
+                twin = definitions[index]
+            else:
+                break
             unclosed.pop()
-        while unclosed and unclosed[-1][1] < match.end_byte:
-            floor = max(floor, definitions[unclosed.pop()[0]].end)
-        parent, _, scope = unclosed[-1] if unclosed else (-1, 0, "")
-        if match.kind == "variable" and parent >= 0 and definitions[parent].kind == "function":
-            previous = None
+        parent, scope = -1, ""
+        if unclosed:
+            parent, scope, outer = unclosed[-1]
+            if _is_redundant(match, outer):
+                continue
+        if twin and twin.name == match.name:
+            unclosed.append((len(definitions) - 1, twin.symbol, match))
             continue
         if match.scope:
             scope = f"{scope}.{match.scope}" if scope else match.scope
-        if is_twin:
-            twin = definitions[-1]
+        if twin:
             start, doc_start, doc_end = twin.start, twin.doc_start, twin.doc_end
         else:
             start, doc_start, doc_end = _preamble(match.start, floor, leading, lines, language)
         if match.doc:
-            doc_start, doc_end = match.doc.start_point[0] + 1, _last_line(match.doc)
-        definition = Definition(
-            match.name, match.kind, start, match.line, match.end, parent, scope, doc_start, doc_end
+            doc_start, doc_end = match.doc
+        name, end = match.name, min(match.end, len(lines))
+        unclosed.append((len(definitions), f"{scope}.{name}"[-MAX_NAME:] if scope else name, match))
+        definitions.append(
+            Definition(name, match.kind, start, match.line, end, parent, scope, doc_start, doc_end)
         )
-        symbol = f"{scope}.{match.name}" if scope else match.name
-        unclosed.append((len(definitions), match.end_byte, symbol[-MAX_NAME:]))
-        definitions.append(definition)
-        floor = max(floor, match.line)
-        previous = match
+        floor = max(floor, match.start)
     return definitions
+
+
+def _is_redundant(match: Match, outer: Match) -> bool:
+    """A local variable, or the inner half of `typedef struct a {...} a`."""
+    if match.kind == "variable":
+        return outer.kind == "function"
+    return match.name == outer.name and (match.start, match.end) == (outer.start, outer.end)
 
 
 def _preamble(
@@ -209,9 +103,17 @@ def _preamble(
     doc_start = doc_end = 0
     while (above := start - 1) > floor:
         line = lines[above - 1].strip()
-        if floor < leading.get(above, 0) <= above:
+        if not line:
+            # A documentation block may stand one line off, unless it heads the file.
+            if doc_end or above < 2 or not lines[above - 2].endswith("*/"):
+                break
+            first = _block_start(above - 1, floor, lines, language)
+            if first < 2 or lines[first - 1].strip() != "/**":
+                break
+            start, above = first, above - 1
+        elif floor < leading.get(above, 0) <= above:
             start = leading[above]
-            if not line.endswith('"""') and not line.startswith("@doc"):
+            if not lines[start - 1].lstrip().startswith(("@doc ", "@typedoc ")):
                 continue
         elif line.endswith(("*/", "-}")) and (first := _block_start(above, floor, lines, language)):
             start = first
@@ -224,12 +126,12 @@ def _preamble(
 
 
 def _block_start(last: int, floor: int, lines: list[str], language: Language) -> int:
-    """The line that a block comment starts, or 0 if it follows code."""
+    """The line that starts the block comment that ends on `last`, or 0 if it follows code."""
     opening = "{-" if "{-" in language.comments else "/*"
     for number in range(last, max(floor, last - MAX_COMMENT_LINES), -1):
-        if opening in (line := lines[number - 1]):
-            if line.lstrip().startswith(opening):
-                return number
-            if number == last:
-                break
+        line = lines[number - 1]
+        if line.lstrip().startswith(opening):
+            return number
+        if (opening in line) if number == last else line.endswith(("*/", "-}")):
+            break
     return 0

@@ -1,5 +1,7 @@
 """Grammars and queries, loaded when first needed, and parsing within bounds."""
 
+import sys
+import time
 from functools import cache
 from importlib import import_module, resources
 
@@ -8,7 +10,12 @@ import tree_sitter
 from footnote.syntax.languages import LANGUAGES
 
 # A syntax tree takes up to a hundred times the memory of its source.
-MAX_SOURCE_BYTES = 4_000_000
+MAX_SOURCE_BYTES = 2_000_000
+# The lexer reads this much at a time. Real code is read two or three times over.
+PAGE = 4096
+MAX_READS_PER_PAGE = 40
+# For each megabyte. Ten times what the slowest grammar takes: only error recovery gets there.
+MAX_CPU_SECONDS = 4.0
 
 
 @cache
@@ -30,4 +37,24 @@ def parse(source: bytes, language: str) -> tree_sitter.Tree | None:
     """The syntax tree, or None for a source that would take too much time or memory."""
     if len(source) > MAX_SOURCE_BYTES:
         return None
-    return tree_sitter.Parser(grammar(language)).parse(source)
+    reads_left = MAX_READS_PER_PAGE * (len(source) // PAGE + 100)
+    deadline = time.thread_time() + MAX_CPU_SECONDS * (len(source) / 1e6 + 0.25)
+
+    def read(offset: int, _point: tree_sitter.Point) -> bytes:
+        # An unclosed comment or string makes the lexer read to the end again at each token.
+        nonlocal reads_left
+        reads_left -= 1
+        return source[offset : offset + PAGE] if reads_left > 0 else b""
+
+    def should_stop(_offset: int, _has_error: bool) -> bool:
+        return reads_left <= 0 or time.thread_time() > deadline
+
+    try:
+        tree = tree_sitter.Parser(grammar(language)).parse(read, progress_callback=should_stop)
+    except ValueError:
+        return None
+    if reads_left <= 0:
+        return None
+    # Predicates and `Node.text` read through the same function.
+    reads_left = sys.maxsize
+    return tree

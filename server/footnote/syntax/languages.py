@@ -1,7 +1,7 @@
 """The languages that are parsed. Adding one takes a row here and a file in `queries/`."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 SLASHES = ("//", "/*")
 HASH = ("#",)
@@ -25,40 +25,62 @@ class Language:
     family: str = ""
     # Neighbours of one name are one definition: clauses, or a signature and its body.
     clauses: bool = False
+    # For speed only (see `bodies.py`): a pattern for what precedes a function's opening brace,
+    # and the strings, separated by "|", that could start a definition inside its body.
+    body_after: str = ""
+    nested: str = ""
 
 
-LANGUAGES = {
-    language.name: language
-    for language in (
-        Language("python", "py pyi pyw bzl SConstruct SConscript", HASH, 8),
-        Language("javascript", "js jsx mjs cjs", SLASHES, 14, "ecmascript javascript", family="js"),
-        Language(
-            "typescript", "ts mts cts", SLASHES, 12, "ecmascript typescript",
-            "tree_sitter_typescript.language_typescript", "js", clauses=True,
-        ),
-        Language(
-            "tsx", "tsx", SLASHES, 12, "ecmascript typescript",
-            "tree_sitter_typescript.language_tsx", "js", clauses=True,
-        ),
-        Language("go", "go", SLASHES, 4),
-        Language("rust", "rs", SLASHES, 8),
-        Language("java", "java", SLASHES, 8, family="jvm"),
-        Language("c", "c h", SLASHES, 8, family="c"),
-        Language("cpp", "cc cpp cxx c++ hh hpp hxx h++ ipp tpp inl cu cuh", SLASHES, 14, "c cpp",
-                 family="c"),
-        Language("csharp", "cs csx", SLASHES, 10, grammar="tree_sitter_c_sharp.language"),
-        Language("ruby", "rb rake gemspec ru Rakefile Gemfile", HASH, 16),
-        Language("php", "php phtml", (*SLASHES, "#"), 7, grammar="tree_sitter_php.language_php"),
-        Language("kotlin", "kt kts", SLASHES, 8, family="jvm"),
-        Language("swift", "swift", SLASHES, 8),
-        Language("scala", "scala sc sbt", SLASHES, 10, family="jvm"),
-        Language("lua", "lua", DASHES, 9),
-        Language("bash", "sh bash bats zsh ksh", HASH, 5),
-        Language("elixir", "ex exs", HASH, 9, clauses=True),
-        Language("haskell", "hs hsc", (*DASHES, "{-"), 5, clauses=True),
-        Language("zig", "zig", ("//",), 10),
-    )
-}  # fmt: skip
+# The end of a signature, and a parameter list with all that may follow it on its line.
+_SIGNED = r"\)[^\n(){};]{0,200}+(?:\n[ \t]*+)?"
+_PARAMETERS = r"[^\n({]{0,200}+\((?:[^(){}]|\([^(){}]{0,200}+\)){0,600}+\)[^\n{]{0,200}+"
+_JS = Language(
+    "javascript", "js jsx mjs cjs", SLASHES, 14, "ecmascript javascript", family="js",
+    body_after=r"\)(?::[^\n(){};]{0,200}+| =>)?+ ?+", nested="function|=> {| = (| = async|class |return {\n",
+)  # fmt: skip
+_TS = replace(
+    _JS, name="typescript", endings="ts mts cts", depth=12, queries="ecmascript typescript",
+    grammar="tree_sitter_typescript.language_typescript", clauses=True,
+)  # fmt: skip
+
+_ROWS = (
+    Language("python", "py pyi pyw bzl SConstruct SConscript", HASH, 8),
+    _JS,
+    _TS,
+    replace(_TS, name="tsx", endings="tsx", grammar="tree_sitter_typescript.language_tsx"),
+    Language("go", "go", SLASHES, 4, body_after=r"\n(?:func|var|\)) .*(?=\{\n)"),
+    Language("rust", "rs", SLASHES, 8, body_after=r"fn [^{};]{0,1000}+", nested="fn "),
+    Language("java", "java", SLASHES, 8, family="jvm", body_after=_SIGNED, nested="public "),
+    Language("c", "c h", SLASHES, 8, family="c", body_after=_SIGNED + "|= "),
+    Language(
+        "cpp", "cc cpp cxx c++ hh hpp hxx h++ ipp tpp inl cu cuh", SLASHES, 14, "c cpp",
+        family="c", body_after=_SIGNED + "|= ", nested="public:",
+    ),
+    Language(
+        "csharp", "cs csx", SLASHES, 10, grammar="tree_sitter_c_sharp.language",
+        body_after=_SIGNED, nested="public ",
+    ),
+    Language("ruby", "rb rake gemspec ru Rakefile Gemfile", HASH, 16),
+    Language(
+        "php", "php phtml", (*SLASHES, "#"), 7, grammar="tree_sitter_php.language_php",
+        body_after=_SIGNED, nested=" function |\tfunction |?>|<<<",
+    ),
+    Language(
+        "kotlin", "kt kts", SLASHES, 8, family="jvm",
+        body_after="fun " + _PARAMETERS, nested="fun ",
+    ),
+    Language("swift", "swift", SLASHES, 8, body_after="func " + _PARAMETERS, nested="func "),
+    Language(
+        "scala", "scala sc sbt", SLASHES, 10, family="jvm",
+        body_after="def " + _PARAMETERS + "(?<== )", nested="def ",
+    ),
+    Language("lua", "lua", DASHES, 9),
+    Language("bash", "sh bash bats zsh ksh", HASH, 5),
+    Language("elixir", "ex exs", HASH, 9, clauses=True),
+    Language("haskell", "hs hsc", (*DASHES, "{-"), 5, clauses=True),
+    Language("zig", "zig", ("//",), 10, body_after="fn " + _PARAMETERS, nested="fn "),
+)  # fmt: skip
+LANGUAGES = {row.name: row for row in _ROWS}
 
 _BY_ENDING = {
     **{ending: row.name for row in LANGUAGES.values() for ending in row.endings.split()},

@@ -11,4 +11,4 @@
 (type_synonym name: (_) @name) @type
 (type_family name: (_) @name) @type
 (class name: (_) @name) @type
-(instance name: (_) @name) @type
+(instance name: (_) @name patterns: (_) @scope) @type

@@ -1,0 +1,70 @@
+"""Rewriting the macros that a grammar cannot see through. No line moves."""
+
+import re
+
+_LONG_DEFINE = re.compile(rb"(#[ \t]*+define[ \t]++\w++)(?:.*+(?<=\\)\n)++.*+")
+# `TEST(suite, name) {` and `SYSCALL_DEFINE1(name, int, fd) {` define functions.
+_DEFINER = re.compile(
+    rb"\n([A-Z][A-Z0-9_]{3,}+)\((\w++)(?:, ?(\w++)(?=\)))?[^(){};]{0,400}+\)(?=\s?\{)"
+)
+# A word in the style of a macro, before another word or the end of its line.
+_MACRO = re.compile(
+    rb"[A-Z_](?<!\w.)(?<!define .)(?:[A-Z0-9_]{3,}+|(?<=_)_[a-z]\w*+)(?:\([\w, \"]{0,60}+\))?+"
+    rb"(?= [*\w]|\n)"
+)
+_TYPE_AND_NAME = re.compile(rb" (?:[\w:<>,]{1,100}+[ *&\n]{1,9}+[\w~]|operator\b)")
+_NAME = re.compile(rb"[ \n]\**+[\w:]{1,200}+ ?[(,;)=]")
+_AFTER_TYPE = re.compile(rb"(?:\b(?:void|int|char|long|bool|\w+_t|[us]\d\d?)|\*) ?\Z")
+_CLASS_NAME = re.compile(rb" \w{1,200}+\s?(?:[{:]|final)")
+_TRAILING = re.compile(
+    rb" __(?:packed|read_mostly|init(?:data|const)|ro_after_init|maybe_unused|aligned\(\w++\)"
+    rb"|_*+cacheline\w++)(?=;| =)"
+)
+
+# Macros such as `cfg_if! { ... }` wrap ordinary items, which an `extern` block may hold too.
+_ITEM_MACRO = re.compile(
+    rb"\n[ \t]*+\w++! ?\{(?=\n\s{0,200}+(?://|#\[|(?:pub|impl|fn|async|struct|enum|mod|use)\b))"
+)
+_BATS_TEST = re.compile(rb"\n@test ([^\n{]{1,200}+)\{")
+
+
+def without_macros(source: bytes, language: str) -> bytes:
+    if language in ("c", "cpp"):
+        source = _LONG_DEFINE.sub(_empty_define, source)
+        source = _DEFINER.sub(_plain_function, b"\n" + source)
+        return _TRAILING.sub(b"", _MACRO.sub(_drop_annotation, source))[1:]
+    if language == "rust":
+        return _ITEM_MACRO.sub(b"\nextern {", b"\n" + source)[1:]
+    if language == "bash":
+        return _BATS_TEST.sub(_bats_function, b"\n" + source)[1:]
+    return source
+
+
+def _empty_define(define: re.Match[bytes]) -> bytes:
+    return define[1] + b" \\\n" * define[0].count(b"\n") + b"0"
+
+
+def _plain_function(header: re.Match[bytes]) -> bytes:
+    name = header[3] if header[3] and b"TEST" in header[1] else header[2]
+    return b"\nvoid %b(%b)" % (name, b"\n" * (header[0].count(b"\n") - 1))
+
+
+def _bats_function(header: re.Match[bytes]) -> bytes:
+    return b"\n%b() {" % b"_".join([b"test", *re.findall(rb"\w+", header[1])])
+
+
+def _drop_annotation(macro: re.Match[bytes]) -> bytes:
+    """Nothing for an annotation, such as `EXPORT` or `__init`, and the word itself otherwise."""
+    source, (start, end) = macro.string, macro.span()
+    _, newline, before = source[max(0, start - 80) : start].rpartition(b"\n")
+    if b"#" in before:
+        return macro[0]
+    if newline and not before and source[end] == ord("\n"):
+        # Alone on its line, it is an annotation unless it is the type of the function below.
+        return macro[0] if _NAME.match(source, end) else b""
+    is_annotation = (
+        _TYPE_AND_NAME.match(source, end)
+        or (before.endswith((b"class ", b"struct ")) and _CLASS_NAME.match(source, end))
+        or (_NAME.match(source, end) and _AFTER_TYPE.search(before))
+    )
+    return b"" if is_annotation else macro[0]
