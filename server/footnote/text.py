@@ -2,11 +2,15 @@
 
 import codecs
 import hashlib
+import logging
 
 from footnote.errors import FootnoteError
 
 # Text in these encodings is full of zero bytes.
 WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+
+# It warns of lost characters in every empty file, and names no file.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 
 class Unreadable(FootnoteError):

@@ -8,13 +8,13 @@ CREDENTIALS = "credential files"
 DEPENDENCIES = "installed dependencies"
 
 CREDENTIAL_GLOBS = """
+    id_rsa* id_dsa* id_ecdsa* id_ed25519* !id_*.* !id_*/ ssh_host_*_key
     .env .env.* .env-* .env_* *.env .envrc .flaskenv .dev.vars .dev.vars.*
     !.env*/ !*.env/ !.env*.example !.env*.sample !.env*.template !.env*.dist !.env.d.ts
     !example.env !sample.env
     *.pem *.key *.p8 *.p12 *.pfx *.pkcs12 *.ppk *.jks *.keystore *.kdbx *.keytab *.ovpn *.gpg
     !*.key/ !*.keystore/ !*.gpg/
-    id_rsa id_dsa id_ecdsa id_ed25519 id_ecdsa_sk id_ed25519_sk ssh_host_*_key
-    .ssh/ .gnupg/ .password-store/ .secrets .vault-token .vault_pass .vault_pass.txt
+    .ssh/ .aws/ .gnupg/ .password-store/ .secrets .vault-token .vault_pass .vault_pass.txt
     .netrc _netrc .authinfo .npmrc .pypirc .pgpass pgpass.conf .my.cnf .htpasswd .s3cfg .boto
     .git-credentials .dockercfg .terraformrc kubeconfig *.kubeconfig
     .credentials .credentials.json credentials.json credentials.yml credentials.yaml
@@ -28,7 +28,6 @@ CREDENTIAL_GLOBS = """
 
 # Files whose names are ordinary anywhere but in one folder.
 CREDENTIALS_IN = {
-    ".aws": "*",
     ".azure": "*.json *.bin",
     ".kube": "config*",
     ".docker": "config.json",
@@ -63,6 +62,14 @@ GLOBS = {
     """,
 }
 
+# These are skipped as binary without being opened, and so count toward no limit.
+BINARY_ENDINGS = """
+    png jpg jpeg gif webp avif heic bmp ico icns tif tiff psd mp3 mp4 m4a mov avi mkv webm wav ogg
+    flac ttf otf woff woff2 eot pdf docx xlsx pptx zip gz tgz bz2 xz zst 7z rar tar jar war whl apk
+    deb rpm dmg iso o a so dylib dll exe class wasm rlib rmeta safetensors gguf onnx ckpt npy npz
+    h5 pkl parquet sqlite sqlite3
+"""
+
 # A folder that holds one of these entries was filled by a package manager. The value is the name
 # that the folder must have, if the entry alone does not tell.
 DEPENDENCY_MARKERS = {
@@ -72,6 +79,8 @@ DEPENDENCY_MARKERS = {
     "autoload.php": "vendor",
     "Manifest.lock": "Pods",
 }
+
+ENVIRONMENT_MARKERS = [marker for marker, folder in DEPENDENCY_MARKERS.items() if folder is None]
 
 # Where a virtual environment is the project's own folder, only these parts of it are excluded.
 ENVIRONMENT_GLOBS = "/bin/ /lib/ /lib64/ /include/ /share/ /scripts/ /conda-meta/ /pyvenv.cfg"

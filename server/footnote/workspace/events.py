@@ -7,6 +7,7 @@ OSError when the system can watch no more.
 import ctypes
 import errno
 import os
+import re
 import select
 import struct
 import sys
@@ -16,7 +17,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol
 
+from footnote.workspace.files import read_small
+
 Report = Callable[[str, bool], None]
+
+# 9p is how WSL mounts Windows drives.
+_REMOTE = ("nfs", "nfs4", "cifs", "smb3", "9p", "drvfs", "fuse.sshfs", "vboxsf", "ceph", "lustre")
 
 
 class Events(Protocol):
@@ -28,7 +34,23 @@ class Events(Protocol):
 
 
 def open_events(root: Path, report: Report) -> Events:
-    return FolderEvents(root, report) if sys.platform == "linux" else TreeEvents(root, report)
+    if sys.platform != "linux":
+        return TreeEvents(root, report)
+    if kind := remote_kind(os.path.realpath(root), os.fsdecode(read_small("/proc/self/mounts"))):
+        raise OSError(errno.ENOTSUP, f"{kind} does not report changes made elsewhere")
+    return FolderEvents(root, report)
+
+
+def remote_kind(location: str, mounts: str) -> str | None:
+    """The type of the file system at `location`, if another machine can write to it."""
+    kinds = {}
+    for line in filter(None, mounts.split("\n")):
+        _, point, kind, *_ = line.split(" ")
+        point = re.sub(r"\\(\d{3})", lambda escape: chr(int(escape[1], 8)), point)
+        if Path(location).is_relative_to(point):
+            kinds[len(point)] = kind
+    kind = kinds[max(kinds)] if kinds else ""
+    return kind if kind in _REMOTE else None
 
 
 class FolderEvents:
@@ -129,7 +151,7 @@ class FolderEvents:
         for watch, folder in list(self._folders.items()):
             if folder == path or folder.startswith(f"{path}/"):
                 del self._folders[watch]
-                self._inotify.inotify_rm_watch(self._queue, watch)
+                self._inotify.inotify_rm_watch(self._queue, self._inotify.WatchDescriptor(watch))
 
 
 def _bytes_waiting(descriptor: int) -> int:

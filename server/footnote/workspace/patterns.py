@@ -9,6 +9,7 @@ from functools import lru_cache
 from dulwich.wildmatch import MalformedPattern, translate
 
 _WILDCARD = re.compile(rb"[*?\[\\]")
+_ANY_FOLDERS = b"(?:[^/]+/)*"
 # A star and the fixed text after it, when another star follows in the same name.
 _INNER_STAR = re.compile(
     rb"\\.|\[\^/\]\*((?:\\[^/]|\[(?:\\.|[^\]\\])+\]|[^\\\[/(.])+?)(?=\[\^/\]\*)", re.DOTALL
@@ -112,8 +113,12 @@ def _expression(glob: bytes) -> bytes | None:
         expression = translate(re.sub(rb"(?<![^/])\*{3,}(?![^/])", b"**", glob))
     except MalformedPattern:
         return None
-    # Taking the first place where the text fits loses no match, and keeps `*a*a*a*a*b` fast.
-    return _INNER_STAR.sub(lambda m: b"(?>[^/]*?%s)" % m[1] if m[1] else m[0], expression)
+    # Between two stars, the first place where the text fits is as good as any. Trying no other
+    # keeps `*a*a*a*b` and `**/a/**/a/**/b` from taking exponential time.
+    expression = _INNER_STAR.sub(lambda m: b"(?>[^/]*?%s)" % m[1] if m[1] else m[0], expression)
+    first, *parts = expression.replace(b"(?:.*/)??", _ANY_FOLDERS).split(_ANY_FOLDERS)
+    inner = b"".join(b"(?>%s?%s)" % (_ANY_FOLDERS, part) for part in parts[:-1])
+    return first + inner + _ANY_FOLDERS + parts[-1] if parts else first
 
 
 def _trim(line: bytes) -> bytes:

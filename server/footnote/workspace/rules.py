@@ -89,7 +89,9 @@ class Rules:
         for depth, name in enumerate(names, 1):
             entry, is_folder = os.fsencode(name), is_dir or depth < len(names)
             built_in = folder.built_in(entry, is_folder)
-            if built_in and not built_in.dependency:
+            # Much of a dependency is minified, but its credentials are still credentials.
+            is_final = built_in and (not dependency or builtin.CREDENTIALS in built_in.rule)
+            if built_in and is_final and not built_in.dependency:
                 return built_in
             if own := _decide(folder.own, entry, is_folder):
                 return own
@@ -153,7 +155,9 @@ class Rules:
             entry = os.fsencode(name)
             above = above or _decide(folder.own, entry, True) or _decide(folder.git, entry, True)
             folder = self.enter(folder, name)
-        if folder.installed:
+        if folder.installed and any(
+            os.path.lexists(root / marker) for marker in builtin.ENVIRONMENT_MARKERS
+        ):
             folder.local = (_globs(builtin.ENVIRONMENT_GLOBS), builtin.DEPENDENCIES)
         self._state = state = (folder, above)
         return state
@@ -228,7 +232,12 @@ def _credential_folders(root: Path) -> Iterator[Exclusion]:
     patterns, kinds = _built_in()
     for name in root.parts:
         line = patterns.match(b"", os.fsencode(name), True)
-        if line and line.excludes and kinds[line.number - 1] == builtin.CREDENTIALS:
+        if (
+            line
+            and line.text.endswith("/")
+            and line.excludes
+            and kinds[line.number - 1] == builtin.CREDENTIALS
+        ):
             yield _built_in_exclusion(line, builtin.CREDENTIALS)
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from footnote.errors import FootnoteError
 from footnote.text import Unreadable
+from footnote.workspace.builtin import BINARY_ENDINGS
 from footnote.workspace.files import (
     GONE,
     LINK,
@@ -20,6 +21,8 @@ from footnote.workspace.files import (
     status_within,
 )
 from footnote.workspace.rules import Folder, Rules
+
+_BINARY_ENDINGS = {f".{ending}" for ending in BINARY_ENDINGS.split()}
 
 
 @dataclass
@@ -112,7 +115,10 @@ def _list_folder(
 def _record(path: str, status: os.stat_result, now: int, found: Scan) -> bool:
     """True for a folder, which is still to be listed."""
     if stat.S_ISREG(status.st_mode):
-        found.files[path] = (stamp_of(status, now), status.st_size)
+        if path[path.rfind(".") :].lower() in _BINARY_ENDINGS:
+            found.skipped[path] = "binary"
+        else:
+            found.files[path] = (stamp_of(status, now), status.st_size)
     elif is_link(status):
         found.skipped[path] = LINK
     elif stat.S_ISDIR(status.st_mode):

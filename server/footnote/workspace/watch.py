@@ -29,7 +29,7 @@ class Watcher:
         self._events: Events | None = None
         self._closed = threading.Event()
         self._lock = threading.Lock()
-        self._outer: dict[str, object] = {}
+        self._outer: dict[str, tuple[int, ...]] = {}
 
     def start(self) -> None:
         self._check_outer_files()

@@ -1,0 +1,48 @@
+"""Telling a secret from the other things that stand where one could."""
+
+import re
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+
+_PLACEHOLDER = re.compile(
+    r"""(?x)
+      \$(?:[{(]|[A-Za-z_][A-Za-z_]*$|[A-Z_][A-Z0-9_]*$|\d$|env:|[a-z_]+(?:\.|->|\[))
+    | [\#%@]?\{.*\}$ | \{\{ | \{% | <.*>$ | <% | \[.*\]$ | \\\( | %\(\w+\)s | %\w+%?$ | @\w+@$
+    | __\w+__$ | (?i:your|insert|enter|replace|change)(?:[-_ .]?(?i:me)$|[-_ ]|[A-Z][a-z])
+    | (.)\1*$ | .*(?:\.\.\.|…|(?i:xxxx)|\*\*\*|\$\{|\#\{|\{\{|\{\w*\}|(?i:[-_ ]here)$)
+    """
+)
+_FILLERS = frozenset(
+    """
+    true false yes no on off null nil none undefined empty required optional string str text bool
+    boolean int bytes any unknown default redacted masked hidden filtered todo example placeholder
+    dummy fake sample test testing foo bar baz pass passwd password pwd secret token key api my the
+    user username include omit same origin read write inherit env auto enabled disabled
+    """.split()  # noqa: SIM905
+)
+
+
+def words(name: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(name)]
+
+
+def is_placeholder(value: str, name: str = "") -> bool:
+    """A template, a variable, a blank to fill in, or little more than the name said again."""
+    if len(value) < 4 or _PLACEHOLDER.match(value):
+        return True
+    if not re.fullmatch(r"[A-Za-z_\-.:/ ]+\d?", value):
+        return not any(map(str.isalnum, value))
+    return set(words(value)) <= _FILLERS.union(words(name))
+
+
+def is_mixed(value: str) -> bool:
+    """One word of letters and digits, as few words of a language or a program are."""
+    return bool(re.search(r"\d", value) and re.search(r"[A-Za-z]", value)) and " " not in value
+
+
+def is_random(value: str) -> bool:
+    """Long, and changing between digits, capitals and small letters more often than names do."""
+    if len(value) < 16 or not re.fullmatch(r"[\w+/=.:~|!@#$%^&*-]+", value, re.ASCII):
+        return False
+    changes = re.findall(r"(?=\d[A-Za-z]|[A-Za-z]\d|[a-z][A-Z](?![a-z]{2}))", value)
+    return len(changes) >= max(3, min(len(value) // 10, 8))
