@@ -39,7 +39,7 @@ FAILURE_RETRY_SECONDS = 600
 CLOSING_SECONDS = 1.0
 
 # The most urgent first.
-State = Literal["error", "uploading", "asking", "incomplete", "ready", "declined", "off"]
+State = Literal["error", "embedding", "asking", "incomplete", "ready", "declined", "off"]
 
 
 @dataclass(frozen=True)
@@ -206,15 +206,13 @@ class PaidVectors:
         """Seconds to rest before trying again, or 0 if there is no need."""
 
         def on_progress(done: int, total: int) -> None:
+            self._drop_question(root)
             if done < total:
                 error = self._consent.of(root).error
-                self._report(root, VoyageStatus("uploading", self._model, done, total, error))
+                self._report(root, VoyageStatus("embedding", self._model, done, total, error))
 
         try:
             try:
-                if self.consent(root) is not None:
-                    with self._lock:
-                        self._questions.pop(root, None)
                 self._fill(root, on_progress)
             except NeedsConsent:
                 self._prepare_question(root)
@@ -233,15 +231,20 @@ class PaidVectors:
 
     def _prepare_question(self, root: Path) -> None:
         standing = self._consent.of(root)
-        # An undecided workspace keeps its plan, so that its saves cost nothing.
-        if standing.allowed is False or root in self._questions:
+        if standing.allowed is False:  # Perhaps in another window.
+            return self._drop_question(root)
+        # A question keeps its first plan, so that saves cost little while it waits.
+        if root in self._questions:
             return
         survey = self._uploader.survey(root)
         plan = self._uploader.plan(root, survey)
         with self._lock:
-            is_needed = plan.over_cap if standing.allowed else survey.total
-            if is_needed and self._consent.of(root) == standing:
+            if survey.total and self._consent.of(root) == standing:
                 self._questions[root] = plan
+
+    def _drop_question(self, root: Path) -> None:
+        with self._lock:
+            self._questions.pop(root, None)
 
     def _warm_up(self, root: Path) -> None:
         """So that the first search does not have to."""

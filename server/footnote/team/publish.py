@@ -1,0 +1,197 @@
+"""Storing a commit's files as documents: only those that changed, and all in one transaction."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from footnote.errors import FootnoteError
+from footnote.index import record
+from footnote.syntax import parse
+from footnote.syntax.languages import language_of
+from footnote.syntax.outline import Outline
+from footnote.team import terms
+from footnote.team.checkout import Checkout, find_checkout
+from footnote.team.model import Connection, Published, Repository
+from footnote.team.tree import Blob, CommittedTree
+from footnote.text import Unreadable, decode
+from footnote.workspace import gate
+from footnote.workspace.document import Document
+from footnote.workspace.files import check_text
+
+# Raise it when `terms.py` changes what it stores.
+VERSION = 1
+# A tsvector holds at most 1 MB, which a chunk of one very long line could pass.
+MOST_TERMS = 20_000
+ANALYZE_FROM_FILES = 100
+
+
+class Publication:
+    """Reads the commit before any connection is made."""
+
+    def __init__(self, root: Path, name: str | None, max_file_bytes: int) -> None:
+        if not (checkout := find_checkout(root)):
+            raise FootnoteError(
+                f"{root} is not in a git repository, and only commits are published."
+            )
+        self._tree, self._max_bytes = CommittedTree(checkout), max_file_bytes
+        self._repository = _describe(checkout, name, self._tree.commit)
+        self._blobs = self._tree.files()
+        self._counts: Counter[str] = Counter()
+
+    def store(self, connection: Connection, on_progress: Callable[[int, int], None]) -> Published:
+        repository, name = self._repository, self._repository.name
+        versions = VERSION, record.VERSION, parse.VERSION, gate.VERSION
+        recipe = f"{versions} {self._max_bytes} {repository.url}"
+        with connection.transaction():
+            _lock(connection, name)
+            is_same_recipe = self._last_recipe(connection) == recipe
+            select = "SELECT path, blob FROM files WHERE repository = %s"
+            stored: dict[str, str] = dict(connection.execute(select, (name,)).fetchall())
+            changed = [b for b in self._blobs if not is_same_recipe or stored.get(b.path) != b.id]
+            removed = stored.keys() - {blob.path for blob in self._blobs}
+            self._delete(connection, [*removed, *(b.path for b in changed if b.path in stored)])
+            self._insert(connection, changed, on_progress)
+            self._update_counts(connection)
+            [(files, documents)] = connection.execute(
+                "SELECT count(*), sum(documents) FROM files"
+                " WHERE repository = %s AND documents > 0",
+                (name,),
+            ).fetchall()
+            if not files:
+                raise FootnoteError(
+                    f"Nothing was published: {name} has no committed text that the ignore rules "
+                    "allow. `footnote team remove` takes a published repository away."
+                )
+            connection.execute("DELETE FROM repositories WHERE name = %s", (name,))
+            connection.execute(
+                "INSERT INTO repositories (name, origin, folder, url, commit, recipe, files,"
+                " documents) VALUES (%s, %s, %s, %s, %s, %s, %s, %s)",
+                (
+                    name,
+                    repository.origin,
+                    repository.folder,
+                    repository.url,
+                    repository.commit,
+                    recipe,
+                    files,
+                    documents,
+                ),
+            )
+        if len(changed) >= ANALYZE_FROM_FILES:
+            connection.execute("ANALYZE (SKIP_LOCKED) documents, files, term_counts")
+        skipped = len(self._blobs) - files
+        return Published(
+            name, repository.commit, files, documents, len(changed), len(removed), skipped
+        )
+
+    def _last_recipe(self, connection: Connection) -> str | None:
+        repository = self._repository
+        select = "SELECT origin, folder, recipe FROM repositories WHERE name = %s"
+        for origin, folder, recipe in connection.execute(select, (repository.name,)):
+            if (origin, folder) != (repository.origin, repository.folder):
+                raise FootnoteError(
+                    f"The name {repository.name} is taken by {origin}/{folder}. "
+                    "Choose another with --name, or remove that one first."
+                )
+            return str(recipe)
+        return None
+
+    def _delete(self, connection: Connection, paths: list[str]) -> None:
+        values = self._repository.name, paths
+        connection.execute("DELETE FROM files WHERE repository = %s AND path = ANY(%s)", values)
+        gone = connection.execute(
+            """WITH gone AS (
+                DELETE FROM documents WHERE repository = %s AND path = ANY(%s) RETURNING terms)
+            SELECT term, count(*) FROM gone, unnest(tsvector_to_array(terms)) term GROUP BY term""",
+            values,
+        )
+        self._counts.subtract(dict(gone.fetchall()))
+
+    def _insert(
+        self, connection: Connection, blobs: list[Blob], on_progress: Callable[[int, int], None]
+    ) -> None:
+        files = {b.path: (self._repository.name, b.path, b.id, 0, 0) for b in blobs}
+        readable = [blob for blob in blobs if blob.size <= self._max_bytes]
+        with connection.cursor().copy(
+            "COPY documents (repository, path, start_line, terms, embedding, content, metadata)"
+            " FROM STDIN"
+        ) as copy:
+            for done, (blob, data) in enumerate(self._tree.contents(readable), 1):
+                try:
+                    check_text(text := decode(data), self._max_bytes)
+                except Unreadable:
+                    text = ""
+                rows = list(self._rows(Document("", blob.path, text)))
+                for row in rows:
+                    copy.write_row(row)
+                files[blob.path] = (*files[blob.path][:3], len(text), len(rows))
+                on_progress(done, len(readable))
+        with connection.cursor().copy("COPY files FROM STDIN") as copy:
+            for row in files.values():
+                copy.write_row(row)
+
+    def _rows(self, document: Document) -> Iterator[tuple[Any, ...]]:
+        repository, path = self._repository, document.path
+        extracted = record.extract(document, language_of(path), terms.team_lexicon())
+        outline = msgspec.msgpack.decode(extracted.outline, type=Outline)
+        if not (count := len(outline.chunks)):
+            return
+        found = terms.chunk_terms(extracted, path, count), terms.chunk_vectors(extracted, count)
+        for chunk, words, vector in zip(outline.chunks, *found, strict=True):
+            kept = words if len(words) <= MOST_TERMS else sorted(words)[-MOST_TERMS:]
+            self._counts.update(kept)
+            symbol = outline.definitions[chunk.definition].symbol if chunk.definition >= 0 else None
+            metadata = {
+                "repository": repository.name,
+                "commit": repository.commit,
+                "path": path,
+                "startLine": chunk.start,
+                "endLine": chunk.end,
+                "title": symbol or path,
+                "url": repository.link(path, chunk.start, chunk.end),
+            }
+            content = "\n".join(document.lines[chunk.start - 1 : chunk.end])
+            encoded = msgspec.json.encode(metadata).decode()
+            yield repository.name, path, chunk.start, " ".join(kept), vector, content, encoded
+
+    def _update_counts(self, connection: Connection) -> None:
+        """How many documents hold each term: PostgreSQL's own text ranking does not know."""
+        name = self._repository.name
+        changes = sorted(change for change in self._counts.items() if change[1])
+        connection.execute(
+            """INSERT INTO term_counts SELECT %s, * FROM unnest(%b::text[], %b::integer[])
+            ON CONFLICT (term, repository)
+            DO UPDATE SET documents = term_counts.documents + excluded.documents""",
+            (name, [term for term, _ in changes], [change for _, change in changes]),
+        )
+        connection.execute(
+            "DELETE FROM term_counts WHERE repository = %s AND term = ANY(%b) AND documents = 0",
+            (name, [term for term, change in changes if change < 0]),
+        )
+
+
+def remove(connection: Connection, name: str) -> None:
+    with connection.transaction():
+        _lock(connection, name)
+        if not connection.execute("DELETE FROM repositories WHERE name = %s", (name,)).rowcount:
+            raise FootnoteError(f"{name} is not published. `footnote team list` shows what is.")
+        connection.execute("DELETE FROM documents WHERE repository = %s", (name,))
+        connection.execute("DELETE FROM files WHERE repository = %s", (name,))
+        connection.execute("DELETE FROM term_counts WHERE repository = %s", (name,))
+
+
+def _lock(connection: Connection, name: str) -> None:
+    """Two publishers of one repository take turns."""
+    connection.execute("SELECT pg_advisory_xact_lock(hashtext('footnote'), hashtext(%s))", (name,))
+
+
+def _describe(checkout: Checkout, name: str | None, commit: str) -> Repository:
+    remote = checkout.remotes[0]
+    if name is None:
+        name = f"{remote.name}/{checkout.folder}".rstrip("/")
+    if not (name.strip() and name.isprintable() and len(name) <= 200):
+        raise FootnoteError("A repository's name must be 1 to 200 printable characters.")
+    return Repository(name, commit, remote.home, 0, 0, "", remote.name.lower(), checkout.folder)

@@ -1,0 +1,93 @@
+"""The files of a checkout's last commit, through the same rules as files on disk."""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from footnote.errors import FootnoteError
+from footnote.team.checkout import Checkout
+from footnote.workspace.rules import Rules
+
+
+class Blob(NamedTuple):
+    path: str
+    id: str
+    size: int
+
+
+class CommittedTree:
+    """Git itself reads the objects: it knows partial clones and every pack format."""
+
+    def __init__(self, checkout: Checkout) -> None:
+        self._checkout = checkout
+        head = self._git("rev-parse", "--verify", "--quiet", "HEAD^{commit}")
+        self.commit = head.decode().strip()
+
+    def files(self) -> list[Blob]:
+        """Those that neither the commit's own ignore files nor the working tree's exclude."""
+        top, folder = self._checkout.top, self._checkout.folder
+        blobs, on_disk = list(self._blobs()), Rules(top / folder)
+        with tempfile.TemporaryDirectory() as temporary:
+            copy = Path(temporary)
+            (copy / ".git").mkdir()
+            rule_files = [blob for blob in blobs if on_disk.is_rule_file(blob.path)]
+            for blob, content in self.contents(rule_files):
+                (copy / blob.path).parent.mkdir(parents=True, exist_ok=True)
+                (copy / blob.path).write_bytes(content)
+            committed = Rules(copy / folder)
+            inside = (
+                b._replace(path=b.path[len(folder) :]) for b in blobs if b.path.startswith(folder)
+            )
+            return [
+                blob
+                for blob in inside
+                if not (on_disk.exclusion(blob.path) or committed.exclusion(blob.path))
+            ]
+
+    def contents(self, blobs: Iterable[Blob]) -> Iterator[tuple[Blob, bytes]]:
+        with self._start("cat-file", "--batch") as git:
+            assert git.stdin and git.stdout
+            for blob in blobs:
+                os.write(git.stdin.fileno(), f"{blob.id}\n".encode())
+                if git.stdout.readline().split()[1:2] != [b"blob"]:
+                    raise FootnoteError(f"Git cannot read {blob.path} at {self.commit[:12]}.")
+                yield blob, git.stdout.read(blob.size + 1)[:-1]
+
+    def _blobs(self) -> Iterator[Blob]:
+        """Regular files only: no links or submodules, and no name that is unsafe as a path."""
+        for entry in self._git("ls-tree", "-r", "-l", "-z", self.commit).split(b"\0")[:-1]:
+            facts, _, name = entry.partition(b"\t")
+            mode, _, id, size = facts.decode().split()
+            path = name.decode(errors="replace")
+            is_unsafe = {"", ".", "..", ".git"} & set(path.lower().split("/"))
+            if os.name == "nt":
+                is_unsafe |= {"\\", ":"} & set(path)
+            if mode.startswith("100") and path.encode() == name and not is_unsafe:
+                if not size.isdecimal():
+                    raise FootnoteError(f"Git cannot read {path} at {self.commit[:12]}.")
+                yield Blob(path, id, int(size))
+
+    def _git(self, *arguments: str) -> bytes:
+        with self._start(*arguments) as git:
+            output, errors = git.communicate()
+        if git.returncode:
+            # Only its first line: later ones may quote a remote's address.
+            said = errors.decode(errors="replace").partition("\n")[0].removeprefix("fatal: ")
+            raise FootnoteError(
+                f"Cannot publish {self._checkout.top}: {said or 'it has no commit yet'}."
+            )
+        return output
+
+    def _start(self, *arguments: str) -> "subprocess.Popen[bytes]":
+        try:
+            return subprocess.Popen(
+                ["git", "-C", self._checkout.top, *arguments],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+            )
+        except FileNotFoundError:
+            raise FootnoteError("Publishing needs git, which is not on the PATH.") from None

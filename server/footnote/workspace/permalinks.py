@@ -1,0 +1,31 @@
+"""Links to lines of a file at one commit, in the ways of the common code hosts."""
+
+from urllib.parse import quote, urlsplit
+
+# A word in the host's name, then how it spells a file and a range of lines. The last is GitHub.
+_HOSTS = (
+    ("gitlab", "-/blob", "L{}-{}"),
+    ("bitbucket", "src", "lines-{}:{}"),
+    ("codeberg", "src/commit", "L{}-L{}"),
+    ("gitea", "src/commit", "L{}-L{}"),
+    ("forgejo", "src/commit", "L{}-L{}"),
+    ("", "blob", "L{}-L{}"),
+)
+# Hosts render these, and a rendered page has no lines to link to.
+_RENDERED = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".org")
+
+
+def permalink(home: str, commit: str, path: str, start: int, end: int) -> str:
+    """`home` is the repository's own page, and `path` starts at its top."""
+    plain = "?plain=1" if path.lower().endswith(_RENDERED) else ""
+    return with_lines(f"{home}/{_host(home)[1]}/{commit}/{quote(path)}{plain}", start, end)
+
+
+def with_lines(link: str, start: int, end: int) -> str:
+    """The same file and commit, at other lines."""
+    return f"{link.partition('#')[0]}#{_host(link)[2].format(start, end)}"
+
+
+def _host(link: str) -> tuple[str, str, str]:
+    name = urlsplit(link).hostname or ""
+    return next(host for host in _HOSTS if host[0] in name)
