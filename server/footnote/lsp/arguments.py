@@ -1,0 +1,113 @@
+"""What each command takes. Unknown fields are ignored, as everywhere in LSP."""
+
+from typing import Annotated, TypeVar
+
+import msgspec
+from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidParams
+
+from footnote.engine import Place
+from footnote.errors import FootnoteError
+
+Index = Annotated[int, msgspec.Meta(ge=0, le=2**32)]
+Count = Annotated[int, msgspec.Meta(ge=1, le=2**32)]
+Name = Annotated[str, msgspec.Meta(min_length=1)]
+Arguments = TypeVar("Arguments", bound=msgspec.Struct)
+
+EXPLAIN = "Explain this code: what it does, why, and how it is used."
+
+
+class Position(msgspec.Struct, order=True):
+    line: Index
+    character: Index
+
+
+class Range(msgspec.Struct):
+    start: Position
+    end: Position
+
+
+class Code(msgspec.Struct, kw_only=True):
+    uri: Name | None = None
+    range: Range | None = None
+    show: bool | None = None
+
+    def place(self) -> Place | None:
+        if self.uri is None:
+            if self.range:
+                raise FootnoteError("A range needs the uri of its file.")
+            return None
+        if not self.range:
+            return Place(self.uri)
+        start, end = self.range.start, self.range.end
+        if end < start:
+            raise FootnoteError("The range ends before it starts.")
+        stops_short = end.character == 0 and end.line > start.line
+        return Place(self.uri, start.line + 1, end.line + (not stops_short), start == end)
+
+
+class Related(Code, kw_only=True):
+    uri: Name
+
+
+class Question(Code, kw_only=True):
+    question: str | None = None
+    explain: bool | None = None
+    paths: list[str] | None = None
+    conversation: Name | None = None
+    id: Name | None = None
+
+    def __post_init__(self) -> None:
+        if self.question is None and not self.explain:
+            raise ValueError("Object missing required field `question`")
+
+    @property
+    def text(self) -> str:
+        return self.question or (EXPLAIN if self.explain else "")
+
+
+class Search(msgspec.Struct):
+    query: str
+    limit: Count | None = None
+    paths: list[str] | None = None
+    team: bool | None = None
+
+
+class History(msgspec.Struct):
+    conversation: Name | None = None
+    uri: Name | None = None
+    line: Count = 1
+
+
+class Show(msgspec.Struct):
+    id: Name
+
+
+class Open(msgspec.Struct):
+    uri: Name
+    number: Count
+
+
+class DeleteConversation(msgspec.Struct):
+    conversation: Name
+
+
+class Status(msgspec.Struct):
+    wait: bool | None = None
+    uri: Name | None = None
+
+
+class Consent(msgspec.Struct):
+    allow: bool | None = None
+    uri: Name | None = None
+
+
+def parse(params: types.ExecuteCommandParams, kind: type[Arguments]) -> Arguments:
+    argument, *others = params.arguments or [None]
+    if others:
+        raise JsonRpcInvalidParams(f"{params.command} takes one object.")
+    try:
+        # Lua and Emacs Lisp write an empty object as [] or null.
+        return msgspec.convert({} if argument in (None, []) else argument, kind)
+    except msgspec.ValidationError as error:
+        raise JsonRpcInvalidParams(f"Bad argument for {params.command}: {error}.") from None

@@ -1,0 +1,106 @@
+"""Markdown files that show an answer or related code, in editors with no plugin."""
+
+import asyncio
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from footnote.answers.model import Answer, Reference
+from footnote.lsp import render
+from footnote.lsp.messages import tell
+from footnote.retrieval.sources import Found
+from footnote.storage import cache_folder, replace_file
+from footnote.text import digest
+from footnote.workspace.document import Passage
+from footnote.workspace.uris import canonical, to_uri
+
+KEPT_PAGES = 50
+# How long an editor has to say that it opened a page, before the user is told where it is.
+OPEN_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Page:
+    """What its markers, such as `[^3]`, stand for."""
+
+    places: Mapping[int, Reference | Passage]
+    answer: Answer | None = None
+
+
+class Pages:
+    def __init__(self, server: LanguageServer) -> None:
+        self._server = server
+        self._folder = cache_folder() / "pages"
+        self._pages: dict[str, Page] = {}
+
+    def get(self, uri: str) -> Page | None:
+        return self._pages.get(canonical(uri))
+
+    async def show_answer(self, answer: Answer) -> None:
+        words = "-".join(re.findall("[a-z0-9]+", answer.question.lower()))[:40].strip("-")
+        name = f"{words or 'answer'}-{_tag(answer.conversation)}{_tag(answer.id)}.md"
+        page = Page({reference.number: reference for reference in answer.references}, answer)
+        where = answer.anchor and f"{answer.anchor.path}:{answer.anchor.start_line}"
+        hint = f" Hover over {where} to read it." if where else ""
+        await self._show(name, render.answer_page(answer), page, "The answer", hint)
+
+    async def show_related(self, about: Passage, found: Found) -> None:
+        title = f"Code related to {render.label(about)}"
+        text = render.related_page(title, found.passages, found.notices)
+        page = Page(dict(enumerate(found.passages, 1)))
+        await self._show(f"related-{_tag(text)}.md", text, page, "The related code")
+
+    def show_place(self, place: Reference | Passage) -> None:
+        start = types.Position(line=place.start_line - 1, character=0)
+        params = types.ShowDocumentParams(uri=place.uri, external=True)
+        if not place.repository:
+            selection = types.Range(start=start, end=start)
+            params = types.ShowDocumentParams(uri=place.uri, take_focus=True, selection=selection)
+        self._open(params, f"This editor cannot open {render.label(place)} by itself.")
+
+    def forget(self, conversation: str) -> None:
+        for path in self._folder.glob(f"*-{_tag(conversation)}?*.md"):
+            path.unlink(missing_ok=True)
+
+    async def _show(self, name: str, text: str, page: Page, what: str, hint: str = "") -> None:
+        path = self._folder / name
+        try:
+            await asyncio.to_thread(self._write, path, text)
+        except OSError as error:
+            message = f"{what} cannot be written to {self._folder}: {error.strerror}.{hint}"
+            return tell(self._server, types.MessageType.Warning, message)
+        self._pages[to_uri(path)] = page
+        if len(self._pages) > KEPT_PAGES:
+            del self._pages[next(iter(self._pages))]
+        params = types.ShowDocumentParams(uri=to_uri(path), take_focus=True)
+        self._open(params, f"{what} is in {path}.{hint}")
+
+    def _write(self, path: Path, text: str) -> None:
+        replace_file(path, [text.encode(errors="replace")])
+        with suppress(OSError):  # Another window may be tidying up too.
+            for old in sorted(self._folder.iterdir(), key=lambda p: p.stat().st_mtime)[
+                :-KEPT_PAGES
+            ]:
+                old.unlink()
+
+    def _open(self, params: types.ShowDocumentParams, otherwise: str) -> None:
+        """Asks even an editor that does not claim it can, because Helix can and does not."""
+
+        def replied(reply: asyncio.Future[object]) -> None:
+            deadline.cancel()
+            result = None if reply.cancelled() else reply.result()
+            if not (isinstance(result, dict) and result.get("success")):
+                tell(self._server, types.MessageType.Info, otherwise)
+
+        reply = self._server.protocol.send_request_async(types.WINDOW_SHOW_DOCUMENT, params)
+        deadline = asyncio.get_running_loop().call_later(OPEN_SECONDS, reply.cancel)
+        reply.add_done_callback(replied)
+
+
+def _tag(text: str) -> str:
+    return digest(text).hex()[:8]

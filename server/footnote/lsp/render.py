@@ -1,0 +1,145 @@
+"""Answers and passages as Markdown, for hovers and for editors with no plugin."""
+
+import re
+from collections.abc import Sequence
+
+from footnote.answers.markdown import escape, plain_text, replace_markers
+from footnote.answers.model import Answer, Reference
+from footnote.answers.printable import one_line, printable
+from footnote.syntax.languages import language_of
+from footnote.workspace.document import Passage
+
+HOVER_CHARACTERS = 1200
+HOVER_QUESTION_CHARACTERS = 200
+HOVER_REFERENCES = 12
+
+FENCE = re.compile(r"[\s>]*(`{3,}|~{3,})")
+STATES = {"current": "", "moved": "", "changed": " (changed since this answer)"}
+
+
+def hover(answer: Answer, *, links: bool) -> str:
+    by_number = {reference.number: reference for reference in answer.references}
+
+    def marker(number: int) -> str:
+        # Neovim hides one pair of brackets, as it would for a link.
+        return " " + _link(f"[{number}]", by_number[number]) if links else f" [[{number}]]"
+
+    rows = [
+        f"-{marker(reference.number)} {_location(reference, links)}{STATES[reference.state]}"
+        for reference in answer.references[:HOVER_REFERENCES]
+    ]
+    if more := answer.references[HOVER_REFERENCES:]:
+        rows.append(f"- and {len(more)} more")
+    is_stale = answer.anchor and answer.anchor.state == "changed"
+    return _paragraphs(
+        f"**Footnote: {escape(one_line(answer.question, HOVER_QUESTION_CHARACTERS))}**",
+        "*This code has changed since the answer was written.*" if is_stale else "",
+        _outcome(answer),
+        replace_markers(_shorten(answer.markdown), marker),
+        "\n".join(rows),
+    )
+
+
+def answer_page(answer: Answer) -> str:
+    footnotes = [
+        f"[^{r.number}]: {_location(r, True)}{STATES[r.state]}\n\n{_code(r)}"
+        for r in answer.references
+    ]
+    usage = answer.usage
+    read = usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens
+    cost = f"{answer.model}: {read:,} tokens in, {usage.output_tokens:,} out."
+    return _page(
+        answer.question,
+        answer.markdown,
+        _outcome(answer),
+        *map(escape, answer.notices),
+        "## References" if footnotes else "",
+        *footnotes,
+        footer=[
+            escape(cost) if answer.model else "Claude was not asked.",
+            "To open a reference, run a code action on a line that names it.",
+            "To follow up, type `?? your question` on a new line and run a code action there.",
+        ],
+    )
+
+
+def related_page(title: str, passages: Sequence[Passage], notices: Sequence[str]) -> str:
+    entries = [
+        _paragraphs(f"[^{number}]: {_location(p, True)} {escape(p.reason)}".strip(), _code(p))
+        for number, p in enumerate(passages, 1)
+    ]
+    return _page(
+        title,
+        *map(escape, notices),
+        *entries or ["Nothing related was found."],
+        footer=[
+            "Found in the local index.",
+            "Claude was not asked.",
+            "To open a passage, run a code action on the line that names it.",
+        ],
+    )
+
+
+def label(place: Reference | Passage) -> str:
+    lines = f"-{place.end_line}" if place.end_line > place.start_line else ""
+    repository = f"{place.repository}@{(place.commit or '')[:7]} " if place.repository else ""
+    return f"{repository}{place.path}:{place.start_line}{lines}"
+
+
+def _page(title: str, *paragraphs: str, footer: list[str]) -> str:
+    """Vim reads modelines in the first and last five lines, so those hold no answer or code."""
+    head = f"# {escape(one_line(title, 2000))}\n\n---\n\n\n"
+    return head + _paragraphs(*paragraphs, "---", "\n".join(footer)) + "\n"
+
+
+def _paragraphs(*paragraphs: str) -> str:
+    return "\n\n".join(paragraph.strip("\n") for paragraph in paragraphs if paragraph)
+
+
+def _outcome(answer: Answer) -> str:
+    if answer.status == "complete":
+        return ""
+    return f"*This answer is {answer.status}.* {escape(answer.error or '')}".strip()
+
+
+def _location(place: Reference | Passage, links: bool) -> str:
+    return _link(escape(label(place)), place) if links else _code_span(label(place))
+
+
+def _link(text: str, place: Reference | Passage) -> str:
+    if not place.uri.startswith(("file:", "https:", "http:")):
+        return text
+    lines = "" if place.repository else f"#L{place.start_line}-L{place.end_line}"
+    target = re.sub(r"[\x00-\x20()<>\\]", lambda found: f"%{ord(found[0]):02X}", place.uri)
+    return f"[{text}]({target}{lines})"
+
+
+def _code(place: Reference | Passage) -> str:
+    fence = _backticks(place.text, 3)
+    return f"{fence}{language_of(place.path)}\n{printable(place.text)}\n{fence}"
+
+
+def _code_span(text: str) -> str:
+    ticks, pad = _backticks(text, 1), " " if "`" in text else ""
+    return f"{ticks}{pad}{one_line(text, 500)}{pad}{ticks}"
+
+
+def _backticks(text: str, fewest: int) -> str:
+    return "`" * max([fewest, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def _shorten(markdown: str) -> str:
+    """Cut between blocks. A cut inside a code span would turn what it holds into markup."""
+    if len(markdown) <= HOVER_CHARACTERS:
+        return markdown
+    end = offset = 0
+    fence = ""
+    for line in markdown[:HOVER_CHARACTERS].split("\n")[:-1]:
+        if (found := FENCE.match(line)) and found[1].startswith(fence):
+            fence = "" if fence else found[1]
+        elif not fence and not line.strip():
+            end = offset
+        offset += len(line) + 1
+    if markdown[:end].strip():
+        return markdown[:end] + "\n…"
+    return escape(one_line(plain_text(markdown), HOVER_CHARACTERS))

@@ -1,0 +1,235 @@
+"""One editor's session: its life cycle, settings, folders, buffers, hovers and code actions."""
+
+import asyncio
+import logging
+import signal
+import threading
+from collections.abc import Callable, Coroutine, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import psutil
+from lsprotocol import types
+from pygls.io_ import StdoutWriter
+from pygls.lsp.server import LanguageServer
+
+from footnote import __version__
+from footnote.answers.model import Answer
+from footnote.engine import Engine
+from footnote.errors import FootnoteError
+from footnote.lsp import actions, render
+from footnote.lsp.buffers import Buffer
+from footnote.lsp.commands import COMMANDS
+from footnote.lsp.consent import Consent
+from footnote.lsp.messages import Warnings, start_logging, tell
+from footnote.lsp.pages import Pages
+from footnote.lsp.protocol import Protocol, report_failure
+from footnote.lsp.status import StatusReporter
+from footnote.lsp.stdio import read_bodies
+from footnote.settings import Settings, load_settings
+from footnote.workspace.uris import canonical, to_path, to_uri
+
+log = logging.getLogger(__name__)
+
+EDITOR_CHECK_SECONDS = 2
+CLOSE_SECONDS = 10
+# A hover reads stored answers, and gives up if the disk or another window holds them this long.
+HOVER_SECONDS = 1
+# Against the specification, these editors end no line at a lone carriage return.
+LINE_FEED_EDITORS = ("neovim", "helix")
+
+
+class Server(LanguageServer):
+    protocol: Protocol
+    # These exist from `initialize` on, and no other handler runs before that.
+    engine: Engine
+    consent: Consent
+
+    def __init__(self) -> None:
+        super().__init__("footnote", __version__, protocol_cls=Protocol)
+        self.warnings, self.pages = Warnings(self), Pages(self)
+        self._reporter = StatusReporter(self)
+        self._buffers: dict[str, Buffer] = {}
+        self._hovers = ThreadPoolExecutor(1, "footnote-hover")
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._stopped = asyncio.Event()
+        self._closing: asyncio.Task[None] | None = None
+        self._options: dict[str, Any] = {}
+        self._returns_end_lines = True
+
+        handlers: dict[str, Callable[..., Any]] = {
+            types.INITIALIZE: self._initialize,
+            types.INITIALIZED: self._initialized,
+            types.SHUTDOWN: self._shut_down,
+            types.EXIT: lambda _: self._stopped.set(),
+            types.WORKSPACE_DID_CHANGE_CONFIGURATION: self._did_change_configuration,
+            types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: self._did_change_folders,
+            types.TEXT_DOCUMENT_DID_OPEN: self._did_open,
+            types.TEXT_DOCUMENT_DID_CHANGE: self._did_change,
+            types.TEXT_DOCUMENT_DID_SAVE: self._did_save,
+            types.TEXT_DOCUMENT_DID_CLOSE: self._did_close,
+            types.TEXT_DOCUMENT_HOVER: self._hover,
+            types.TEXT_DOCUMENT_CODE_ACTION: self._code_action,
+        }
+        self.protocol.fm.features.update(handlers)
+        self.protocol.fm.commands.update({n: partial(run, self) for n, run in COMMANDS.items()})
+
+    async def run(self, reader: BinaryIO, writer: BinaryIO) -> int:
+        """Returns the exit code."""
+        loop = asyncio.get_running_loop()
+
+        def read() -> None:
+            with suppress(OSError, MemoryError, OverflowError):
+                for body in read_bodies(reader):
+                    loop.call_soon_threadsafe(self.protocol.receive, body)
+            loop.call_soon_threadsafe(self._stopped.set)
+
+        start_logging(self.warnings)
+        self.protocol.set_writer(StdoutWriter(writer))
+        with suppress(NotImplementedError):  # Windows has no such signals.
+            for number in (signal.SIGINT, signal.SIGTERM):
+                loop.add_signal_handler(number, self._stopped.set)
+        threading.Thread(target=read, name="footnote-stdin", daemon=True).start()
+        await self._stopped.wait()
+        await self._shut_down(None)
+        return 0 if self.protocol.is_shut_down else 1
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        task.add_done_callback(report_failure)
+
+    @contextmanager
+    def showing_errors(self) -> Iterator[None]:
+        """Editors with no plugin only log the error of a command."""
+        try:
+            yield
+        except FootnoteError as error:
+            tell(self, types.MessageType.Error, str(error))
+            raise
+
+    def answer_at(self, uri: str, line: int) -> Answer | None:
+        with suppress(FootnoteError):
+            return self.engine.history.at(self.engine.document(uri), line, self.engine.document)
+        return None
+
+    async def stored_answer(self, id: str) -> Answer:
+        if answer := await asyncio.to_thread(self.engine.history.answer, id, self.engine.document):
+            return answer
+        raise FootnoteError("That answer is not stored.")
+
+    def _initialize(self, params: types.InitializeParams) -> None:
+        name = params.client_info.name.lower() if params.client_info else ""
+        self._returns_end_lines = name not in LINE_FEED_EDITORS
+        self._options = _our_settings(params.initialization_options)
+        root = params.root_uri or (params.root_path and to_uri(Path(params.root_path)))
+        roots = _paths([f.uri for f in params.workspace_folders or ()] or ([root] if root else []))
+        self.engine = Engine(
+            self._settings({}), roots, watch=True, on_change=self._reporter.changed
+        )
+        self.consent = Consent(self, self.engine)
+        asyncio.get_running_loop().call_soon(self.engine.start)  # After the reply.
+        # Seen from a container, the editor's process does not exist.
+        with suppress(psutil.Error, ValueError):
+            if params.process_id:
+                self.spawn(self._outlive(psutil.Process(params.process_id)))
+
+    def _initialized(self, _: types.InitializedParams) -> None:
+        self.spawn(self._reporter.run())
+        self.engine.assistant.preload()
+
+    async def _outlive(self, editor: psutil.Process) -> None:
+        """The end of stdin is not enough: a child of the editor may hold the pipe open."""
+        with suppress(psutil.NoSuchProcess):
+            while editor.is_running() and editor.status() != psutil.STATUS_ZOMBIE:
+                await asyncio.sleep(EDITOR_CHECK_SECONDS)
+        self._stopped.set()
+
+    async def _shut_down(self, _: None) -> None:
+        self._closing = self._closing or asyncio.create_task(self._close())
+        await asyncio.wait([self._closing], timeout=CLOSE_SECONDS)
+
+    async def _close(self) -> None:
+        """Cancelling a question stores its answer so far, which needs the engine."""
+        tasks = self._tasks | self.protocol.running
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        if hasattr(self, "engine"):
+            await asyncio.to_thread(self.engine.close)
+
+    def _settings(self, changes: dict[str, Any]) -> Settings:
+        return load_settings(self._options | changes, on_error=self.warnings.show)
+
+    def _did_change_configuration(self, params: types.DidChangeConfigurationParams) -> None:
+        settings = self._settings(_our_settings(params.settings))
+        if settings != self.engine.settings:
+            self.engine.configure(settings)
+            self.engine.assistant.preload()
+            self._reporter.changed()
+
+    def _did_change_folders(self, params: types.DidChangeWorkspaceFoldersParams) -> None:
+        for root in _paths([folder.uri for folder in params.event.removed]):
+            self.engine.remove_root(root)
+        for root in _paths([folder.uri for folder in params.event.added]):
+            self.engine.add_root(root)
+
+    def _did_open(self, params: types.DidOpenTextDocumentParams) -> None:
+        uri, encoding = canonical(params.text_document.uri), self.workspace.position_encoding
+        buffer = Buffer(params.text_document.text, encoding or "utf-16", self._returns_end_lines)
+        self._buffers[uri] = buffer
+        self.engine.set_buffer(uri, buffer.text)
+
+    def _did_change(self, params: types.DidChangeTextDocumentParams) -> None:
+        uri = canonical(params.text_document.uri)
+        if buffer := self._buffers.get(uri):
+            for change in params.content_changes:
+                buffer.apply(change)
+            self.engine.set_buffer(uri, buffer.text)
+
+    def _did_save(self, params: types.DidSaveTextDocumentParams) -> None:
+        self.engine.saved(params.text_document.uri)
+
+    def _did_close(self, params: types.DidCloseTextDocumentParams) -> None:
+        uri = canonical(params.text_document.uri)
+        if self._buffers.pop(uri, None):
+            self.engine.close_buffer(uri)
+
+    async def _hover(self, params: types.HoverParams) -> types.Hover | None:
+        place = params.text_document.uri, params.position.line + 1
+        lookup = asyncio.wrap_future(self._hovers.submit(self.answer_at, *place))
+        with suppress(TimeoutError):
+            async with asyncio.timeout(HOVER_SECONDS):
+                if answer := await lookup:
+                    extras = self.client_capabilities.experimental
+                    links = not isinstance(extras, dict) or extras.get("footnoteLinks", True)
+                    text = render.hover(answer, links=links)
+                    content = types.MarkupContent(kind=types.MarkupKind.Markdown, value=text)
+                    return types.Hover(contents=content)
+        return None
+
+    def _code_action(self, params: types.CodeActionParams) -> list[types.Command]:
+        uri = canonical(params.text_document.uri)
+        if params.context.only:  # A request for fixes or refactorings, often run on save.
+            return []
+        buffer = self._buffers.get(uri)
+        line = buffer.line(params.range.start.line) if buffer else ""
+        if page := self.pages.get(uri):
+            return actions.for_page(uri, page, line)
+        return actions.for_code(params, line)
+
+
+def _our_settings(value: Any) -> dict[str, Any]:
+    value = value.get("footnote", value) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}
+
+
+def _paths(uris: Sequence[str]) -> list[Path]:
+    paths = [to_path(uri) for uri in uris]
+    if None in paths:
+        log.warning("A workspace folder is not on this machine's disk, so it is not indexed.")
+    return [path for path in paths if path]
