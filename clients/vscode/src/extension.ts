@@ -8,7 +8,7 @@ import { Panel } from "./panel";
 import { requirePlace } from "./places";
 import { findRelated, search } from "./search";
 import { Server } from "./server";
-import { createStatusItem, showStatus } from "./status";
+import { createStatusItem, reindex, showStatus } from "./status";
 
 let running: Server | undefined;
 
@@ -40,8 +40,14 @@ export function activate(context: vscode.ExtensionContext): void {
     search: () => search(server),
     history: async () => reopen(await pickConversation(server, conversation)),
     status: () => showStatus(server),
-    reindex: () => server.call("reindex", {}),
-    consent: () => server.call("consent", {}),
+    reindex: () => reindex(server),
+    allowVoyage: () => server.call("consent", {}),
+    stopVoyage: async () => {
+      await server.call("consent", { allow: false });
+      void vscode.window.showInformationMessage(
+        "This workspace's code is no longer sent to Voyage.",
+      );
+    },
     setKeys: () => setKeys(context.secrets),
     showLog: () => log.show(),
     restart: () => server.restart(),

@@ -51,7 +51,9 @@ export class Server {
     argument: Commands[Name][0],
     token?: vscode.CancellationToken,
   ): Promise<Commands[Name][1]> {
-    await this.transition;
+    // An install takes a while, and Stop must not wait for it.
+    const cancelled = new Promise((resolve) => token?.onCancellationRequested(resolve));
+    await Promise.race([this.transition, cancelled]);
     if (token?.isCancellationRequested) throw new vscode.CancellationError();
     if (!this.client) throw new Error(this.state.kind === "failed" ? this.state.message : MISSING);
     const params = { command: `footnote.${name}`, arguments: [argument] };

@@ -7,6 +7,7 @@ import { activePlace } from "./places";
 import type { Server } from "./server";
 
 const SPINNER = "$(loading~spin)";
+const MESSAGE_MS = 5000;
 const ACTIONS = {
   search: "$(search) Search Code",
   history: "$(history) Show History",
@@ -58,6 +59,11 @@ export async function showStatus(server: Server): Promise<void> {
       modal: true,
       detail: facts.join("\n"),
     });
+}
+
+export async function reindex(server: Server): Promise<void> {
+  const [, summary] = describeIndex(await server.call("reindex", {}));
+  vscode.window.setStatusBarMessage(`Footnote: ${summary}`, MESSAGE_MS);
 }
 
 /** The item's text, then lines of detail. */
