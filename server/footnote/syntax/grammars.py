@@ -1,7 +1,9 @@
 """Grammars and queries, loaded when first needed, and parsing within bounds."""
 
+import re
 import sys
 import time
+from collections.abc import Callable
 from functools import cache
 from importlib import import_module, resources
 
@@ -16,6 +18,8 @@ PAGE = 4096
 MAX_READS_PER_PAGE = 40
 # For each megabyte. Ten times what the slowest grammar takes: only error recovery gets there.
 MAX_CPU_SECONDS = 4.0
+# Each `<` may be a comparison or open type arguments, and a parser keeps every reading in memory.
+_AMBIGUOUS = re.compile(rb"<(?:[\w\s.,:?]{1,60}+<){150}")
 
 
 @cache
@@ -33,12 +37,18 @@ def definitions_query(language: str) -> tree_sitter.Query:
     return tree_sitter.Query(grammar(language), source)
 
 
+def deadline(source: bytes) -> Callable[..., bool]:
+    """Tells when the work on a source is overdue. It counts CPU time, so load changes nothing."""
+    end = time.thread_time() + MAX_CPU_SECONDS * (len(source) / 1e6 + 0.1)
+    return lambda *_: time.thread_time() > end
+
+
 def parse(source: bytes, language: str) -> tree_sitter.Tree | None:
     """The syntax tree, or None for a source that would take too much time or memory."""
-    if len(source) > MAX_SOURCE_BYTES:
+    if len(source) > MAX_SOURCE_BYTES or _AMBIGUOUS.search(source):
         return None
     reads_left = MAX_READS_PER_PAGE * (len(source) // PAGE + 100)
-    deadline = time.thread_time() + MAX_CPU_SECONDS * (len(source) / 1e6 + 0.25)
+    is_late = deadline(source)
 
     def read(offset: int, _point: tree_sitter.Point) -> bytes:
         # An unclosed comment or string makes the lexer read to the end again at each token.
@@ -47,7 +57,7 @@ def parse(source: bytes, language: str) -> tree_sitter.Tree | None:
         return source[offset : offset + PAGE] if reads_left > 0 else b""
 
     def should_stop(_offset: int, _has_error: bool) -> bool:
-        return reads_left <= 0 or time.thread_time() > deadline
+        return reads_left <= 0 or is_late()
 
     try:
         tree = tree_sitter.Parser(grammar(language)).parse(read, progress_callback=should_stop)

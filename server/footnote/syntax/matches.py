@@ -14,7 +14,7 @@ from typing import get_args
 
 from tree_sitter import Node, QueryCursor
 
-from footnote.syntax.grammars import definitions_query
+from footnote.syntax.grammars import deadline, definitions_query
 from footnote.syntax.languages import Language
 from footnote.syntax.outline import Kind
 
@@ -49,7 +49,9 @@ def find_matches(
     cursor.set_max_start_depth(language.depth)
     by_name: dict[int, Match] = {}
     leading: dict[int, int] = {}
-    for pattern, captures in cursor.matches(root):
+    is_late = deadline(source)
+    results = cursor.matches(root, progress_callback=is_late)
+    for pattern, captures in [] if is_late() else results:
         for capture in captures:
             if kind := _KINDS.get(capture):
                 break

@@ -1,0 +1,94 @@
+"""Who calls a definition, and a test of it."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from footnote.index.roles import Role
+from footnote.retrieval.codebase import LONGEST_FRAGMENT, Codebase, SourceFile, Symbol
+from footnote.retrieval.mentions import Mentions, is_comment
+from footnote.retrieval.resolve import Resolver
+
+MOST_CALLERS = 3
+# For each of callers and tests: how many files to read, and how many mentions to resolve.
+MOST_FILES = 12
+MOST_CHECKS = 8
+
+_CONSTRUCTORS = ("__init__", "__new__", "constructor", "__construct", "initialize", "init")
+
+
+class Call(NamedTuple):
+    source: SourceFile
+    line: int
+    # The innermost definition around the line.
+    caller: Symbol
+
+
+def callers_and_test(
+    codebase: Codebase, resolver: Resolver, target: Symbol
+) -> tuple[list[Call], Call | None]:
+    if target.definition.name in _CONSTRUCTORS and target.parent:
+        target = target.parent
+    if not target.definition.name.replace("$", "_").rstrip("?!'").isidentifier():
+        return [], None
+    mentions = Mentions(codebase, target.definition.name)
+    is_test = (
+        codebase.snapshot.file_rows("files", mentions.files.astype(np.intp))["role"] == Role.TEST
+    )
+
+    def calls(numbers: list[int], in_tests: bool) -> list[Call]:
+        sources = dict.fromkeys([target.source, *codebase.nearest(numbers, target.source)])
+        found = (
+            call for source in islice(sources, MOST_FILES) for call in _calls(mentions, source)
+        )
+        wanted = (c for c in found if _is_in_test(c) == in_tests and not _is_inside(c, target))
+        return _confirmed(resolver, target, wanted, 1 if in_tests else MOST_CALLERS)
+
+    callers = calls(mentions.files[~is_test].tolist(), in_tests=False)
+    tests = calls(mentions.files[is_test].tolist(), in_tests=True)
+    return callers, tests[0] if tests else None
+
+
+def _calls(mentions: Mentions, source: SourceFile) -> Iterator[Call]:
+    """The first mention in each of a few definitions, so that one file cannot use up the checks."""
+    seen: set[Symbol] = set()
+    for line in islice(mentions.lines(source), 40):
+        around = source.around(line)
+        if around and around[0] not in seen and not is_comment(source, line):
+            seen.add(around[0])
+            yield Call(source, line, around[0])
+            if len(seen) > MOST_CALLERS + 1:
+                return
+
+
+def _is_in_test(call: Call) -> bool:
+    """Also where tests share a file with the code, as in Rust and Zig."""
+    if call.source.role == Role.TEST:
+        return True
+    definition = call.caller.definition
+    return definition.scope.partition(".")[0] in ("tests", "test") or " " in definition.name
+
+
+def _is_inside(call: Call, target: Symbol) -> bool:
+    definition = target.definition
+    return call.source is target.source and definition.start <= call.line <= definition.end
+
+
+def _confirmed(resolver: Resolver, target: Symbol, calls: Iterator[Call], most: int) -> list[Call]:
+    """The calls that resolve to the target, then those that might. Never those of a namesake."""
+    sure: list[Call] = []
+    possible: list[Call] = []
+    for call in islice(calls, MOST_CHECKS):
+        source, line, caller = call
+        if source.size(caller.definition.start, caller.definition.end) < LONGEST_FRAGMENT:
+            uses = caller.fragment().uses(line, line)
+            results = [
+                resolver.resolve(source, u) for u in uses if u.name == target.definition.name
+            ]
+            if matching := [is_sure for symbols, is_sure in results if target in symbols]:
+                (sure if any(matching) else possible).append(call)
+        if len(sure) == most:
+            break
+    return [*sure, *possible][:most]

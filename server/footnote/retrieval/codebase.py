@@ -1,0 +1,216 @@
+"""A snapshot seen as source files and their definitions, for the length of one request."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from footnote.index.documents import RecentlyUsed
+from footnote.index.roles import Role, role_of
+from footnote.index.snapshot import IndexedFile, Snapshot
+from footnote.index.words import definition_term
+from footnote.syntax.imports import Imports, find_imports
+from footnote.syntax.languages import dialect, family_of, language_of
+from footnote.syntax.outline import Definition, Outline
+from footnote.syntax.parse import outline
+from footnote.syntax.uses import Fragment
+from footnote.text import digest
+from footnote.workspace.document import Document
+
+# In characters. Longer code is not parsed whole for the sake of one name in it.
+LONGEST_FRAGMENT = 30_000
+# Of the files that define or mention a very common name, only about this many are looked at.
+NEAREST_FILES = 40
+
+_IMPORTS: RecentlyUsed[Imports] = RecentlyUsed(10_000)
+# By characters of source: their syntax trees take some fifty times that.
+_FRAGMENTS: RecentlyUsed[Fragment] = RecentlyUsed(150_000)
+_JS_STATEMENT = re.compile(r"\s*(?:export|const|let|var|(?:async )?function|[\w$]+\.[\w$.]+ =)\b")
+
+
+class SourceFile:
+    """One file. Nothing is read or parsed until it is needed."""
+
+    def __init__(
+        self, snapshot: Snapshot, file: IndexedFile | None, document: Document | None = None
+    ) -> None:
+        """A `document` stands in for the indexed text, and needs no `file`."""
+        self._snapshot, self.file, self._given = snapshot, file, document
+        self.path = file.path if file else document.path if document else ""
+        self.root = file.root if file else None
+        self.folder = posixpath.dirname(self.path)
+        self.digest = digest(document.raw) if document else file.digest if file else b""
+        self.language = language_of(self.path)
+        if document:
+            self.language = dialect(document.text, self.language)
+        self.family = family_of(self.language)
+
+    @cached_property
+    def role(self) -> Role:
+        return role_of(self.path)
+
+    @cached_property
+    def document(self) -> Document:
+        """Empty if the file has changed since it was indexed."""
+        document = self._given or (self.file and self._snapshot.document(self.file))
+        return document or Document("", self.path, "")
+
+    @cached_property
+    def outline(self) -> Outline:
+        if self.file and self.file.digest == self.digest:
+            return self._snapshot.outline(self.file)
+        return outline(self.document.text, self.language)
+
+    @cached_property
+    def imports(self) -> Imports:
+        key = self.digest, self.family
+        if not self.document.raw:
+            return Imports()
+        if (imports := _IMPORTS.get(key)) is None:
+            imports = find_imports(self.document.text, self.language)
+            _IMPORTS.put(key, imports, len(imports.names) + len(imports.exports) + 5)
+        return imports
+
+    def named(self, name: str) -> list["Symbol"]:
+        return [Symbol(self, d) for d in self._by_name.get(name, ())]
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Definition]]:
+        found = defaultdict(list)
+        for definition in self.outline.definitions:
+            found[definition.name].append(definition)
+        return found
+
+    def around(self, first: int, last: int = 0) -> list["Symbol"]:
+        """The definitions that hold these lines, innermost first."""
+        innermost = self.outline.enclosing(first, last or first)
+        return list(Symbol(self, innermost).outwards()) if innermost else []
+
+    def size(self, first: int, last: int) -> int:
+        lines = self.document.lines[first - 1 : last]
+        return sum(map(len, lines)) + len(lines)
+
+    def fragment(self, text: str, start: int) -> Fragment:
+        language = dialect(self.document.text, "c") if self.language == "c" else self.language
+        key = text, start, language
+        if (fragment := _FRAGMENTS.get(key)) is None:
+            fragment = Fragment(text[:LONGEST_FRAGMENT], start, language)
+            _FRAGMENTS.put(key, fragment, len(text) + 200)
+        return fragment
+
+
+class Symbol(NamedTuple):
+    source: SourceFile
+    definition: Definition
+
+    @property
+    def parent(self) -> "Symbol | None":
+        index = self.definition.parent
+        return Symbol(self.source, self.source.outline.definitions[index]) if index >= 0 else None
+
+    def outwards(self) -> Iterator["Symbol"]:
+        symbol: Symbol | None = self
+        while symbol:
+            yield symbol
+            symbol = symbol.parent
+
+    def fragment(self, without_methods: bool = False) -> Fragment:
+        source, definition = self
+        lines = source.document.lines[definition.start - 1 : definition.end]
+        if without_methods:
+            for inner in source.outline.definitions:
+                if inner.kind == "function" and definition.line < inner.start <= definition.end:
+                    first, after = inner.start - definition.start, inner.end - definition.start + 1
+                    lines[first:after] = [""] * (after - first)
+        before, after_text = self._wrapper()
+        return source.fragment(before + "\n".join(lines) + after_text, definition.start)
+
+    def _wrapper(self) -> tuple[str, str]:
+        """What a member of a class or a group needs around it to parse by itself."""
+        source, definition = self
+        line = "".join(source.document.lines[definition.line - 1 : definition.line])
+        parent = self.parent
+        if source.family == "php":
+            return ("<?php class _ {", "\n}") if parent else ("<?php ", "")
+        if source.family == "go" and line.startswith(("\t", " ")):
+            if parent:
+                return "type _ interface {", "\n}"
+            return "type (" if definition.kind == "type" else "var (", "\n)"
+        if source.family == "js" and parent and not _JS_STATEMENT.match(line):
+            if parent.definition.kind == "type":
+                return "class _ {", "\n}"
+            if definition.kind == "function" and definition.name.isidentifier():
+                return "_ = {", "\n}"
+        return "", ""
+
+
+class Codebase:
+    """Gives one `SourceFile` for each file, so that they can be compared by identity."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self._sources: dict[int, SourceFile] = {}
+
+    def source(self, number: int) -> SourceFile:
+        if number not in self._sources:
+            self._sources[number] = SourceFile(self.snapshot, self.snapshot.file_at(number))
+        return self._sources[number]
+
+    def adopt(self, document: Document) -> SourceFile:
+        """A document that may be newer than the snapshot's, or in no snapshot at all."""
+        source = SourceFile(self.snapshot, self.snapshot.file(document.uri), document)
+        if source.file:
+            self._sources[source.file.number] = source
+        return source
+
+    def at(self, root: Path | None, path: str) -> SourceFile | None:
+        found = (file for file in self.snapshot.find(path) if file.root == root)
+        return next((self.source(file.number) for file in found), None)
+
+    def defining(self, name: str) -> list[int]:
+        """The numbers of the files that define this name."""
+        terms = np.array([definition_term(name)], np.uint32)
+        numbers: list[int] = self.snapshot.file_hits(terms).owners.tolist()
+        return numbers
+
+    def paths(self, numbers: Iterable[int]) -> Iterator[tuple[int, Path, str]]:
+        """The root and path of each file, for ascending numbers, at a fraction of a `source`."""
+        parts = iter(self.snapshot.parts)
+        after = 0
+        for number in numbers:
+            while number >= after:
+                part = next(parts)
+                after = part.first_file + len(part.segment.paths)
+            yield number, part.root, part.segment.paths[number - part.first_file]
+
+    def nearest(self, numbers: list[int], origin: SourceFile) -> list[SourceFile]:
+        """Of these files, those in the origin's family of languages, nearest first."""
+        rest = list(self.paths(numbers))
+        found: list[SourceFile] = []
+        prefixes = [f"{folder}/" if folder else "" for folder in ancestors(origin.folder)]
+        for prefix in (*prefixes, None):
+            inside, outside = [], []
+            for row in rest:
+                is_inside = prefix is None or (row[2].startswith(prefix) and row[1] == origin.root)
+                (inside if is_inside else outside).append(row)
+            inside.sort(key=lambda row: (row[2].count("/"), row[2]))
+            for number, _, path in inside:
+                if family_of(language_of(path)) == origin.family:
+                    found.append(self.source(number))
+                    if len(found) == NEAREST_FILES:
+                        return found
+            rest = outside
+        return found
+
+
+def ancestors(folder: str) -> Iterator[str]:
+    """This relative folder and each above it, up to the root, which is ""."""
+    while folder:
+        yield folder
+        folder = folder.rpartition("/")[0]
+    yield ""

@@ -1,0 +1,39 @@
+"""Which lines of a definition to show when there is no room for all of them."""
+
+from footnote.retrieval.codebase import Symbol
+from footnote.workspace.document import Passage
+
+# A longer comment above a definition is left out of a short excerpt.
+SHORT_COMMENT = 300
+
+
+def excerpt(symbol: Symbol, lines: int, reason: str, comment: int = SHORT_COMMENT) -> Passage:
+    """Its first lines from its name on, and what stands above the name if that is short."""
+    source, definition = symbol
+    start, name = definition.start, definition.line
+    # C puts the name of `typedef struct {...} name` last.
+    if source.family == "c" and definition.kind == "type":
+        opening = (n for n in range(name, start - 1, -1) if _line(symbol, n).startswith("typedef"))
+        name = next(opening, name)
+    if source.size(start, name - 1) > comment:
+        start = definition.doc_end + 1 if start <= definition.doc_end < name else start
+        start = start if source.size(start, name - 1) <= comment else name
+    end = min(definition.end, name + lines - 1)
+    # The last few lines cost less than the doubt about what they hold.
+    end = definition.end if definition.end - end <= 2 else end
+    return source.document.passage(start, end, definition.symbol, reason)
+
+
+def _line(symbol: Symbol, number: int) -> str:
+    return "".join(symbol.source.document.lines[number - 1 : number]).lstrip()
+
+
+def around_line(symbol: Symbol, line: int, margin: int, reason: str) -> list[Passage]:
+    """A line with its neighbours, under the first line of the definition that holds it."""
+    source, definition = symbol
+    start = max(min(definition.line, line), line - margin)
+    end = min(definition.end, line + margin)
+    if start - definition.line <= margin:
+        return [source.document.passage(min(definition.line, line), end, definition.symbol, reason)]
+    spans = (definition.line, definition.line), (start, end)
+    return [source.document.passage(*span, definition.symbol, reason) for span in spans]

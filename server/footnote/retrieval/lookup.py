@@ -1,0 +1,140 @@
+"""Reading a file, and finding where a name is defined and used. Every result is bounded."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from pathlib import PureWindowsPath
+
+import numpy as np
+
+from footnote.errors import FootnoteError
+from footnote.index.snapshot import Snapshot
+from footnote.retrieval.codebase import Codebase, SourceFile, Symbol
+from footnote.retrieval.excerpts import excerpt
+from footnote.retrieval.listing import MOST_CHARACTERS, Listing, by_role, shortened
+from footnote.retrieval.mentions import Mentions
+from footnote.retrieval.resolve import Resolver
+from footnote.retrieval.sources import Found
+from footnote.syntax.uses import Use
+from footnote.workspace.document import Passage
+
+LONGEST_NAME = 300
+MOST_DEFINITIONS = 8
+MOST_DEFINING_FILES = 200
+
+_SEPARATOR = re.compile(r"::|->|(?<=\w)[.:#\\](?=[\w$#])")
+
+
+def read(snapshot: Snapshot, path: str, start: int | None = None, end: int | None = None) -> Found:
+    """One passage for each workspace folder that has this path."""
+    passages: list[Passage] = []
+    notices: list[str] = []
+    sources = _sources(Codebase(snapshot), path)
+    first = 1 if start is None else start
+    if first < 1 or (end is not None and end < first):
+        raise FootnoteError("Lines are counted from 1, and the last cannot be before the first.")
+    for source in sources:
+        document = source.document
+        if not document.uri:
+            raise FootnoteError(f"{source.path} has just changed. Read it again.")
+        count = len(document.lines)
+        if not count:
+            notices.append(f"{source.path} is empty.")
+        elif first <= count:
+            whole = document.passage(first, end or count, reason="read on request")
+            passage = shortened(whole, MOST_CHARACTERS // len(sources))
+            passages += [passage] if passage else []
+            notices += _cut(whole, passage)
+    if not passages and not notices:
+        raise FootnoteError(f"{source.path} has no line {first}: its lines are 1-{count}.")
+    return Found(tuple(passages), tuple(notices))
+
+
+def definition(snapshot: Snapshot, name: str, path: str | None = None) -> Found:
+    """`name` may be qualified. `path` is a file that uses it, which chooses among namesakes."""
+    codebase = Codebase(snapshot)
+    *outer, last = _parts(name)
+    symbols: list[Symbol] = []
+    total = 0
+    origin = _sources(codebase, path)[0] if path else None
+    if origin:
+        use = Use(last, (tuple(outer),) if outer else (), 0, is_call=True)
+        found, is_sure = Resolver(codebase).resolve(origin, use)
+        symbols = found if is_sure else []
+    if not symbols:
+        symbols, total = _namesakes(codebase, outer, last, origin)
+
+    passages: list[Passage] = []
+    notices: list[str] = []
+    shown = [symbol for symbol in symbols[:MOST_DEFINITIONS] if symbol.source.document.uri]
+    for symbol in shown:
+        whole = excerpt(symbol, symbol.definition.end, f"defines {last}", comment=2000)
+        passage = shortened(whole, MOST_CHARACTERS // len(shown))
+        passages += [passage] if passage else []
+        notices += _cut(whole, passage)
+    if max(total, len(symbols)) > MOST_DEFINITIONS:
+        notices.append(
+            f"{last} has more definitions than these. Qualify the name, or give a file that uses it."
+        )
+    return Found(tuple(passages), tuple(notices))
+
+
+def references(snapshot: Snapshot, name: str, paths: Sequence[str] = ()) -> Found:
+    codebase = Codebase(snapshot)
+    last = _parts(name)[-1]
+    mentions = Mentions(codebase, last)
+    listing = Listing(codebase, f"mentions {last}")
+    for source in listing.sources(mentions.files, paths):
+        listing.add(source, mentions.lines(source))
+    return listing.found()
+
+
+def _namesakes(
+    codebase: Codebase, outer: list[str], name: str, origin: SourceFile | None
+) -> tuple[list[Symbol], int]:
+    """Definitions by name alone, best first, and how many files were not looked at."""
+    numbers = codebase.defining(name)
+    if outer and len(numbers) > MOST_DEFINING_FILES:
+        qualified = np.intersect1d(numbers, Mentions(codebase, outer[-1]).files).tolist()
+        numbers = qualified or numbers
+    ordered = by_role(codebase.snapshot, np.array(numbers, np.intp))
+    most = MOST_DEFINING_FILES if outer else 3 * MOST_DEFINITIONS
+    near = codebase.nearest(numbers, origin) if origin else []
+    sources = list(dict.fromkeys([*near, *map(codebase.source, ordered[:most])]))[:most]
+    symbols = [symbol for source in sources for symbol in source.named(name)]
+    if outer:
+        # A qualifier is an enclosing definition, or else a module: a file or a folder.
+        scoped = [s for s in symbols if outer[-1] == s.definition.scope.rpartition(".")[2]]
+        filed = [s for s in symbols if outer[-1] in re.split(r"[/.]", s.source.path)]
+        if scoped or filed:
+            return scoped or [s for s in filed if not s.definition.scope] or filed, 0
+    symbols.sort(key=lambda symbol: symbol.definition.kind in ("variable", "heading"))
+    return symbols, len(numbers)
+
+
+def _parts(name: str) -> list[str]:
+    name = name.strip().removesuffix("()")
+    if not name or len(name) > LONGEST_NAME:
+        raise FootnoteError("Give the name of a function, a type or another definition.")
+    return [part for part in _SEPARATOR.split(name) if part] or [name]
+
+
+def _sources(codebase: Codebase, path: str) -> list[SourceFile]:
+    """Only the snapshot is consulted, so no path can reach a file that it leaves out."""
+    written = PureWindowsPath(path)
+    files = codebase.snapshot.find(path)
+    if not files and (written.anchor or ".." in written.parts):
+        raise FootnoteError("Give a path inside the workspace, relative to its folder.")
+    files = files or codebase.snapshot.find(posixpath.normpath(written.as_posix()))
+    if not files:
+        raise FootnoteError(f"{path} is not among the indexed files. Search to find its path.")
+    return [codebase.source(file.number) for file in files]
+
+
+def _cut(whole: Passage, shown: Passage | None) -> list[str]:
+    if shown is None:
+        return [f"Line {whole.start_line} of {whole.path} is too long to show."]
+    if shown.end_line == whole.end_line:
+        return []
+    rest = f"{shown.end_line + 1}-{whole.end_line}"
+    return [f"{whole.path} is cut short here. Read lines {rest} for the rest."]

@@ -1,0 +1,174 @@
+"""Choosing among the definitions of a name, where scopes and imports do not decide."""
+
+import posixpath
+from functools import cache
+
+from footnote.index.roles import Role
+from footnote.retrieval.codebase import Codebase, SourceFile, Symbol
+from footnote.retrieval.resolve_imports import Modules, Package
+from footnote.syntax.uses import Use
+
+MOST_GUESSES = 3
+# Outlines to load for one name.
+MOST_FILES = 12
+MOST_INCLUDES = 60
+
+# Languages in which a bare lower-case name, with no brackets after it, is often a call.
+_CALLS_WITHOUT_BRACKETS = ("haskell", "ruby", "elixir", "c")
+_HEADERS = (".h", ".hh", ".hpp", ".hxx", ".inl", ".ipp", ".tpp")
+
+
+class Namesakes:
+    def __init__(self, codebase: Codebase, modules: Modules) -> None:
+        self._codebase, self._modules = codebase, modules
+        self.around = cache(SourceFile.around)
+        self._everywhere = cache(self._find_everywhere)
+        self._imported = cache(self._find_imported)
+        self._defining = cache(codebase.defining)
+
+    def free(self, source: SourceFile, use: Use) -> list[Symbol]:
+        """For a bare name that nothing in its file binds."""
+        if source.family == "c":
+            return self._linked(source, use)
+        if source.family in ("python", "go") and source.file:
+            return []
+        if source.family == "js" and source.file and source.imports.names:
+            # In a module, it is built in, or declared as a global.
+            return [s for s in self._everywhere(source, use.name) if ".d." in s.source.path][:1]
+        is_plain = use.name[0].islower() and not use.is_call
+        if is_plain and source.family not in _CALLS_WITHOUT_BRACKETS:
+            return []
+        found = [s for s in self._everywhere(source, use.name) if not _is_local(s)]
+        if use.name[0].islower():
+            found = [s for s in found if s.definition.kind != "variable"]
+        else:
+            # A type before its constructors, which share its name.
+            found = [s for s in found if s.definition.kind == "type"] or found
+        return self._best(source, found)
+
+    def members(self, source: SourceFile, use: Use) -> list[Symbol]:
+        """For a member of a receiver whose type is not known."""
+        if source.language == "c":
+            return []
+        found = [
+            symbol
+            for symbol in self._everywhere(source, use.name)
+            if (symbol.definition.scope or source.family not in ("python", "go"))
+            and (symbol.definition.kind != "variable" or use.is_call or use.name[0].isupper())
+        ]
+        # `queue.push()` likelier means the `push` of something named `Queue`.
+        hints = {step.lower().strip("_$") for chain in use.receivers for step in chain[-2:]}
+        return self._best(source, found, frozenset(hint for hint in hints if len(hint) > 2))
+
+    def exported(self, source: SourceFile, name: str) -> list[Symbol]:
+        """For a name imported from a module of the workspace that could not be located."""
+        found = self._everywhere(source, name)
+        return [s for s in found if not s.definition.scope and s.source is not source][:2]
+
+    def in_package(self, package: Package, name: str) -> list[Symbol]:
+        importer, folder = package
+        rows = self._codebase.paths(self._defining(name))
+        sources = (
+            self._codebase.source(number)
+            for number, root, path in rows
+            if path.rpartition("/")[0] == folder and path.endswith(".go") and root == importer.root
+        )
+        is_test = importer.path.endswith("_test.go")
+        visible = (s for s in sources if is_test or not s.path.endswith("_test.go"))
+        return [symbol for source in visible for symbol in source.named(name)]
+
+    def declared_in(self, owner: Symbol, name: str) -> list[Symbol]:
+        """The members of this name, also those that other files add to the owner."""
+        source, definition = owner
+        found = [s for s in source.named(name) if s.definition.scope == definition.symbol]
+        if found or definition.kind not in ("type", "module") or source.family in ("python", "js"):
+            return found
+        if source.family == "go":
+            others = self.in_package(Package(source, source.folder), name)
+        else:
+            others = self._everywhere(source, name)
+        return [s for s in others if s.definition.scope.rpartition(".")[2] == definition.name]
+
+    def _linked(self, source: SourceFile, use: Use) -> list[Symbol]:
+        """C's rules: the file itself, then what it includes, then what other files export."""
+
+        def fitting(symbols: list[Symbol]) -> list[Symbol]:
+            kept = [s for s in symbols if not _is_local(s)]
+            if use.is_tag:
+                return [s for s in kept if s.definition.kind == "type"]
+            return [s for s in kept if not _is_tag(s)] or kept
+
+        own = fitting(source.named(use.name))
+        # A macro or a type of its own is often a stand-in, under an `#if`, for the real thing.
+        if any(symbol.definition.kind not in ("macro", "type") for symbol in own):
+            return own
+        others = [s for s in self._everywhere(source, use.name) if s.source is not source]
+        others = fitting([s for s in others if s.source.path.endswith(_HEADERS) or _is_extern(s)])
+        if len({symbol.source for symbol in others}) > 1:
+            included = self._imported(source)
+            others.sort(key=lambda s: s.source.path.endswith(_HEADERS) and s.source not in included)
+        others = [s for s in others if s.source.role != Role.TEST or source.role == Role.TEST]
+        return [*own, *others][: MOST_GUESSES + 1]
+
+    def _best(
+        self, source: SourceFile, symbols: list[Symbol], hints: frozenset[str] = frozenset()
+    ) -> list[Symbol]:
+        def evidence(symbol: Symbol) -> int:
+            home = symbol.source
+            owner = symbol.definition.scope.rpartition(".")[2]
+            owner = owner if len(owner) > 1 else posixpath.basename(home.path).partition(".")[0]
+            return (
+                3 * any(hint in owner.lower() or owner.lower() in hint for hint in hints)
+                + 2 * (home is source)
+                + (home is source or owner in source.document.text)
+                + (home in self._imported(source))
+            )
+
+        if source.role == Role.SOURCE:
+            symbols = [s for s in symbols if s.source.role not in (Role.TEST, Role.EXAMPLE)]
+        return sorted(symbols[:100], key=evidence, reverse=True)[:MOST_GUESSES]
+
+    def _find_everywhere(self, source: SourceFile, name: str) -> list[Symbol]:
+        """The definitions in the likeliest files: this one, those it imports, the nearest."""
+        numbers = self._defining(name)
+        homes = self._codebase.nearest(numbers, source)
+        if len(homes) > MOST_FILES:
+            defining = set(numbers)
+            imported = [s for s in self._imported(source) if s.file and s.file.number in defining]
+            homes = imported + sorted(homes, key=lambda home: home.role != source.role)
+        homes = list(dict.fromkeys([source, *homes]))[: MOST_FILES + 1]
+        return [symbol for home in homes for symbol in home.named(name)]
+
+    def _find_imported(self, source: SourceFile) -> dict[SourceFile, None]:
+        """The files that it imports, and in C those that they include in turn."""
+        found: dict[SourceFile, None] = {}
+        queue = [source]
+        for importer in queue:
+            for name in importer.imports.modules:
+                module = self._modules.find(importer, name)
+                if isinstance(module, SourceFile) and module not in found:
+                    found[module] = None
+                    if source.family == "c" and len(found) < MOST_INCLUDES:
+                        queue.append(module)
+        return found
+
+
+def _is_local(symbol: Symbol) -> bool:
+    return (parent := symbol.parent) is not None and parent.definition.kind == "function"
+
+
+def _first_lines(symbol: Symbol) -> list[str]:
+    source, definition = symbol
+    return source.document.lines[max(definition.start, definition.line - 2) - 1 : definition.line]
+
+
+def _is_tag(symbol: Symbol) -> bool:
+    lines = _first_lines(symbol)
+    return symbol.definition.kind == "type" and "".join(lines[-1:]).startswith(("struct ", "enum "))
+
+
+def _is_extern(symbol: Symbol) -> bool:
+    """Whether other files can link to this definition of a C file."""
+    if symbol.definition.kind not in ("function", "variable"):
+        return False
+    return not any(line.startswith("static") for line in _first_lines(symbol))

@@ -1,0 +1,120 @@
+"""Expressions and types of any grammar, reduced to the names that they go through.
+
+`self.pool.take().send` is the chain ("self", "pool", "take", "()", "send"). An expression that
+could be several things, such as `a or b` or the type `list[A | B]`, gives a chain for each.
+"""
+
+import re
+
+from tree_sitter import Node
+
+Chain = tuple[str, ...]
+
+# Steps that are not names, and heads that are not.
+CALL, ELEMENT = "()", "[]"
+UNKNOWN, LITERAL, SELF, SUPER = "?", "!", "self", "super"
+
+MAX_CHAINS = 8
+MAX_DEPTH = 24
+
+_NAMES = frozenset(
+    "identifier type_identifier field_identifier property_identifier package_identifier"
+    " private_property_identifier shorthand_property_identifier namespace_identifier"
+    " simple_identifier name constant variable constructor alias command_name module_id"
+    " this self super self_expression this_expression variable_name".split()
+)
+_SYNONYMS = {"this": SELF, "$this": SELF, "cls": SELF, "Self": SELF}
+_DOTS = frozenset((".", "?.", "->", "?->", "::", "&.", "optional_chain"))
+_CALLS = frozenset(
+    "call call_expression new_expression invocation_expression function_call method_invocation"
+    " function_call_expression member_call_expression scoped_call_expression"
+    " object_creation_expression".split()
+)
+_INDEXING = frozenset(("subscript", "subscript_expression", "index_expression"))
+_LITERALS = frozenset(
+    "string template_string concatenated_string interpreted_string_literal string_literal regex"
+    " integer number list array dictionary set list_comprehension dictionary_comprehension"
+    " set_comprehension".split()
+)
+_CONTAINERS = frozenset(("array_type", "tuple_type"))
+_OPAQUE = frozenset(
+    "lambda arrow_function function_expression func_literal object object_type comment"
+    " comparison_operator not_operator literal_type struct_type interface_type".split()
+)
+# The one field that decides what these are.
+_DECIDED_BY = {
+    **dict.fromkeys(
+        "composite_literal type_assertion_expression type_conversion_expression cast_expression"
+        " parameter_declaration struct_expression".split(),
+        "type",
+    ),
+    "map_type": "value",
+    "slice_expression": "operand",
+}
+# Built-in functions that hand back their argument's type, or a collection of it.
+_TRANSPARENT = frozenset(
+    b"new make append cast list tuple sorted reversed enumerate zip iter next type copy".split()
+)
+_DOTTED = re.compile(r"[A-Za-z_][\w.]*")
+
+
+def name_of(node: Node) -> str | None:
+    """The name that this node is, if it is one."""
+    if node.type not in _NAMES or not node.is_named or not (text := node.text):
+        return None
+    name = text.decode(errors="replace")
+    return _SYNONYMS.get(name, name)
+
+
+def member_of(children: list[Node]) -> int:
+    """Which of a node's children is a name after a dot, or 0."""
+    for index in range(min(len(children) - 1, 4), 0, -1):
+        before = children[index - 1].type
+        is_method = before == ":" and children[0].next_named_sibling == children[index]
+        if before in _DOTS or (is_method and _is_lua_method(children[0])):
+            return index
+    return 0
+
+
+def _is_lua_method(receiver: Node) -> bool:
+    return receiver.parent is not None and receiver.parent.type == "method_index_expression"
+
+
+def chains_of(node: Node | None, is_type: bool = False, depth: int = MAX_DEPTH) -> list[Chain]:
+    if node is None or not depth or (kind := node.type) in _OPAQUE:
+        return []
+    if name := name_of(node):
+        return [tuple(name.split("."))]
+    is_type, depth = is_type or kind in ("type", "type_annotation"), depth - 1
+    if kind == "string" and is_type:
+        return quoted_type(node)
+    if kind in _LITERALS and not is_type:
+        return [(LITERAL,)]
+    if field := _DECIDED_BY.get(kind):
+        return chains_of(node.child_by_field_name(field), True, depth)
+    children, named = node.children, node.named_children[:MAX_CHAINS]
+    if not named:
+        return []
+    call = (CALL,) if kind in _CALLS else ()
+    if (index := member_of(children)) and (name := name_of(children[index])):
+        receivers = chains_of(children[0], is_type, depth) or [(UNKNOWN,)]
+        return [(*chain, name, *call) for chain in receivers]
+    if call:
+        if named[0].type == "identifier" and named[0].text in _TRANSPARENT:
+            return chains_of(named[-1], named[0].text == b"cast", depth)
+        return [(*chain, CALL) for chain in chains_of(named[0], False, depth)]
+    if kind in _INDEXING and not is_type:
+        return [(*chain, ELEMENT) for chain in chains_of(named[0], False, depth)]
+    if kind in ("as_expression", "function_type"):
+        named, is_type = named[-1:], True
+    found: list[Chain] = [(LITERAL,)] if kind in _CONTAINERS else []
+    for child in named:
+        if len(found) < MAX_CHAINS:
+            found += chains_of(child, is_type, depth)
+    return found[:MAX_CHAINS]
+
+
+def quoted_type(string: Node) -> list[Chain]:
+    """The names in an annotation that Python lets one write as a string."""
+    names = _DOTTED.findall((string.text or b"")[:400].decode(errors="replace"))
+    return [tuple(name.strip(".").split(".")) for name in names[:MAX_CHAINS]]
