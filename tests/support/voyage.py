@@ -15,6 +15,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
+import pytest
 
 KEY = "pa-stand-in-key"
 DIMENSIONS = {"voyage-code-4": 1024, "voyage-code-3": 1024, "voyage-code-2": 1536}
@@ -76,6 +77,21 @@ class Stall:
         self.reached.set()
         self.release.wait(10 * PATIENCE_SECONDS)
         return reply
+
+
+def modules(count, folder="src", size=300):
+    """Files of one function each, every one different and of about this many characters."""
+    note = "# " + "words " * (size // 6 - 8)
+    return {
+        f"{folder}/m{n}.py": f"def {folder}_step_{n}(value):\n    {note}\n    return value + {n}\n"
+        for n in range(count)
+    }
+
+
+def status_when(editor, state, **fields):
+    """The first Voyage status in this state that the server reported, or is yet to."""
+    wanted = ({"state": state} | fields).items()
+    return editor.wait_for("footnote/status", lambda s: wanted <= s["voyage"].items())["voyage"]
 
 
 def count_tokens(texts):
@@ -187,6 +203,15 @@ class VoyageStandIn:
             vectors = self.vectors(request.texts, request.body["model"])
             data = [{"index": n, "embedding": vector} for n, vector in enumerate(vectors)]
         return Reply(200, {"data": data, "usage": {"total_tokens": count_tokens(request.texts)}})
+
+
+@pytest.fixture
+def voyage(monkeypatch):
+    """A stand-in, which the environment points to."""
+    with VoyageStandIn() as stand_in:
+        for name, value in stand_in.env.items():
+            monkeypatch.setenv(name, value)
+        yield stand_in
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -154,6 +154,8 @@ class Database:
             error, psycopg.errors.InsufficientPrivilege | psycopg.errors.ReadOnlySqlTransaction
         ):
             return NotAllowed(f"{name} does not allow this role to do that: {said}.")
+        if isinstance(error, psycopg.DataError) and not said:
+            return FootnoteError(f"{name} cannot hold a name with a NUL character.")
         if error.sqlstate and not isinstance(error, psycopg.OperationalError):
             return FootnoteError(f"{name} reported an error: {said}.")
         # libpq's own words are not shown: they can repeat parts of the connection string.

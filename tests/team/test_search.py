@@ -1,0 +1,120 @@
+"""Asking across repositories."""
+
+import pytest
+
+from footnote.errors import FootnoteError
+from footnote.retrieval.fusion import interleave
+from footnote.team import search
+from footnote.workspace.document import Passage
+from support.claude import Reply, Text, Tool
+from support.files import write
+from support.lsp import Editor
+from support.programs import footnote, footnote_json
+from support.voyage import modules
+
+SHOP = {"cart.py": "def add_to_cart(item):\n    # The invoice comes later.\n    return [item]\n"}
+
+
+@pytest.fixture
+def shop(repository, billing, team):
+    """A checkout, beside the published billing repository."""
+    team.publish(billing.root)
+    return repository("shop", SHOP)
+
+
+def test_search_fuses_published_and_local_results(shop, billing):
+    def first(*arguments):
+        return footnote_json("search", *arguments, cwd=shop.root)["passages"][0]
+
+    assert first("prorate invoice")["path"] == "cart.py"
+    found = first("prorate invoice", "--team")
+    assert (found["repository"], found["commit"]) == ("acme/billing", billing.head)
+    assert f"/acme/billing/blob/{billing.head}/src/invoices.py#L" in found["uri"]
+    lines = (billing.root / found["path"]).read_text().split("\n")
+    assert found["text"] == "\n".join(lines[found["startLine"] - 1 : found["endLine"]])
+    assert first("add item to cart", "--team")["path"] == "cart.py"
+    assert "acme/billing" in footnote("search", "prorate", "--team", cwd=shop.root).stdout
+
+
+def test_claude_searches_reads_and_cites_a_published_repository(shop, billing, claude):
+    claude.script(
+        Reply(Tool("search", query="issue refund")),
+        Reply(Tool("read", path="README.md", repository="acme/billing")),
+        Reply(Text("By the day.", cite="price * days / 30")),
+    )
+    with Editor(shop.root) as editor:
+        answer = editor.command("ask", question="How is an invoice prorated?")
+    assert "price * days / 30" in claude.requests[0].text
+    assert "acme/billing" in claude.requests[0].text
+    assert "-payment.amount" in claude.requests[1].text
+    assert "charges customers" in claude.requests[2].text
+    [cited] = answer["references"]
+    assert (cited["repository"], cited["commit"]) == ("acme/billing", billing.head)
+    assert cited["uri"].endswith(f"/src/invoices.py#L{cited['startLine']}-L{cited['endLine']}")
+    assert cited["state"] == "current"
+
+
+def test_a_checkout_wins_over_its_published_copy(billing, repository, team, tmp_path):
+    team.publish(billing.root)
+    fork = repository("fork", SHOP)
+    fork.git("remote", "add", "upstream", "git@github.com:Acme/Billing")
+    billing.git("worktree", "add", "-q", tmp_path / "second")
+    for checkout in (billing.root, fork.root, tmp_path / "second"):
+        assert team.search("refund customers", 5, [checkout]) == []
+    beside_src = team.search("refund customers", 5, [billing.root / "src"])
+    assert [passage.path for passage in beside_src] == ["README.md"]
+
+
+def test_a_repository_without_a_remote_is_named_after_its_folder(repository, team):
+    notes = repository("notes", SHOP, remote=None)
+    team.publish(notes.root)
+    [found] = team.search("cart", 5, [])
+    assert found.uri == f"footnote-team:///notes/blob/{notes.head}/cart.py#L1-L3"
+    assert team.search("cart", 5, [notes.root]) == []
+
+
+def test_a_rare_word_is_found_among_common_ones(repository, team):
+    files = modules(400) | {"zoo.py": "def step(value):\n    return value + okapi\n"}
+    team.publish(repository("many", files).root)
+    assert team.search("step value okapi", 3, [])[0].path == "zoo.py"
+    assert len(team.search("value", 50, [])) == 50
+
+
+def test_passages_of_a_file_too_large_to_fetch_are_true(repository, team, monkeypatch):
+    monkeypatch.setattr(search, "LARGEST_WHOLE_FILE", 0)
+    text = "class Steps:\n" + "".join(
+        f"    def step_{n}(self):\n" + f"        total = {'okapi' if n % 7 else 'zebra'}\n" * 30
+        for n in range(40)
+    )
+    team.publish(repository("large", {"steps.py": text}).root)
+    found = team.search("zebra", 20, [])
+    assert "zebra" in found[0].text
+    for passage in found:
+        assert (
+            passage.text.split("\n") == text.split("\n")[passage.start_line - 1 : passage.end_line]
+        )
+
+
+@pytest.mark.parametrize("text", ["'; DROP TABLE documents; --", "a & !b | c:* %s", "???", "\0x"])
+def test_a_query_is_only_text(shop, team, text):
+    team.search(text, 5, [])
+    with pytest.raises(FootnoteError, match=r"no published file|cannot hold"):
+        team.read("acme/billing", text, None, None)
+    assert team.search("prorate", 1, [])[0].path == "src/invoices.py"
+
+
+def test_an_empty_database_has_no_results(team, root):
+    assert (team.search("anything", 5, [write(root, SHOP)]), team.repositories()) == ([], [])
+
+
+def test_interleaving_keeps_each_order_and_puts_the_better_list_first():
+    def passages(*texts):
+        return [Passage(text, "a.py", 1, 1, text) for text in texts]
+
+    weak, strong = passages("cart", "refund"), passages("issue refund", "issue a refund", "other")
+    for merged in (
+        interleave(weak, strong, "issue refund"),
+        interleave(strong, weak, "issue refund"),
+    ):
+        assert merged[:2] == strong[:2]
+        assert [p for p in merged if p in weak] == weak

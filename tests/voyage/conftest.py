@@ -1,0 +1,41 @@
+import asyncio
+from dataclasses import replace
+
+import pytest
+
+from footnote.embeddings import pace
+from footnote.engine import Engine
+from footnote.settings import load_settings
+from support.voyage import voyage  # noqa: F401
+
+
+@pytest.fixture
+def open_engine(monkeypatch):
+    """Opens an engine in this process, as a command does, with small batches and short waits."""
+    monkeypatch.setattr(pace, "MOST_TOKENS", 400)
+    monkeypatch.setattr(pace, "FIRST_WAIT_SECONDS", 0.001)
+    engines = []
+
+    def open_engine(*roots, **settings):
+        settings = replace(load_settings(), **{"voyage_deadline_seconds": 60} | settings)
+        engines.append(engine := Engine(settings, roots, watch=False))
+        engine.start()
+        asyncio.run(engine.wait())
+        return engine
+
+    yield open_engine
+    for engine in engines:
+        engine.close()
+
+
+@pytest.fixture
+def embed(open_engine):
+    """Opens an engine, and does what `footnote index --yes` does for its first folder."""
+
+    def embed(root, *others, **settings):
+        engine = open_engine(root, *others, **settings)
+        engine.voyage.set_consent(root, True, engine.voyage.plan(root))
+        engine.voyage.fill(root)
+        return engine
+
+    return embed

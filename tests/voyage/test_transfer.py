@@ -1,0 +1,97 @@
+"""`footnote export` and `footnote import`."""
+
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from footnote.embeddings.models import Model, expand
+from footnote.engine import clear_cache
+from footnote.errors import FootnoteError
+from support.files import write
+from support.programs import footnote, footnote_json
+from support.voyage import modules
+
+
+@pytest.fixture
+def exported(root, tmp_path, voyage, embed):
+    """The vectors of `root`, which are no longer in the cache."""
+    engine = embed(write(root, modules(4)))
+    engine.voyage.export(root, file := tmp_path / "vectors.jsonl")
+    engine.close()
+    clear_cache(vectors=True)
+    return file
+
+
+def test_a_colleague_buys_nothing_after_an_import(root, tmp_path, voyage):
+    file, no_key = tmp_path / "vectors.jsonl", {"VOYAGE_API_KEY": ""}
+    footnote_json("index", cwd=write(root, modules(4)))
+    footnote_json("export", file, cwd=root, env=no_key)
+    lines = [json.loads(line) for line in file.read_text().splitlines()]
+    assert sorted(line["path"] for line in lines) == sorted(modules(4))
+    assert {line["model"] for line in lines} == {"voyage-code-4"}
+    true = voyage.vectors(voyage.sent(), "voyage-code-4")
+    assert all((true @ line["embedding"]).max() == pytest.approx(1, abs=1e-3) for line in lines)
+
+    (home := tmp_path / "colleague").mkdir()
+    colleague = {"HOME": str(home), "USERPROFILE": str(home)}
+    footnote_json("import", file, cwd=root, env=colleague | no_key)
+    footnote_json("index", cwd=root, env=colleague)
+    assert len(voyage.sent()) == 4
+
+
+def last_line(change):
+    def damage(text):
+        *lines, last = text.splitlines()
+        return "\n".join([*lines, json.dumps(json.loads(last) | change)])
+
+    return damage
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda text: text[:-50], "line 4 is damaged"),
+        (lambda text: text[: text.rindex("{")], "cut short"),
+        (lambda text: "", "no vector for any code"),
+        (lambda text: text + "[" * 2_000_000, "line 5 is damaged"),
+        (last_line({"model": "voyage-code-3"}), "voyage-code-3"),
+        (last_line({"embedding": [1.0] * 1024}), "checksum"),
+        (last_line({"embedding": [1.0] * 3}), "length 3"),
+        (last_line({"embedding": [0.0] * 1024}), "zero"),
+        (last_line({"embedding": [float("nan")] * 1024}), "line 4 is damaged"),
+        (last_line({"hash": "abc"}), "line 4 is damaged"),
+        (last_line({"format": 2}), "format 2"),
+    ],
+)
+def test_a_damaged_file_changes_nothing(root, exported, open_engine, damage, cause):
+    exported.write_text(damage(exported.read_text()))
+    paid = open_engine(root).voyage
+    with pytest.raises(FootnoteError, match=cause):
+        paid.import_(exported)
+    assert paid.plan(root).chunks == 4
+
+
+def test_a_file_saved_on_windows_is_imported(root, exported, open_engine):
+    exported.write_bytes(b"\xef\xbb\xbf" + exported.read_bytes().replace(b"\n", b"\r\n") + b"\r\n")
+    paid = open_engine(root).voyage
+    assert (paid.import_(exported), paid.plan(root).chunks) == (4, 0)
+
+
+def test_the_commands_fail_clearly(tmp_path, exported):
+    other = write(tmp_path / "other", modules(2, "other"))
+    before = exported.read_bytes()
+    for command, cause in (("import", "this workspace"), ("export", "footnote index")):
+        result = footnote(command, exported, cwd=other)
+        assert result.returncode != 0
+        assert cause in result.stderr
+    assert exported.read_bytes() == before
+
+
+@given(st.integers(0, 2**32), st.integers(1, 9))
+def test_a_vector_survives_its_text_form(seed, peakedness):
+    model = Model("voyage-code-4")
+    vector = model.compact(np.random.default_rng(seed).normal(size=1024) ** peakedness)
+    assert model.compact(expand(vector).round(5)) == vector
