@@ -4,13 +4,14 @@ from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
+import numkong
 import numpy as np
 from numpy.typing import NDArray
 
 from footnote.errors import FootnoteError
 
-# The built-in table was trained so that its first columns work alone.
-BUILT_IN_DIMENSION = 256
+# The built-in table was trained so that its first columns work alone. All 256 rank no better.
+BUILT_IN_DIMENSION = 128
 # Sums of whole numbers are exact in float32, so a vector never depends on the order of its sum.
 TABLE_RANGE = 2047
 ROWS_PER_PRODUCT = 32
@@ -36,6 +37,12 @@ class LocalModel:
     def tokens(self, word: str) -> list[int]:
         ids: list[int] = self._tokenizer.encode(word, add_special_tokens=False).ids
         return ids
+
+    def pieces(self, word: str) -> list[str]:
+        return [self._tokenizer.decode([token]).strip(" #") for token in self.tokens(word)]
+
+    def vector(self, word: str) -> NDArray[np.float32]:
+        return np.asarray(self.table.take(self.tokens(word), axis=0).sum(axis=0))
 
     def embed(
         self, rows: NDArray[np.integer], tokens: NDArray[np.integer], count: int
@@ -70,6 +77,13 @@ def quantise(vectors: NDArray[np.float32]) -> NDArray[np.int8]:
     lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors, dtype=np.float64))[..., None]
     scaled = np.rint(vectors * (SCALE / np.maximum(lengths, 1e-9)).astype(np.float32))
     return np.asarray(np.minimum(np.maximum(scaled, -127), 127), np.int8)
+
+
+def cosines(stored: NDArray[np.int8], vector: NDArray[np.int8]) -> NDArray[np.float32]:
+    if not len(stored):
+        return np.empty(0, np.float32)
+    products = numkong.cdist(vector[None], stored, metric="dot", out_dtype="float32")
+    return np.asarray(products)[0] * np.float32(SCALE**-2)
 
 
 @lru_cache(maxsize=1)

@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from footnote.index import postings
 from footnote.index.postings import COMMENT, DEFINED, NAME, SCOPE, pack
-from footnote.index.words import COMPOUND, Lexicon, definition_term
+from footnote.index.words import COMPOUND, Lexicon, definition_term, use_term
 from footnote.syntax.outline import Chunk, Kind, Outline
 from footnote.syntax.parse import outline as parse_outline
 from footnote.text import digest, split_lines
 from footnote.workspace.document import Document
 
-VERSION = 1
+VERSION = 2
 
 KINDS = {kind: number for number, kind in enumerate(get_args(Kind), 1)}
 
@@ -29,6 +29,9 @@ CHUNK = np.dtype(
         ("unit_end", "i4"),
         ("unit_size", "i4"),
         ("definition", "i4"),
+        # The terms that mark the uses of its definition's name, and the definitions of that name.
+        ("use_term", "u4"),
+        ("definition_term", "u4"),
         ("words", "u2"),
         ("name_words", "u1"),
         ("kind", "u1"),
@@ -83,11 +86,15 @@ def extract(document: Document, language: str, lexicon: Lexicon) -> Record:
         pack(exact, defined, np.where(is_own, NAME, DEFINED)),
     )
 
+    chunks["definition_term"] = np.append(exact, 0)[chunks["definition"]]
     chunks["words"] = _count(body_chunks, count, 65535)
     chunks["name_words"] = _count(name_chunks[(field == 0) & (names.terms < COMPOUND)], count, 255)
     rows = chunk_of_line[body.token_lines], count + names.token_lines // len(_NAME_FIELDS)
     tokens = np.concatenate((body.tokens, names.tokens))
     vectors = lexicon.model.embed(np.concatenate(rows), tokens, 2 * count)
+    # Name vectors are the ones that are scanned, so a chunk with no name is found by its text.
+    unnamed = (chunks["definition"] < 0).nonzero()[0]
+    vectors[count + unnamed] = vectors[unnamed]
     return Record(
         has_credentials=document.text != document.raw,
         outline=msgspec.msgpack.encode(outline),
@@ -112,13 +119,13 @@ def _chunk_table(outline: Outline, lines: list[str]) -> NDArray[np.void]:
     rows = []
     for chunk in outline.chunks:
         own = unit = span(chunk.start, chunk.end)
-        kind = 0
+        kind = used_as = 0
         if chunk.definition >= 0:
             definition = outline.definitions[chunk.definition]
-            kind = KINDS[definition.kind]
+            kind, used_as = KINDS[definition.kind], use_term(definition.name)
             if definition.kind == "function":
                 unit = span(definition.start, min(definition.end, len(lines)))
-        rows.append((*own, *unit, chunk.definition, 0, 0, kind))
+        rows.append((*own, *unit, chunk.definition, used_as, 0, 0, 0, kind))
     return np.array(rows, CHUNK)
 
 

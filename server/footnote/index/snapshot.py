@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from footnote.index.documents import Documents
 from footnote.index.segment import Segment
-from footnote.index.words import compound_term, definition_term, split_identifier, word_term
+from footnote.index.words import definition_term, use_term
 from footnote.syntax.outline import Outline
 from footnote.workspace.document import Document
 from footnote.workspace.uris import to_path, to_uri
@@ -131,6 +131,10 @@ class Snapshot:
         digest = segment.files["digest"][local].tobytes()
         return IndexedFile(number, part.root, segment.paths[local], digest, chunks, part.unsaved)
 
+    def name_of(self, file: int) -> tuple[str, Path]:
+        part, local = self._locate(file)
+        return part.segment.paths[local], part.root
+
     def file_of(self, chunk: int) -> IndexedFile:
         return self.file_at(int(self.file_of_chunk[chunk]))
 
@@ -158,12 +162,7 @@ class Snapshot:
 
     def chunks_mentioning(self, name: str) -> NDArray[np.intp]:
         """Every chunk that holds this identifier, and maybe some that don't."""
-        words = split_identifier(name)
-        if name.isascii() and name.isidentifier() and len(words) > 1:
-            term = compound_term(words)
-        elif name.isascii() and words and len(longest := max(words, key=len)) > 1:
-            term = word_term(longest)
-        else:
+        if not (term := use_term(name)):
             return self.live_chunks().nonzero()[0]
         return self.chunk_hits(np.array([term], np.uint32)).owners
 
@@ -206,8 +205,22 @@ class Snapshot:
         return _joined([p.live & ~p.segment.files["is_skipped"] for p in self.parts], np.bool_)
 
     @cached_property
+    def file_table(self) -> dict[str, NDArray[Any]]:
+        """The columns that ranking reads for every file."""
+        return {
+            name: _joined(
+                [np.ascontiguousarray(p.segment.files[name]) for p in self.parts], np.int32
+            )
+            for name in ("chunks", "words", "role")
+        }
+
+    @cached_property
     def file_of_chunk(self) -> NDArray[np.int32]:
-        return _joined([p.segment.file_of_chunk + p.first_file for p in self.parts], np.int32)
+        return np.arange(self.file_count, dtype=np.int32).repeat(self.file_table["chunks"])
+
+    @cached_property
+    def live_file_count(self) -> int:
+        return int(np.count_nonzero(self.live_files))
 
     @cached_property
     def live_chunk_count(self) -> int:

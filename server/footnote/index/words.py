@@ -63,7 +63,12 @@ def stem(word: str) -> str:
         return word[:5]  # A prefix is a fair stem in most inflected languages.
     with _STEMMER_LOCK:
         stemmed: str = _STEMMER.stemWord(word)
-    return stemmed
+    # Code names a thing for what it does, so `parser` must meet "parses", and `formatter` "format".
+    if len(stemmed) > 5 and stemmed.endswith(("er", "or")):
+        stemmed = stemmed[:-2]
+    if len(stemmed) > 3 and stemmed[-1] == "e":
+        stemmed = stemmed[:-1]
+    return stemmed[:-1] if len(stemmed) > 4 and stemmed[-1] == stemmed[-2] else stemmed
 
 
 def _term(kind: int, text: str) -> int:
@@ -77,6 +82,17 @@ def word_term(word: str) -> int:
 def compound_term(words: list[str]) -> int:
     """The same for `read_file`, `readFile` and `ReadFile`."""
     return _term(COMPOUND, "".join(words))
+
+
+@lru_cache(maxsize=4096)
+def use_term(name: str) -> int:
+    """The term that every use of this identifier leaves, or 0 if it leaves none."""
+    words = split_identifier(name)
+    if not name.isascii() or not words:
+        return 0
+    if len(words) > 1 and name.isidentifier():
+        return compound_term(words)
+    return word_term(longest) if len(longest := max(words, key=len)) > 1 else 0
 
 
 def definition_term(name: str) -> int:

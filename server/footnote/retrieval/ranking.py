@@ -1,42 +1,146 @@
-"""Scoring chunks against a query."""
+"""The scoring model: a weighted sum of named signals, over the candidates of a first score.
 
-from typing import NamedTuple
+`search` scores whole files, each by the best value that any of its chunks has for each signal.
+`context` scores chunks, and also follows calls. benchmarks/fit.py fits both sets of weights.
+"""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from footnote.index.postings import COUNT, NAME
+from footnote.index.record import KINDS
+from footnote.index.roles import Role
 from footnote.index.snapshot import Snapshot
-from footnote.index.words import Lexicon
+from footnote.retrieval import calls
+from footnote.retrieval.calls import Flow
+from footnote.retrieval.matches import Floats, Matches, Numbers, best
+from footnote.retrieval.query import Query
+from footnote.retrieval.signals import Candidates, Signals, text_signals, use_signals
+
+Purpose = Literal["search", "context"]
+Weights = dict[Purpose, dict[str, float]]
+
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+CHUNKS = {"search": 120, "context": 300}
+FILES = 40
+# How much the kind of file that a query asks for gains over source code.
+ASKED_FOR = 5.0
+ROLE_SIGNALS = ("test", "mentioned_test", "docs", "changelog", "example", "not_code")
+
+
+class Evidence(NamedTuple):
+    candidates: Candidates
+    names: tuple[str, ...]
+    # A row for each candidate, and a column for each name.
+    signals: Floats
 
 
 class Ranked(NamedTuple):
-    """Candidates in the order of their chunk numbers, as parallel arrays."""
+    """Candidates in ascending order, as parallel arrays."""
 
-    chunks: NDArray[np.intp]
-    files: NDArray[np.intp]
+    chunks: Numbers
+    files: Numbers
     rows: NDArray[np.void]
-    scores: NDArray[np.floating]
+    # Each file's best chunk has the file's score, and its other chunks have less.
+    search_scores: Floats
+    # Only for context: the log-odds that the answer needs the chunk.
+    context_scores: Floats | None = None
+
+
+def gather(
+    snapshot: Snapshot,
+    query: Query,
+    purpose: Purpose,
+    limit: int = 0,
+    allowed: NDArray[np.bool_] | None = None,
+    extra: Numbers | None = None,
+) -> Evidence | None:
+    """`allowed` masks the chunks, and `extra` ones are candidates whatever their first score."""
+    if not snapshot.live_chunk_count:
+        return None
+    matches = Matches(snapshot, query)
+    first = matches.first_scores()
+    if allowed is None and snapshot.live_chunk_count < snapshot.chunk_count:
+        allowed = snapshot.live_chunks()
+    if allowed is not None:
+        first[~allowed] = -np.inf
+    shortlist = best(first, max(2000, 4 * limit))
+    scores = first[shortlist]
+    groups = [shortlist[best(scores, max(CHUNKS[purpose], limit))]]
+    groups.append(_best_of_each_file(snapshot, shortlist, scores, max(FILES, limit)))
+    if extra is not None:
+        groups.append(extra)
+    if purpose == "context":
+        top = shortlist[best(scores, calls.SOURCES)]
+        near = calls.follow(snapshot, Flow(top, np.exp(4 * first[top])), first)
+        onward = Flow(near.chunks, near.weights * np.exp(2 * np.maximum(first[near.chunks], 0)))
+        onward = onward.strongest(calls.SOURCES)
+        far = calls.follow(snapshot, Flow(onward.chunks, near.at(onward.chunks)), first)
+        groups += [flow.strongest(calls.REACHED).chunks for flow in (near, far)]
+        groups += _functions(snapshot, shortlist, scores, top)
+    chunks = np.unique(np.concatenate(groups))
+    if allowed is not None:
+        chunks = chunks[allowed[chunks]]
+    if not len(chunks):
+        return None
+    candidates = Candidates(matches, chunks, first)
+    signals: Signals = text_signals(matches, candidates) | use_signals(matches, candidates)
+    if purpose == "context":
+        signals |= calls.call_signals(matches, candidates, near, far)
+    return Evidence(candidates, tuple(signals), np.array(list(signals.values()), np.float32).T)
+
+
+def _best_of_each_file(snapshot: Snapshot, chunks: Numbers, scores: Floats, count: int) -> Numbers:
+    order = np.argsort(-scores, kind="stable")
+    _, firsts = np.unique(snapshot.file_of_chunk[chunks[order]], return_index=True)
+    firsts = order[firsts]
+    return chunks[firsts[best(scores[firsts], count)]]
+
+
+def _functions(snapshot: Snapshot, chunks: Numbers, scores: Floats, top: Numbers) -> list[Numbers]:
+    """The best functions of the source, and of the files that hold the best hits."""
+    files = snapshot.file_of_chunk[chunks]
+    is_function = snapshot.chunk_rows("chunks", chunks)["kind"] == KINDS["function"]
+    in_source = snapshot.file_table["role"][files] == Role.SOURCE
+    beside_top = np.isin(files, snapshot.file_of_chunk[top])
+    return [
+        chunks[best(np.where(is_function & among, scores, -np.inf), count)]
+        for among, count in ((in_source, CHUNKS["context"]), (beside_top, CHUNKS["search"]))
+    ]
+
+
+@cache
+def shipped_weights() -> Weights:
+    weights: Weights = json.loads(WEIGHTS_FILE.read_bytes())
+    return weights
 
 
 def rank(
-    snapshot: Snapshot,
-    lexicon: Lexicon,
-    query: str,
-    allowed: NDArray[np.bool_] | None,
-    extra: NDArray[np.intp],
-    for_context: bool,
+    snapshot: Snapshot, query: Query, evidence: Evidence, purpose: Purpose, weights: Weights
 ) -> Ranked:
-    terms = np.unique(lexicon.scan(query).terms)
-    hits = snapshot.chunk_hits(terms)
-    idf = np.log(
-        1 + snapshot.live_chunk_count / (1 + np.bincount(hits.terms, minlength=len(terms)))
+    candidates, names, signals = evidence
+
+    def weigh(rows: Floats, purpose: Purpose) -> Floats:
+        return np.asarray(rows @ np.array([weights[purpose].get(n, 0) for n in names], np.float32))
+
+    bonus = np.zeros(len(signals), np.float32)
+    search_signals = signals
+    if query.asks_for is not None:
+        is_asked_for = snapshot.file_table["role"][candidates.files] == query.asks_for
+        search_signals = signals.copy()
+        search_signals[np.ix_(is_asked_for, [names.index(name) for name in ROLE_SIGNALS])] = 0
+        bonus[is_asked_for] = ASKED_FOR
+    own, starts = weigh(search_signals, "search"), candidates.file_starts
+    by_file = weigh(np.maximum.reduceat(search_signals, starts), "search")
+    by_file -= np.maximum.reduceat(own, starts)
+    return Ranked(
+        candidates.chunks,
+        candidates.files,
+        candidates.rows,
+        own + by_file[candidates.file_places] + bonus,
+        weigh(signals, "context") if purpose == "context" else None,
     )
-    counts = (hits.how & COUNT) + 3.0 * (hits.how & NAME > 0)
-    scores = np.bincount(hits.owners, idf[hits.terms] * counts / (counts + 1), snapshot.chunk_count)
-    if allowed is not None:
-        scores = scores * allowed
-    best = np.argsort(-scores)[:200]
-    chunks = np.union1d(best[scores[best] > 0], extra)
-    files = snapshot.file_of_chunk[chunks].astype(np.intp)
-    return Ranked(chunks, files, snapshot.chunk_rows("chunks", chunks), scores[chunks])

@@ -11,9 +11,11 @@ from footnote.errors import FootnoteError
 from footnote.index.snapshot import Snapshot
 from footnote.index.words import load_lexicon
 from footnote.retrieval import fusion
+from footnote.retrieval.matches import best
 from footnote.retrieval.packing import Packer
-from footnote.retrieval.ranking import Ranked, rank
-from footnote.retrieval.selection import context_spans, search_spans
+from footnote.retrieval.query import Query, parse
+from footnote.retrieval.ranking import Purpose, Ranked, gather, rank, shipped_weights
+from footnote.retrieval.selection import Span, context_spans, search_spans
 from footnote.retrieval.sources import Found, PassageSource, VectorSource
 from footnote.settings import Settings
 from footnote.workspace.document import Passage, Selection
@@ -53,8 +55,9 @@ class DocumentRetriever:
             raise FootnoteError(f"The limit must be between 1 and {MOST_RESULTS:,}.")
         notices = self._notices()
         with self._team_search(query, limit if team else 0, notices) as published:
-            ranked = self._rank(query, paths, limit, for_context=False)
-            passages = list(self._passages(search_spans(self.snapshot, ranked, limit), ""))
+            ranked = self._rank(self._parse(query), query, paths, "search", limit)
+            spans = search_spans(self.snapshot, ranked, limit) if ranked else []
+            passages = list(self._passages(spans, ""))
         if published:
             passages = fusion.interleave(passages, published, query)[:limit]
         return Found(tuple(passages), tuple(notices))
@@ -78,8 +81,9 @@ class DocumentRetriever:
         packer.room += budget - int(budget * RELATED_SHARE)
 
         with self._team_search(question, 0 if paths else TEAM_PASSAGES, notices) as published:
-            ranked = self._rank(query, paths, 0, for_context=True, question=question)
-            spans = context_spans(self.snapshot, ranked, packer.room)
+            parsed = self._parse(query)
+            ranked = self._rank(parsed, question, paths, "context")
+            spans = context_spans(self.snapshot, parsed, ranked, packer.room) if ranked else []
             hits = list(self._passages(spans, MATCHES))
         for passage in fusion.interleave(hits, published, question) if published else hits:
             packer.add(passage, may_cut=False)
@@ -139,44 +143,39 @@ class DocumentRetriever:
         except FootnoteError as error:
             notices.append(str(error))
 
+    def _parse(self, text: str) -> Query:
+        return parse(text, load_lexicon(self._settings.local_model).model)
+
     def _rank(
-        self,
-        query: str,
-        paths: Sequence[str],
-        limit: int,
-        for_context: bool,
-        question: str | None = None,
-    ) -> Ranked:
+        self, query: Query, question: str, paths: Sequence[str], purpose: Purpose, limit: int = 0
+    ) -> Ranked | None:
         """Only the user's own `question` goes to Voyage: the query may hold unsaved code."""
-        snapshot, question = self.snapshot, query if question is None else question
-        allowed = None
+        snapshot, allowed, nearest = self.snapshot, None, None
         if paths:
             files = snapshot.files_under(paths)
             if snapshot.complete and not files.any():
                 raise FootnoteError(f"No indexed file is in {', '.join(paths)}.")
             allowed = files[snapshot.file_of_chunk]
-        vectors = self._vectors if question and snapshot.chunk_count else None
+        vectors = self._vectors if question and snapshot.live_chunk_count else None
         similarities = vectors.similarities(snapshot, question) if vectors else None
-        nearest = np.empty(0, np.intp)
         if similarities is not None:
             usable = ~np.isnan(similarities) & (snapshot.live_chunks() if not paths else allowed)
-            nearest = usable.nonzero()[0]
-            if len(nearest) > VOYAGE_CANDIDATES:
-                order = similarities[nearest].argpartition(-VOYAGE_CANDIDATES)
-                nearest = nearest[order[-VOYAGE_CANDIDATES:]]
-        lexicon = load_lexicon(self._settings.local_model)
-        ranked = rank(snapshot, lexicon, query, allowed, nearest, for_context)
-        scores = ranked.scores
+            nearest = best(np.where(usable, similarities, -np.inf), VOYAGE_CANDIDATES)
+        if (evidence := gather(snapshot, query, purpose, limit, allowed, nearest)) is None:
+            return None
+        ranked = rank(snapshot, query, evidence, purpose, shipped_weights())
+        # These are the scores that decide, and a second opinion changes them in place.
+        scores = ranked.search_scores if ranked.context_scores is None else ranked.context_scores
         if similarities is not None:
-            scores = fusion.fuse(scores, similarities[ranked.chunks])
-        if vectors and self._settings.rerank_model and len(scores):
-            best = np.argsort(-scores)[:RERANKED]
-            relevance = vectors.rerank(snapshot, question, ranked.chunks[best].tolist())
+            scores[:] = fusion.fuse(scores, similarities[ranked.chunks])
+        if vectors and self._settings.rerank_model:
+            top = np.argsort(-scores)[:RERANKED]
+            relevance = vectors.rerank(snapshot, question, ranked.chunks[top].tolist())
             if relevance is not None:
-                scores[best] = fusion.reorder(scores[best], relevance)
-        return ranked._replace(scores=scores)
+                scores[top] = fusion.reorder(scores[top], relevance)
+        return ranked
 
-    def _passages(self, spans: list[tuple[int, int, int, int]], reason: str) -> Iterator[Passage]:
+    def _passages(self, spans: list[Span], reason: str) -> Iterator[Passage]:
         for number, start, end, definition in spans:
             file = self.snapshot.file_at(number)
             if (document := self.snapshot.document(file)) is None:

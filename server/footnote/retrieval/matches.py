@@ -1,0 +1,120 @@
+"""How a query meets one snapshot, and a quick first score that picks the candidates."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from footnote.embeddings.local import cosines, quantise
+from footnote.index.postings import COUNT, DEFINED, FILE_NAME, FOLDER, NAME, SCOPE
+from footnote.index.roles import Role
+from footnote.index.snapshot import Hits, Snapshot
+from footnote.retrieval.query import Query
+
+Floats = NDArray[np.float32]
+Numbers = NDArray[np.intp]
+
+_HOW = np.arange(256)
+# BM25's term frequency for each value of a posting's byte: a name counts as three occurrences.
+FREQUENCY = ((_HOW & COUNT) + 3 * (_HOW & NAME > 0) + (_HOW & (SCOPE | DEFINED) > 0)).astype("f4")
+_SATURATED = FREQUENCY / (FREQUENCY + 1.2)
+_IN_FILE = (
+    0.5 * (_HOW & COUNT) / ((_HOW & COUNT) + 1.5)
+    + 0.5 * (_HOW & FILE_NAME > 0)
+    + 0.2 * (_HOW & FOLDER > 0)
+).astype("f4")
+
+NAME_VECTOR_WEIGHT = 0.6
+# With no word in common, a chunk must be this close in meaning to be a candidate.
+LEAST_COSINE = 0.2
+# In the order of `Role`.
+_ROLE_PENALTY = np.array([0, 0.35, 0.35, 0.3, 0.3, 0.35, 0.45, 0.3], "f4")
+_PENALTY_OF_MENTIONED_TESTS = 0.1
+
+
+class Matches:
+    def __init__(self, snapshot: Snapshot, query: Query) -> None:
+        self.snapshot, self.query = snapshot, query
+        self.in_chunks = snapshot.chunk_hits(query.terms)
+        self.in_files = snapshot.file_hits(query.terms)
+        count = len(query.terms)
+        self.idf = _idf(
+            np.bincount(self.in_chunks.terms, minlength=count), snapshot.live_chunk_count
+        )
+        self.file_idf = _idf(
+            np.bincount(self.in_files.terms, minlength=count), snapshot.live_file_count
+        )
+        # From 0 for a term that is everywhere to 1 for one that is in a single chunk.
+        self.rarity = self.idf / np.float32(np.log(snapshot.live_chunk_count + 1))
+        self.word_weights = shares(self.idf[query.words] * query.counts)
+
+    def first_scores(self) -> Floats:
+        """For every chunk. It is minus infinity for those that have nothing to do with the query."""
+        snapshot, query = self.snapshot, self.query
+        weights = np.zeros(len(query.terms), np.float32)
+        weights[query.words] = self.word_weights
+        for group, weight in (query.compounds, 0.15), (query.joined, 0.1), (query.code_names, 0.3):
+            weights[group] = weight * self.rarity[group]
+        words = _sum(self.in_chunks, weights, _SATURATED, snapshot.chunk_count)
+        files = _sum(self.in_files, weights, _IN_FILE, snapshot.file_count)
+
+        penalties = _ROLE_PENALTY.copy()
+        if query.mentions_tests:
+            penalties[Role.TEST] = _PENALTY_OF_MENTIONED_TESTS
+        if query.asks_for is not None:
+            penalties[query.asks_for] = 0
+        by_file = files - penalties.take(snapshot.file_table["role"])
+
+        # A word that the workspace never uses is the one that most needs its vector.
+        idf = self.idf[query.words]
+        vector = quantise(
+            (np.where(idf > 0, idf, idf.max(initial=1)) * query.counts) @ query.vectors
+        )
+        nearness = np.concatenate([cosines(p.segment.name_vectors, vector) for p in snapshot.parts])
+        scores = words * np.float32(1 / max(words.max(), 1e-6))
+        scores += NAME_VECTOR_WEIGHT * nearness
+        scores += by_file.repeat(snapshot.file_table["chunks"])
+        in_path = np.zeros(snapshot.file_count, bool)
+        named = (self.in_files.how & FILE_NAME > 0) & (weights.take(self.in_files.terms) > 0)
+        in_path[self.in_files.owners[named]] = True
+        related = (words > 0) | (nearness >= LEAST_COSINE)
+        related |= in_path.repeat(snapshot.file_table["chunks"])
+        return np.where(related, scores, np.float32(-np.inf))
+
+    def chunk_table(self, chunks: Numbers) -> NDArray[np.uint8]:
+        """The posting's byte for each of these chunks and each term, or 0."""
+        return table(self.in_chunks, chunks, self.snapshot.chunk_count, len(self.query.terms))
+
+    def file_table(self, files: Numbers) -> NDArray[np.uint8]:
+        return table(self.in_files, files, self.snapshot.file_count, len(self.query.terms))
+
+
+def table(hits: Hits, owners: Numbers, owner_count: int, term_count: int) -> NDArray[np.uint8]:
+    is_wanted = np.zeros(owner_count, bool)
+    is_wanted[owners] = True
+    found = is_wanted.take(hits.owners).nonzero()[0]
+    cells = np.zeros((len(owners), term_count), np.uint8)
+    cells[owners.searchsorted(hits.owners[found]), hits.terms[found]] = hits.how[found]
+    return cells
+
+
+def best(scores: Floats, count: int) -> Numbers:
+    """The places of the highest finite scores, ascending. Those that tie for last are all out."""
+    cut = np.partition(scores, -count - 1)[-count - 1] if len(scores) > count else -np.inf
+    places = (scores > cut).nonzero()[0]
+    # Unless so many tie, as copies of one file do, that too few would be left.
+    if len(places) < count // 2 and cut > -np.inf:
+        return np.union1d(places, (scores == cut).nonzero()[0][: 2 * count])
+    return places
+
+
+def shares(weights: Floats) -> Floats:
+    return np.asarray(weights / np.maximum(weights.sum(axis=-1, keepdims=True), 1e-6))
+
+
+def _idf(frequencies: NDArray[np.intp], total: int) -> Floats:
+    """Zero for a term that occurs nowhere."""
+    return np.asarray(np.log((total + 1) / (frequencies + 0.5)) * (frequencies > 0), np.float32)
+
+
+def _sum(hits: Hits, weights: Floats, values: Floats, count: int) -> Floats:
+    gains = weights.take(hits.terms) * values.take(hits.how)
+    return np.bincount(hits.owners, gains, count).astype(np.float32)

@@ -1,0 +1,126 @@
+"""A query as the index sees it: groups of terms, word vectors, and the kind of file it asks for."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from footnote.embeddings.local import LocalModel
+from footnote.index.roles import Role
+from footnote.index.words import (
+    compound_term,
+    definition_term,
+    identifiers,
+    split_identifier,
+    word_term,
+)
+
+MOST_WORDS = 64
+# The halves of a run-together word, such as "lockfile", count for this much of a word.
+PIECE_WEIGHT = 0.4
+
+_STOP_WORDS = frozenset(
+    re.findall(
+        r"\w+",
+        """a about across all also am an and any are as at be been being between both but by can
+        could did do does doing done during each for from had has have having he her here how i if
+        in into is it its just may me might must my no not of on only onto or other our rather
+        shall she should so some such than that the their them then there these they this those
+        through to us versus via vs was we were what when where which while who whom whose why
+        will with within without would you your""",
+    )
+)
+_MENTIONS_TESTS = re.compile(r"(?i)\btest(s|ed|ing)?\b|\btest_")
+_ASKS_FOR = {
+    Role.TEST: r"\b(tests|specs|test cases?|test coverage) (for|of|that|which|cover\w*|check\w*)\b"
+    r"|\b(which|what|any|a|the|unit|integration) (test|spec)s? (for|that|which|cover|check|verif"
+    r"|exercis|assert|show|prove)|\b(which|unit) tests?\b|\btested\b|^(tests|test for) | tests?\W*$",
+    Role.CHANGELOG: r"\b(change ?log|release notes|which (version|release))\b",
+    Role.DOCS: r"\breadme\b|\b(docs|documentation|manual|guide|tutorial) (for|on|about|says?|explain"
+    r"|describ)|\b(in|to) the (docs|documentation|manual|guide|tutorial)\W*(,|$)"
+    r"|\b(is|are) .*\bdocumented\W*$|^(docs|documentation) | (docs|documentation|guide|tutorial)\W*$"
+    r"|^how (do i|to|can i) (install|contribute|get started)\b",
+    Role.EXAMPLE: r"^(an? )?(examples?|samples?) (of|for)\b",
+}
+_ASKED_ROLES = [(role, re.compile(pattern, re.IGNORECASE)) for role, pattern in _ASKS_FOR.items()]
+# Quoted, qualified or called.
+_WRITTEN_AS_CODE = re.compile(r"(?<=[`.:#>])\w+|\w+(?=\(|\.\w|::)")
+
+
+@dataclass(frozen=True)
+class Query:
+    terms: NDArray[np.uint32]
+    # Each group's place in `terms`. The words come first.
+    words: slice
+    # Identifiers of several words, as written.
+    compounds: slice
+    # Neighbouring words run together, as an identifier might have them.
+    joined: slice
+    # The starts of words, as an identifier might shorten them.
+    prefixes: slice
+    # Definitions of what is written as code, and of any other word.
+    code_names: slice
+    plain_names: slice
+    # For each word: its weight, its place in the query, and its vector.
+    counts: NDArray[np.float32]
+    places: NDArray[np.float32]
+    vectors: NDArray[np.float32]
+    mentions_tests: bool
+    asks_for: Role | None
+
+
+def parse(text: str, model: LocalModel) -> Query:
+    names = identifiers(text)[: 4 * MOST_WORDS]
+    parts = {name: split_identifier(name) for name in names}
+    sequence = [word for name in names for word in parts[name]]
+    words = [word for word in sequence if len(word) > 1 or not word.isascii()]
+    words = ([word for word in words if word not in _STOP_WORDS] or words)[:MOST_WORDS]
+
+    counts = Counter(_word(word, model)[0] for word in words)
+    chosen: dict[int, tuple[str, float, int]] = {}
+    for place, word in enumerate(words):
+        term = _word(word, model)[0]
+        chosen.setdefault(term, (word, counts[term] ** 0.5, place))
+    for place, word in enumerate(words):
+        for piece in _word(word, model)[2]:
+            chosen.setdefault(_word(piece, model)[0], (piece, PIECE_WEIGHT, place))
+
+    marked = set(_WRITTEN_AS_CODE.findall(text))
+    code = [name for name in parts if len(parts[name]) > 1 or name in marked or len(parts) == 1]
+    compounds = {compound_term(split) for split in parts.values() if len(split) > 1}
+    sequence = sequence[: 2 * MOST_WORDS]
+    runs = (sequence[at : at + size] for size in (2, 3) for at in range(len(sequence) - size + 1))
+    joined = {*map(compound_term, runs), *(word_term(a + b) for a, b in pairwise(words))}
+    groups = (
+        list(chosen),
+        sorted(compounds),
+        sorted(joined - compounds),
+        sorted({term for word in words for term in _word(word, model)[3]} - chosen.keys()),
+        [definition_term(name) for name in code],
+        [definition_term(n) for n in parts if n not in code and n.lower() not in _STOP_WORDS],
+    )
+    edges = [0, *accumulate(map(len, groups))]
+    vectors = [_word(word, model)[1] for word, _, _ in chosen.values()]
+    return Query(
+        np.array([term for group in groups for term in group], np.uint32),
+        *(slice(start, end) for start, end in pairwise(edges)),
+        counts=np.array([count for _, count, _ in chosen.values()], np.float32),
+        places=np.array([place for _, _, place in chosen.values()], np.float32),
+        vectors=np.array(vectors, np.float32).reshape(-1, model.dimension),
+        mentions_tests=bool(_MENTIONS_TESTS.search(text)),
+        asks_for=next((role for role, asks in _ASKED_ROLES if asks.search(text[:500])), None),
+    )
+
+
+@lru_cache(maxsize=4096)
+def _word(word: str, model: LocalModel) -> tuple[int, NDArray[np.float32], list[str], list[int]]:
+    """Its term, its vector, its halves if it has any, and the terms of its prefixes."""
+    pieces = model.pieces(word) if word.isascii() else []
+    if len(pieces) != 2 or min(map(len, pieces)) < 4:
+        pieces = []
+    prefixes = [word_term(word[:size]) for size in range(3, min(len(word) - 1, 7))]
+    return word_term(word), model.vector(word), pieces, prefixes
