@@ -1,0 +1,244 @@
+"""From a question and its passages to a stored answer."""
+
+import asyncio
+import uuid
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from footnote.answers.claude import Claude, find_credentials
+from footnote.answers.dialogue import Dialogue, Refused, setup_digest
+from footnote.answers.draft import Draft, OnEvent
+from footnote.answers.failures import SET_KEY
+from footnote.answers.followup import Replay, Turn, is_standing, passages_to_send, plan_replay
+from footnote.answers.history import AnchorPin, Entry, History
+from footnote.answers.markdown import escape
+from footnote.answers.model import Anchor, Answer, AnswerStatus
+from footnote.answers.printable import one_line, printable
+from footnote.answers.prompt import PromptContextGenerator, Source, selection_note
+from footnote.answers.relocation import Current, Files, Hashes, Pin, make_pin
+from footnote.answers.tools import Scope
+from footnote.errors import FootnoteError
+from footnote.settings import Settings
+from footnote.storage import StorageError
+from footnote.text import normalise
+from footnote.workspace.document import Selection
+from footnote.workspace.gate import mask
+
+if TYPE_CHECKING:
+    from footnote.retrieval.retriever import DocumentRetriever
+    from footnote.retrieval.sources import Found
+
+MAX_QUESTION_CHARACTERS = 200_000
+# A cache breakpoint cannot be taken out of an append-only history, and a request may hold four.
+# The fourth is the one that follows the end of the conversation.
+CACHED_QUESTIONS = 3
+NOT_ASKED = f"Claude was not asked, because no credentials were found. {SET_KEY}"
+
+
+class Assistant:
+    def __init__(self, settings: Settings, history: History) -> None:
+        self._settings, self._history = settings, history
+        self._clients: dict[tuple[str | None, str | None], Claude] = {}
+        # Conversations that clients have been told of, but that have no stored answer yet.
+        self._unanswered: set[str] = set()
+
+    def configure(self, settings: Settings) -> None:
+        self._settings = settings
+
+    def credentials(self) -> str | None:
+        """Which kind of credentials were found, such as "API key"."""
+        return find_credentials(self._settings)
+
+    def preload(self) -> None:
+        """Start loading the SDK in the background, unless there are no credentials to use."""
+        self._claude()
+
+    async def ask(
+        self,
+        question: str,
+        *,
+        retriever: "DocumentRetriever",
+        found: "Found",
+        selection: Selection | None,
+        roots: Sequence[Path],
+        current: Current,
+        paths: Sequence[str] = (),
+        conversation: str | None = None,
+        id: str | None = None,
+        on_event: OnEvent | None = None,
+    ) -> Answer:
+        """Raises `FootnoteError` if Claude fails before writing anything.
+
+        A later failure gives a partial answer. A cancelled one is stored before this raises.
+        """
+        question, settings, claude = clean_question(question), self._settings, self._claude()
+        replay = Replay()
+        if conversation:
+            replay = await asyncio.to_thread(self._replay, conversation, settings.model, current)
+        else:
+            self._unanswered.add(conversation := _new_id())
+        generator = PromptContextGenerator(replay.messages, replay.sources)
+        draft = Draft(id or _new_id(), conversation, generator.metadata, on_event)
+        draft.notices += found.notices
+
+        async def finish(status: AnswerStatus, error: str | None = None) -> Answer:
+            answer = _answer(draft, question, status, error, settings.model if claude else None)
+            # A refused turn would get its follow-ups refused too.
+            turn = _turn(generator, replay, settings) if claude and status != "refused" else None
+            parts = (answer, draft.builder.line_hashes, turn, selection, roots, Files(current))
+            return await asyncio.shield(asyncio.to_thread(self._store, *parts))
+
+        if not claude:
+            _list_passages(draft, found)
+            return await finish("complete")
+
+        draft.notices += replay.notices
+        draft.add_passages(
+            passages_to_send(found.passages, replay, 2 * settings.context_characters)
+        )
+        new = [passage for passage in draft.passages if not is_standing(passage, replay)]
+        notes = [*([selection_note(selection)] if selection else []), *replay.notes, *found.notices]
+        generator.add_question(question, new, notes, cache=len(replay.turns) < CACHED_QUESTIONS)
+        scope = Scope(retriever, paths, team=bool(settings.team_url))
+        try:
+            await Dialogue(claude, settings, generator, scope, draft).run()
+        except asyncio.CancelledError:
+            await finish("cancelled")
+            raise
+        except Refused as refusal:
+            return await finish("refused", str(refusal))
+        except FootnoteError as failure:
+            if not draft.markdown:
+                raise
+            return await finish("partial", str(failure))
+        return await finish("complete")
+
+    async def aclose(self) -> None:
+        while self._clients:
+            await self._clients.popitem()[1].aclose()
+
+    def _claude(self) -> Claude | None:
+        if not self.credentials():
+            return None
+        # An answer may still be streaming through the client of an earlier key, so that one stays.
+        key = (self._settings.anthropic_api_key, self._settings.anthropic_base_url)
+        if key not in self._clients or self._clients[key].failed:
+            self._clients[key] = Claude(*key)
+        return self._clients[key]
+
+    def _replay(self, conversation: str, model: str, current: Current) -> Replay:
+        turns = self._history.turns(conversation)
+        if turns is None and conversation not in self._unanswered:
+            raise FootnoteError("That conversation is not stored. Ask a new question instead.")
+        return plan_replay(turns or [], setup_digest(model), Files(current))
+
+    def _store(
+        self,
+        answer: Answer,
+        line_hashes: Sequence[Hashes],
+        turn: Turn | None,
+        selection: Selection | None,
+        roots: Sequence[Path],
+        files: Files,
+    ) -> Answer:
+        pins = [
+            None if ref.repository else make_pin(ref.start_line, lines, files.hashes(ref.uri))
+            for ref, lines in zip(answer.references, line_hashes, strict=True)
+        ]
+        if turn:
+            sources = [msgspec.structs.replace(s, pin=_pin(s, files)) for s in turn.sources]
+            turn = msgspec.structs.replace(turn, sources=sources)
+        anchor, anchor_pin = _anchor(selection) if selection else (None, None)
+        entry = Entry(replace(answer, anchor=anchor), pins, anchor_pin)
+        # The code may have been edited while Claude wrote.
+        answer = entry.relocated(files)
+        try:
+            self._history.save(entry, turn, roots)
+        except StorageError as error:
+            answer = replace(
+                answer, notices=(*answer.notices, f"This answer is not saved. {error}")
+            )
+        self._unanswered.discard(answer.conversation)
+        return answer
+
+
+def clean_question(question: str) -> str:
+    """The question as it may be sent and stored: a pasted credential is masked like any other."""
+    if not question.strip():
+        raise FootnoteError("The question is empty. Say what you would like to know.")
+    if len(question) > MAX_QUESTION_CHARACTERS:
+        raise FootnoteError(
+            f"A question can have up to {MAX_QUESTION_CHARACTERS:,} characters. "
+            "Put long text in a file, and ask about that."
+        )
+    return mask(printable(normalise(question))).strip()
+
+
+def _new_id() -> str:
+    return uuid.uuid4().hex[:16]
+
+
+def _list_passages(draft: Draft, found: "Found") -> None:
+    """The answer when Claude cannot be asked."""
+    draft.add_passages(found.passages)
+    lines = [NOT_ASKED, "", "These passages look most relevant:", ""]
+    for passage in found.passages:
+        number = draft.builder.add(passage, passage.start_line, passage.end_line).number
+        name = f"{passage.symbol} in {passage.path}" if passage.symbol else passage.path
+        lines.append(f"- {escape(one_line(name))} [^{number}]")
+    draft.add_markdown("\n".join(lines) if found.passages else f"{NOT_ASKED}\n\nNo code matched.")
+
+
+def _answer(
+    draft: Draft, question: str, status: AnswerStatus, error: str | None, model: str | None
+) -> Answer:
+    return Answer(
+        id=draft.id,
+        conversation=draft.conversation,
+        question=question,
+        status=status,
+        markdown=draft.markdown,
+        references=tuple(draft.builder.references),
+        passages=tuple(draft.passages),
+        steps=tuple(draft.steps),
+        notices=tuple(draft.notices),
+        error=error,
+        model=model,
+        usage=draft.usage,
+        created_at=datetime.now(UTC).isoformat(timespec="microseconds"),
+    )
+
+
+def _turn(generator: PromptContextGenerator, replay: Replay, settings: Settings) -> Turn:
+    return Turn(
+        key=_new_id(),
+        parent=replay.turns[-1].key if replay.turns else None,
+        setup=setup_digest(settings.model),
+        messages=generator.prompt[len(replay.messages) :],
+        sources=generator.metadata[len(replay.sources) :],
+        outdated=replay.outdated,
+    )
+
+
+def _pin(source: Source, files: Files) -> Pin | None:
+    passage = source.passage
+    if passage.repository:
+        return None
+    return make_pin(passage.start_line, passage.line_hashes, files.hashes(passage.uri))
+
+
+def _anchor(selection: Selection) -> tuple[Anchor, AnchorPin]:
+    from footnote.syntax.languages import language_of
+    from footnote.syntax.parse import outline
+
+    document, start, end = selection.document, selection.start_line, selection.end_line
+    definitions = outline(document.text, language_of(document.path)).definitions
+    name_line = next((d.line for d in definitions if d.start <= start <= d.line <= end), start)
+    hashes = document.line_hashes()
+    pin = make_pin(start, hashes[start - 1 : end], hashes)
+    return Anchor(document.uri, document.path, start, end), AnchorPin(pin, name_line - start)

@@ -1,0 +1,156 @@
+"""The loop in which Claude looks further with tools, within bounds, and then answers."""
+
+import asyncio
+import json
+import logging
+from contextlib import aclosing
+from functools import cache
+from typing import Any
+
+from footnote.answers import failures, tools
+from footnote.answers.claude import Claude
+from footnote.answers.draft import Draft
+from footnote.answers.model import Step
+from footnote.answers.printable import one_line
+from footnote.answers.prompt import (
+    CACHE,
+    SYSTEM,
+    Block,
+    PromptContextGenerator,
+    note_blocks,
+    text_block,
+)
+from footnote.answers.reply import Reply
+from footnote.errors import FootnoteError
+from footnote.settings import Settings
+from footnote.text import digest
+from footnote.workspace.document import Passage
+
+log = logging.getLogger(__name__)
+
+MAX_CALLS_A_ROUND = 10
+# The tools' results for one question may total this many times `context_characters`.
+TOOL_BUDGET = 4
+LAST_ROUND = "No tool calls are left. Answer with what you have, and say what you could not check."
+INTERRUPTED = "(This answer was interrupted.)"
+
+
+class Refused(FootnoteError):
+    """Claude declined to answer."""
+
+
+@cache
+def setup_digest(model: str) -> str:
+    return digest(json.dumps([model, SYSTEM, tools.definitions()])).hex()
+
+
+class Dialogue:
+    def __init__(
+        self,
+        claude: Claude,
+        settings: Settings,
+        generator: PromptContextGenerator,
+        scope: tools.Scope,
+        draft: Draft,
+    ) -> None:
+        self._claude, self._settings, self._generator = claude, settings, generator
+        self._scope, self._draft = scope, draft
+        self._rounds_left = settings.max_tool_rounds
+        self._characters_left = TOOL_BUDGET * settings.context_characters
+
+    async def run(self) -> None:
+        """Raises unless the answer is complete. Either way, a follow-up can extend the prompt."""
+        while True:
+            reply = Reply(self._draft)
+            try:
+                await self._receive(reply)
+                if not self._wants_tools(reply):
+                    self._check_complete(reply)
+                    return self._generator.add("assistant", reply.blocks())
+                await self._use_tools(reply)
+            except BaseException:
+                # Unfinished thinking and unanswered tool calls would be refused in a follow-up.
+                self._generator.add("assistant", [*reply.blocks("text"), text_block(INTERRUPTED)])
+                raise
+
+    @property
+    def _may_look(self) -> bool:
+        return self._rounds_left > 0 and self._characters_left > 0
+
+    def _request(self) -> dict[str, Any]:
+        settings = self._settings
+        request = {
+            "model": settings.model,
+            "max_tokens": settings.max_answer_tokens,
+            "system": SYSTEM,
+            # The tools stay listed at the bound, because earlier thinking depends on them.
+            "tools": tools.definitions(),
+            "messages": self._generator.prompt,
+            "cache_control": CACHE,
+        }
+        # The one current model that has no effort levels.
+        if not settings.model.startswith("claude-haiku-4"):
+            request["output_config"] = {"effort": settings.effort}
+        return request if self._may_look else request | {"tool_choice": {"type": "none"}}
+
+    async def _receive(self, reply: Reply) -> None:
+        try:
+            async with aclosing(self._claude.stream(self._request())) as events:
+                async for event in events:
+                    reply.take(event)
+        finally:
+            reply.end()
+
+    def _wants_tools(self, reply: Reply) -> bool:
+        return reply.stop_reason == "tool_use" and self._may_look and bool(reply.blocks("tool_use"))
+
+    def _check_complete(self, reply: Reply) -> None:
+        if reply.stop_reason not in ("end_turn", "stop_sequence") or reply.blocks("tool_use"):
+            failure = Refused if reply.stop_reason == "refusal" else FootnoteError
+            raise failure(failures.describe_stop(reply.stop_reason, reply.explanation))
+        if not reply.blocks("text"):
+            raise FootnoteError(failures.NO_ANSWER)
+
+    async def _use_tools(self, reply: Reply) -> None:
+        calls = reply.blocks("tool_use")
+        # The prompt and its metadata change only once every call is done, as any may be cancelled.
+        outcomes = [await self._call(call, number) for number, call in enumerate(calls)]
+        results, notes = [], []
+        for call, outcome in zip(calls, outcomes, strict=True):
+            result = {"type": "tool_result", "tool_use_id": call["id"]}
+            if isinstance(outcome, str):
+                results.append(result | {"content": outcome, "is_error": True})
+                continue
+            passages, notices = outcome
+            content = self._generator.search_results(passages)
+            results.append(result | {"content": content or tools.NOTHING_FOUND})
+            # A result that holds search results may hold nothing else.
+            notes += [f"About the {call['name']} call {call['id']}: {note}" for note in notices]
+            self._draft.passages += passages
+        self._rounds_left -= 1
+        self._generator.add("assistant", reply.blocks())
+        self._generator.add(
+            "user", results + note_blocks(notes + [LAST_ROUND] * (not self._may_look))
+        )
+
+    async def _call(self, call: Block, number: int) -> tuple[list[Passage], list[str]] | str:
+        """The passages and notices that a call gives, or why it failed."""
+        if number >= MAX_CALLS_A_ROUND or self._characters_left <= 0:
+            return "This call was not run: it is over the limit."
+        try:
+            tool = tools.parse_call(call["name"], call["input"])
+            self._draft.add_step(Step(call["name"], one_line(tool.summary())))
+            found = await asyncio.to_thread(tool.run, self._scope)
+        except FootnoteError as error:
+            return str(error)
+        except Exception:
+            log.info("The %s tool failed.", call["name"], exc_info=True)
+            return "The tool failed. Try another way."
+        passages, notices = [], list(found.notices)
+        for passage in found.passages:
+            self._characters_left -= len(passage.text)
+            if self._characters_left < 0:
+                notices.append("The rest was left out, because the budget for tools is spent.")
+                break
+            passages.append(passage)
+        return passages, notices

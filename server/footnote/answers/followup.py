@@ -1,0 +1,123 @@
+"""What a follow-up replays of the turns before it, and what it must send afresh."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import msgspec
+
+from footnote.answers.prompt import Message, Source, line_range
+from footnote.answers.relocation import Files, locate
+from footnote.workspace.document import Passage
+from footnote.workspace.uris import to_path
+
+THINKING = ("thinking", "redacted_thinking")
+LEFT_OUT = "Earlier turns were not sent again, because they hold code that is now excluded."
+
+
+class Turn(msgspec.Struct, frozen=True):
+    """The messages that one question added to those of its `parent`, ending with Claude's."""
+
+    key: str
+    parent: str | None
+    # A digest of the model, system prompt and tools: its thinking is valid only with these.
+    setup: str
+    messages: list[Message]
+    sources: list[Source]
+    # The numbers of the earlier sources that this turn declared out of date.
+    outdated: list[int]
+
+
+@dataclass
+class Replay:
+    turns: list[Turn] = field(default_factory=list)
+    messages: list[Message] = field(default_factory=list)
+    sources: list[Source] = field(default_factory=list)
+    # Earlier passages that are still true, and so need not be sent again.
+    standing: list[Passage] = field(default_factory=list)
+    outdated: list[int] = field(default_factory=list)
+    # The code of those, as it is now.
+    fresh: list[Passage] = field(default_factory=list)
+    # For Claude, and for the user.
+    notes: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+
+
+def plan_replay(turns: Sequence[Turn], setup: str, files: Files) -> Replay:
+    """`turns` are all those of a conversation, oldest first."""
+    replay = Replay()
+    for turn in _lineage(turns):
+        # Every later turn may quote that code, so they all go.
+        if any(_is_excluded(source.passage, files) for source in turn.sources):
+            replay.notes.append(LEFT_OUT)
+            replay.notices.append(LEFT_OUT)
+            break
+        replay.turns.append(turn)
+        replay.sources += turn.sources
+        replay.messages += turn.messages
+        if turn.setup != setup:
+            replay.messages = [_without_thinking(message) for message in replay.messages]
+    declared = {number for turn in replay.turns for number in turn.outdated}
+    for number, source in enumerate(replay.sources):
+        if number not in declared:
+            _check(number, source, files, replay)
+    return replay
+
+
+def passages_to_send(found: Sequence[Passage], replay: Replay, budget: int) -> list[Passage]:
+    """What was found, then changed code that it does not cover, up to `budget` characters more."""
+    passages = list(found)
+    for fresh in reversed(replay.fresh):
+        if len(fresh.text) <= budget and not any(_covers(other, fresh) for other in passages):
+            budget -= len(fresh.text)
+            passages.append(fresh)
+    return passages
+
+
+def is_standing(passage: Passage, replay: Replay) -> bool:
+    return any(_covers(sent, passage) and sent.text == passage.text for sent in replay.standing)
+
+
+def _lineage(turns: Sequence[Turn]) -> list[Turn]:
+    """The latest turn and those that it was built on. Two windows can fork a conversation."""
+    by_key = {turn.key: turn for turn in turns}
+    lineage = list(turns[-1:])
+    while lineage and (parent := lineage[-1].parent):
+        if parent not in by_key:
+            return []
+        lineage.append(by_key[parent])
+    return lineage[::-1]
+
+
+def _is_excluded(passage: Passage, files: Files) -> bool:
+    if passage.repository or files.document(passage.uri):
+        return False
+    path = to_path(passage.uri)
+    return path is not None and os.path.lexists(path)
+
+
+def _check(number: int, source: Source, files: Files, replay: Replay) -> None:
+    passage = source.passage
+    spot = source.pin and locate(source.pin, files.hashes(passage.uri))
+    if not spot or spot.state == "current":
+        replay.standing.append(passage)
+        return
+    replay.outdated.append(number)
+    place = f"{passage.path}:{line_range(passage.start_line, passage.end_line)}"
+    document = files.document(passage.uri)
+    if document and document.lines:
+        reason = f"{spot.state} since it was sent"
+        replay.fresh.append(document.passage(spot.start, spot.end, passage.symbol, reason))
+        now = f"has {spot.state}: rely on lines {line_range(spot.start, spot.end)} as they are now"
+    else:
+        now = "is gone"
+    replay.notes.append(f"The code sent earlier as {place} {now}. Don't cite the earlier copy.")
+
+
+def _covers(outer: Passage, inner: Passage) -> bool:
+    within = outer.start_line <= inner.start_line and inner.end_line <= outer.end_line
+    return within and outer.uri == inner.uri
+
+
+def _without_thinking(message: Message) -> Message:
+    return message | {"content": [b for b in message["content"] if b["type"] not in THINKING]}

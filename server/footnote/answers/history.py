@@ -1,0 +1,197 @@
+"""Stored answers. They live in the data folder, where no index rebuild touches them."""
+
+import json
+import os
+import sqlite3
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from footnote.answers.followup import Turn
+from footnote.answers.model import Anchor, Answer, Conversation, Reference
+from footnote.answers.printable import one_line
+from footnote.answers.relocation import NEIGHBOURS, Current, Files, Pin, locate
+from footnote.errors import FootnoteError
+from footnote.storage import Database, StorageError, data_folder
+from footnote.workspace.document import Document
+from footnote.workspace.uris import to_uri
+
+Stored = TypeVar("Stored")
+Placed = TypeVar("Placed", Reference, Anchor)
+
+# The JSON columns hold `Entry`, `AnchorPin` and `Turn`. A new field in one needs a default.
+MIGRATIONS = [
+    (
+        """CREATE TABLE answers (
+            id TEXT NOT NULL, conversation TEXT NOT NULL, created_at TEXT NOT NULL,
+            title TEXT NOT NULL, roots TEXT NOT NULL, anchor_uri TEXT, anchor TEXT,
+            entry TEXT NOT NULL, turn TEXT)""",
+        "CREATE INDEX answers_by_id ON answers (id)",
+        "CREATE INDEX answers_by_conversation ON answers (conversation)",
+        "CREATE INDEX answers_by_anchor ON answers (anchor_uri)",
+    )
+]
+INSERT = "INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+
+
+class AnchorPin(msgspec.Struct, frozen=True):
+    pin: Pin
+    # How many lines of comments and decorators come before the line of the definition's name.
+    lead: int = 0
+
+
+class Entry(msgspec.Struct, frozen=True):
+    answer: Answer
+    # One for each reference, or None for code from a published repository.
+    pins: list[Pin | None]
+    anchor: AnchorPin | None
+
+    def relocated(self, files: Files) -> Answer:
+        """The answer, with its references where their code is now."""
+        pairs = zip(self.answer.references, self.pins, strict=True)
+        references = tuple(_moved(ref, pin, files) if pin else ref for ref, pin in pairs)
+        anchor = self.answer.anchor
+        if anchor and self.anchor:
+            anchor = _moved(anchor, self.anchor.pin, files)
+        return replace(self.answer, references=references, anchor=anchor)
+
+
+class History:
+    """Thread-safe. An answer that cannot be written waits in memory, where reads find it too."""
+
+    def __init__(self) -> None:
+        self.path = data_folder() / "history.sqlite"
+        # A hover must not queue behind a write, which can wait for the disk or another process.
+        self._reader = Database(self.path, MIGRATIONS)
+        self._writer = Database(self.path, MIGRATIONS)
+        self._waiting = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+        for migration in MIGRATIONS:
+            self._waiting.executescript(";".join(migration))
+        self._waiting_lock, self._write_lock = threading.Lock(), threading.Lock()
+
+    def save(self, entry: Entry, turn: Turn | None, roots: Sequence[Path]) -> None:
+        """Raises `StorageError` if the answer could only be kept in memory."""
+        answer = entry.answer
+        folders = "\n".join(map(to_uri, roots))
+        row = (
+            answer.id,
+            answer.conversation,
+            answer.created_at,
+            one_line(answer.question),
+            folders,
+        )
+        anchor = (answer.anchor and answer.anchor.uri, _encode(entry.anchor))
+        self._in_memory(INSERT, (*row, *anchor, _encode(entry), _encode(turn)))
+        self._write_waiting()
+
+    def conversations(self, roots: Sequence[Path]) -> list[Conversation]:
+        """Those held in any of these folders (or in none, if none is given), newest first."""
+        wanted = set(map(to_uri, roots)) or {""}
+        turns: dict[str, list[tuple[str, str]]] = {}
+        here = set()
+        for created_at, id, title, folders in self._select("conversation, title, roots"):
+            turns.setdefault(id, []).append((created_at, title))
+            if wanted.intersection(folders.split("\n")):
+                here.add(id)
+        found = (Conversation(id, turns[id][0][1], turns[id][-1][0], len(turns[id])) for id in here)
+        return sorted(found, key=lambda conversation: conversation.updated_at, reverse=True)
+
+    def latest_conversation(self, roots: Sequence[Path]) -> str | None:
+        return next((conversation.id for conversation in self.conversations(roots)), None)
+
+    def answers(self, conversation: str, current: Current) -> list[Answer]:
+        """Oldest first, and none for a conversation that is not stored."""
+        files = Files(current)
+        rows = self._select("entry", "conversation = ?", conversation)
+        return [_decode(entry, Entry).relocated(files) for _, entry in rows]
+
+    def answer(self, id: str, current: Current) -> Answer | None:
+        rows = self._select("entry", "id = ?", id)
+        return _decode(rows[-1][1], Entry).relocated(Files(current)) if rows else None
+
+    def turns(self, conversation: str) -> list[Turn] | None:
+        """What was said to Claude, oldest first. None for a conversation that is not stored."""
+        rows = self._select("turn", "conversation = ?", conversation)
+        return [_decode(turn, Turn) for _, turn in rows if turn] if rows else None
+
+    def at(self, document: Document, line: int, current: Current) -> Answer | None:
+        """The latest answer about the code that starts at this line."""
+        rows = self._select("anchor", "anchor_uri = ?", document.uri)
+        hashes = document.line_hashes() if rows else ()
+        checked = set()
+        for created_at, stored in reversed(rows):
+            if stored in checked:
+                continue
+            checked.add(stored)
+            anchor = _decode(stored, AnchorPin)
+            # Most hovers are far from it, and are spared the search.
+            if set(anchor.pin.lines).isdisjoint(hashes[line - 1 : line + NEIGHBOURS]):
+                continue
+            spot = locate(anchor.pin, hashes)
+            if spot.recognised and spot.start <= line <= spot.start + anchor.lead:
+                where = "anchor_uri = ? AND created_at = ?"
+                for _, entry in self._select("entry", where, document.uri, created_at):
+                    return _decode(entry, Entry).relocated(Files(current))
+        return None
+
+    def delete(self, conversation: str) -> None:
+        statement = "DELETE FROM answers WHERE conversation = ?"
+
+        def erase(connection: sqlite3.Connection) -> None:
+            connection.execute("PRAGMA secure_delete = ON")
+            connection.execute(statement, (conversation,))
+
+        with self._write_lock:
+            self._in_memory(statement, (conversation,))
+            self._writer.write(erase)
+
+    def close(self) -> None:
+        with suppress(StorageError):
+            self._write_waiting()
+        self._reader.close()
+        self._writer.close()
+
+    def _write_waiting(self) -> None:
+        with self._write_lock:
+            if rows := self._in_memory("SELECT rowid, * FROM answers ORDER BY rowid"):
+                self._writer.write(lambda db: db.executemany(INSERT, [row[1:] for row in rows]))
+                self._in_memory("DELETE FROM answers WHERE rowid <= ?", rows[-1][:1])
+
+    def _in_memory(self, statement: str, values: Sequence[Any] = ()) -> list[Any]:
+        with self._waiting_lock:
+            return self._waiting.execute(statement, values).fetchall()
+
+    def _select(self, columns: str, where: str = "1", *values: str) -> list[Any]:
+        """Rows of `created_at` and these columns, oldest first."""
+        query = f"SELECT created_at, {columns} FROM answers WHERE {where}"
+        rows = self._in_memory(query, values)
+        try:
+            if os.path.exists(self.path):
+                rows += self._reader.read(lambda db: db.execute(query, values).fetchall())
+        except StorageError:
+            if not self._in_memory("SELECT 1 FROM answers"):
+                raise
+        # A row is in both places for a moment, while it is being written.
+        return sorted(dict.fromkeys(rows), key=lambda row: row[0])
+
+
+def _moved(place: Placed, pin: Pin, files: Files) -> Placed:
+    spot = locate(pin, files.hashes(place.uri))
+    return replace(place, start_line=spot.start, end_line=spot.end, state=spot.state)
+
+
+# The standard library's JSON is used because it can carry a name that is not UTF-8.
+def _encode(value: object) -> str | None:
+    return json.dumps(msgspec.to_builtins(value), separators=(",", ":")) if value else None
+
+
+def _decode(text: str, kind: type[Stored]) -> Stored:
+    try:
+        return msgspec.convert(json.loads(text), kind)
+    except ValueError:
+        raise FootnoteError("A stored answer is damaged. Delete its conversation.") from None

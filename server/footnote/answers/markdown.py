@@ -1,0 +1,230 @@
+"""Claude's text to safe Markdown, as it streams: no HTML, images, links or forged markers.
+
+Code is left as it is, so every parser must agree with us on what is code. The output therefore
+holds only code spans that close on their own line, and fences that no list or quote can end.
+"""
+
+import re
+from collections import deque
+from collections.abc import Callable
+
+from footnote.answers.printable import printable
+
+# Holds a marker's place in the line. `printable` keeps it out of Claude's text.
+MARK = "\0"
+PUNCTUATION = r"[!-/:-@\[-`{-~]"
+CODE_SPAN = r"(?P<ticks>`++).*?(?<!`)(?P=ticks)(?!`)"
+LINES = r":(?P<start>\d{1,9}+)(?:[-–](?P<end>\d{1,9}+)|:\d{1,9}+)?"
+
+OPENER = re.compile(r"([ \t]*+)(`{3,}+(?!.*`)|~{3,}+)[ \t]*([\w+#.-]*)")
+RULE = re.compile(r"[ \t>|:-]*")
+# The start of a line that may yet become a fence or the rule under a table's header.
+UNDECIDED = re.compile(rf"{RULE.pattern}|[ \t]*+(?:`+|~+|```.*|~~~.*)")
+TOKEN = re.compile(
+    rf"(?P<kept>\\{PUNCTUATION})|(?P<code>{CODE_SPAN})|(?P<unclosed>`+)|(?P<lines>{LINES})"
+    rf"|(?P<mark>{MARK})|(?P<entity><(?![ \t])|&(?=[#\w]{{1,32}};))"
+    rf"|(?P<escaped>\[|(?<=\[)\^|(?<=\])\(|\\(?={MARK})|(?<=~~)~"
+    r"|:(?=//)|(?<=[wW]{3})\.|(?<=[\w.+-])@)"
+)
+# An ending whose meaning depends on what comes next.
+OPEN_END = re.compile(r"(?:[\\<]|&[#\w]{0,32}|:/|:(?:\d{1,9}(?:[-–:]\d{0,9})?)?)\Z")
+ENTITIES = {"<": "&lt;", "&": "&amp;"}
+SAFE_TOKEN = re.compile(
+    r"^ {0,3}(?P<fence>`{3,}+|~{3,}+)[^`\n]*\n(?s:.*?)(?:^ {0,3}(?P=fence)$|\Z)"
+    rf"|{CODE_SPAN}|(?P<escape>\\{PUNCTUATION}|&lt;|&amp;)|\[\^(?P<number>\d+)\]",
+    re.MULTILINE,
+)
+
+
+def escape(text: str) -> str:
+    """Plain text, such as a question or a path, as Markdown that shows just that text."""
+    special = r"[\\`*\[\]<>&|~#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|(?<=\])\("
+    return re.sub(special, r"\\\g<0>", printable(text))
+
+
+def replace_markers(markdown: str, render: Callable[[int], str]) -> str:
+    """Swap each marker in an answer's Markdown for `render(number)`. Code holds no markers."""
+    return SAFE_TOKEN.sub(lambda m: render(int(m["number"])) if m["number"] else m[0], markdown)
+
+
+def plain_text(markdown: str) -> str:
+    """An answer's Markdown for reading as it is: no escapes, and `[1]` for a marker."""
+
+    def plain(match: re.Match[str]) -> str:
+        if escaped := match["escape"]:
+            return "<" if escaped == "&lt;" else "&" if escaped == "&amp;" else escaped[1]
+        return f"[{match['number']}]" if match["number"] else match[0]
+
+    return SAFE_TOKEN.sub(plain, markdown)
+
+
+class MarkdownWriter:
+    """Takes text and markers in pieces, and gives the same output however they are cut.
+
+    `link(text, start, end)` gives the footnote for a `:start-end` that follows `text`, or None.
+    """
+
+    def __init__(self, link: Callable[[str, int, int], int | None]) -> None:
+        self._link = link
+        self._output: list[str] = []
+        self._last_character = ""
+        # The line being written, and how much of it is in the output.
+        self._line, self._done = "", 0
+        # Trailing space waits, so that a marker can go before it.
+        self._space = ""
+        self._marks: deque[int] = deque()
+        self._adjacent_marks: set[int] = set()
+        self._marks_after_code: list[int] = []
+        self._fence, self._fence_indent = "", 0
+        self._in_table = self._pipe_in_code = self._pipe_in_code_above = False
+
+    def write(self, text: str) -> None:
+        text = self._space + printable(text.replace("\r", ""))
+        solid = text.rstrip(" \t\n")
+        self._space = text[len(solid) :]
+        self._add(solid)
+
+    def mark(self, number: int) -> None:
+        if self._fence or OPENER.match(self._line):
+            self._marks_after_code.append(number)
+        else:
+            self._marks.append(number)
+            self._add(MARK)
+
+    def end(self) -> None:
+        """Let out whatever was held back, and close an open fence."""
+        self._space = ""
+        self._advance(whole=True)
+        self._line, self._done = "", 0
+        if self._fence:
+            self._put("\n")
+            self._close_fence()
+
+    def take(self) -> str:
+        """The Markdown that is ready and has not been taken yet."""
+        text, self._output = "".join(self._output), []
+        return text
+
+    def _add(self, text: str) -> None:
+        *ended, rest = text.split("\n")
+        for piece in ended:
+            self._line += piece
+            self._advance(whole=True)
+            self._put("\n")
+            self._in_table = self._in_table and bool(self._line.strip(" \t"))
+            self._pipe_in_code_above, self._pipe_in_code = self._pipe_in_code, False
+            self._line, self._done = "", 0
+        self._line += rest
+        self._advance(whole=False)
+
+    def _advance(self, whole: bool) -> None:
+        line = self._line
+        if self._fence:
+            self._write_code(whole)
+        elif not self._done and not whole and UNDECIDED.fullmatch(line):
+            pass
+        elif not self._done and (opener := OPENER.match(line)):
+            self._fence, self._fence_indent, self._in_table = opener[2], len(opener[1]), False
+            self._put(self._margin + self._fence + opener[3])
+        elif "-" in line and RULE.fullmatch(line):
+            # A table cuts its rows at every bare pipe, even within a code span.
+            self._put(line.replace("-", "\\-", 1) if self._pipe_in_code_above else line)
+            self._in_table = True
+        else:
+            self._write_prose(whole)
+
+    @property
+    def _margin(self) -> str:
+        """Past three spaces, whether a fence is one depends on the lists around it."""
+        return " " * min(self._fence_indent, 3)
+
+    def _write_code(self, whole: bool) -> None:
+        line = self._line
+        if not self._done:
+            if not whole and not line.strip(" \t`~"):
+                return
+            self._done = min(self._fence_indent, len(line) - len(line.lstrip(" \t")))
+            if re.fullmatch(rf"(?! {{4}})[ \t]*{self._fence}[`~]*+[ \t]*", line[self._done :]):
+                return self._close_fence()
+            self._put(self._margin if line else "")
+        self._put(line[self._done :])
+        self._done = len(line)
+
+    def _close_fence(self) -> None:
+        self._put(self._margin + self._fence)
+        self._fence = ""
+        if self._marks_after_code:
+            self._put("\n" + self._margin)
+            self._put_marks_after_code()
+
+    def _write_prose(self, whole: bool) -> None:
+        line = self._line
+        open_end = None if whole else OPEN_END.search(line, max(self._done, len(line) - 40))
+        stop = open_end.start() if open_end else len(line)
+        for token in TOKEN.finditer(line, self._done):
+            waits = token["unclosed"] or (token["code"] and token.end() == len(line))
+            if token.start() >= stop or (waits and not whole):
+                stop = min(stop, token.start())
+                break
+            self._put(line[self._done : token.start()])
+            self._done = token.end()
+            self._write_token(token)
+        self._put(line[self._done : stop])
+        self._done = max(self._done, stop)
+        if whole:
+            self._put_marks_after_code()
+
+    def _write_token(self, token: re.Match[str]) -> None:
+        text = token[0]
+        if token["code"]:
+            self._write_span(text)
+        elif token["mark"]:
+            self._put_mark(self._marks.popleft())
+        elif token["entity"]:
+            self._put(ENTITIES[text])
+        elif token["escaped"] or token["unclosed"]:
+            self._put("".join(f"\\{character}" for character in text))
+        else:
+            self._put(text)
+            if token["lines"]:
+                self._put_link(token)
+
+    def _write_span(self, span: str) -> None:
+        code = re.sub(f"(?<=`){MARK}+(?=`)", " ", span).replace(MARK, "")
+        if self._in_table or self._line.lstrip(" \t>").startswith("|"):
+            code = re.sub(r"(?<!\\)((?:\\\\)*+)\|", r"\1\\|", code)
+        elif "|" in code:
+            self._pipe_in_code = True
+        self._put(code)
+        for lines in re.finditer(LINES, code):
+            self._put_link(lines)
+        for _ in range(span.count(MARK)):
+            self._put_mark(self._marks.popleft())
+
+    def _put_link(self, lines: re.Match[str]) -> None:
+        before = lines.string[max(0, lines.start() - 1000) : lines.start()]
+        start = int(lines["start"])
+        if number := self._link(before, start, int(lines["end"] or start)):
+            self._put_mark(number)
+
+    def _put_marks_after_code(self) -> None:
+        while self._marks_after_code:
+            self._put_mark(self._marks_after_code.pop(0))
+
+    def _put_mark(self, number: int) -> None:
+        adjacent = self._adjacent_marks
+        if number not in adjacent:
+            # A client turns a marker into a link, which after "!" would be an image.
+            self._put(" " * (self._last_character in ("!", "\\")) + f"[^{number}]")
+            self._adjacent_marks = adjacent | {number}
+
+    def _put(self, text: str) -> None:
+        if not text:
+            return
+        # `[^1](url)` would be a link, and a line that opens with `[^1]: url` a definition.
+        if self._adjacent_marks and (
+            text[0] == "(" or (text[0] == ":" and re.match(rf"[\W\d]*{MARK}", self._line))
+        ):
+            text = "\\" + text
+        self._output.append(text)
+        self._last_character, self._adjacent_marks = text[-1], set()

@@ -1,0 +1,145 @@
+"""The read-only tools that Claude and MCP clients call. Each class's docstring is shown to them."""
+
+import inspect
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Annotated, Any
+
+import msgspec
+from msgspec import Meta
+
+from footnote.errors import FootnoteError
+
+if TYPE_CHECKING:
+    from footnote.retrieval.retriever import DocumentRetriever
+    from footnote.retrieval.sources import Found
+
+Words = Annotated[str, Meta(pattern=r"\S")]
+Line = Annotated[int, Meta(ge=1)]
+Paths = Annotated[
+    tuple[str, ...], Meta(description="Only these folders or files, relative to the workspace.")
+]
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What tools look through. `paths` applies to a call that gives none of its own."""
+
+    retriever: "DocumentRetriever"
+    paths: Sequence[str] = ()
+    team: bool = False
+
+
+class Tool(msgspec.Struct, frozen=True):
+    def run(self, scope: Scope) -> "Found":
+        raise NotImplementedError
+
+    def summary(self) -> str:
+        raise NotImplementedError
+
+
+class Search(Tool, frozen=True):
+    """Find code and docs by meaning and keywords, best first, in the workspace and in any
+    repositories that the team has published. Use it when you don't know the exact name."""
+
+    query: Annotated[Words, Meta(description="What the code does, in words or identifiers.")]
+    paths: Paths = ()
+    limit: Annotated[int, Meta(ge=1, le=30, description="How many passages to return.")] = 8
+
+    def run(self, scope: Scope) -> "Found":
+        return scope.retriever.search(self.query, self.limit, self.paths or scope.paths, scope.team)
+
+    def summary(self) -> str:
+        return f'Search for "{self.query}"'
+
+
+class Grep(Tool, frozen=True):
+    """Find the lines of the workspace that match a regular expression, with the lines around
+    them. Use it for exact text, such as an error message or a setting's name."""
+
+    pattern: Annotated[str, Meta(min_length=1, description="In Python's syntax.")]
+    paths: Paths = ()
+    ignore_case: bool = False
+
+    def run(self, scope: Scope) -> "Found":
+        return scope.retriever.grep(self.pattern, self.paths or scope.paths, self.ignore_case)
+
+    def summary(self) -> str:
+        return f"Grep for {self.pattern}"
+
+
+class Read(Tool, frozen=True):
+    """Read a file, or some of its lines. A long file is cut short, so give lines to read on."""
+
+    path: Annotated[Words, Meta(description="Relative to the workspace, as results give it.")]
+    start_line: Annotated[Line | None, Meta(description="Counted from 1.")] = None
+    end_line: Annotated[Line | None, Meta(description="Inclusive.")] = None
+    repository: Annotated[
+        str | None, Meta(description="Only for a file of a published repository: its name.")
+    ] = None
+
+    def run(self, scope: Scope) -> "Found":
+        return scope.retriever.read(self.path, self.start_line, self.end_line, self.repository)
+
+    def summary(self) -> str:
+        lines = f":{self.start_line or 1}-{self.end_line or ''}".removesuffix(":1-")
+        return f"Read {self.path}{lines}" + (f" in {self.repository}" if self.repository else "")
+
+
+class Definition(Tool, frozen=True):
+    """Show where a function, method, type, constant or macro is defined, with its body."""
+
+    name: Annotated[Words, Meta(description="Such as `retry` or `Client.send`.")]
+    path: Annotated[
+        str | None, Meta(description="A file that uses the name, to choose among namesakes.")
+    ] = None
+
+    def run(self, scope: Scope) -> "Found":
+        return scope.retriever.definition(self.name, self.path)
+
+    def summary(self) -> str:
+        return f"Find the definition of {self.name}"
+
+
+class References(Tool, frozen=True):
+    """Show the places that use a name, such as a function's callers. It matches by name, so the
+    uses of a namesake can be among them."""
+
+    name: Annotated[Words, Meta(description="An identifier, such as `retry`.")]
+    paths: Paths = ()
+
+    def run(self, scope: Scope) -> "Found":
+        return scope.retriever.references(self.name, self.paths or scope.paths)
+
+    def summary(self) -> str:
+        return f"Find references to {self.name}"
+
+
+TOOLS = {tool.__name__.lower(): tool for tool in (Search, Grep, Read, Definition, References)}
+NOTHING_FOUND = "Nothing was found."
+
+
+@cache
+def definitions() -> list[dict[str, Any]]:
+    """Each tool's `name`, `description` and `input_schema`."""
+    _, schemas = msgspec.json.schema_components(list(TOOLS.values()))
+    return [
+        {
+            "name": name,
+            "description": " ".join((inspect.getdoc(tool) or "").split()),
+            "input_schema": {
+                key: schemas[tool.__name__][key] for key in ("type", "properties", "required")
+            },
+        }
+        for name, tool in TOOLS.items()
+    ]
+
+
+def parse_call(name: str, arguments: object) -> Tool:
+    if name not in TOOLS:
+        raise FootnoteError(f"There is no tool named {name}. Use one of: {', '.join(TOOLS)}.")
+    try:
+        return msgspec.convert(arguments, TOOLS[name], strict=False)
+    except msgspec.ValidationError as error:
+        raise FootnoteError(f"The arguments of {name} are not valid: {error}.") from None
