@@ -132,10 +132,7 @@ class Protocol(LanguageServerProtocol):
     def _send_data(self, data: Any) -> None:
         """Plain dictionaries go straight to JSON. Only LSP types pass through cattrs."""
         assert self.writer
-        try:
-            body = msgspec.json.encode(data, enc_hook=self._serialize_message)
-        except UnicodeEncodeError:
-            body = _encode_leniently(data, self._serialize_message)
+        body = _encode(data, self._serialize_message)
         with suppress(OSError):  # The editor has gone, and the end of its input follows.
             self.writer.write(frame(body))
 
@@ -158,9 +155,9 @@ def _decode(body: bytes) -> Any:
     except ValueError:
         # Neovim sends a buffer's stray bytes as they are, and VS Code its lone surrogates.
         data = json.loads(body.decode(errors="surrogateescape"))
-        return json.loads(_encode_leniently(data))
+        return json.loads(_encode(data))
 
 
-def _encode_leniently(data: Any, default: Any = None) -> bytes:
+def _encode(data: Any, default: Any = None) -> bytes:
     """Each surrogate becomes "?", which is one unit long in every position encoding."""
     return json.dumps(data, ensure_ascii=False, default=default).encode(errors="replace")
