@@ -6,8 +6,7 @@ import pytest
 from hypothesis import settings
 
 from support.claude import Claude
-
-DROPPED = ("ANTHROPIC_", "CLAUDE_", "VOYAGE_", "AWS_", "GOOGLE_", "AZURE_", "FOOTNOTE_", "XDG_")
+from support.programs import is_provider_variable
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
@@ -17,7 +16,7 @@ settings.load_profile("seeded")
 def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     for name in list(os.environ):
-        if name.startswith(DROPPED):
+        if is_provider_variable(name):
             monkeypatch.delenv(name)
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(folder))

@@ -5,7 +5,6 @@ from numpy.typing import NDArray
 
 from footnote.embeddings.local import cosines, quantise
 from footnote.index.postings import COUNT, DEFINED, FILE_NAME, FOLDER, NAME, SCOPE
-from footnote.index.roles import Role
 from footnote.index.snapshot import Hits, Snapshot
 from footnote.retrieval.query import Query
 
@@ -27,7 +26,7 @@ NAME_VECTOR_WEIGHT = 0.6
 LEAST_COSINE = 0.2
 # In the order of `Role`.
 _ROLE_PENALTY = np.array([0, 0.35, 0.35, 0.3, 0.3, 0.35, 0.45, 0.3], "f4")
-_PENALTY_OF_MENTIONED_TESTS = 0.1
+_PENALTY_IF_MENTIONED = 0.1
 
 
 class Matches:
@@ -47,7 +46,7 @@ class Matches:
         self.word_weights = shares(self.idf[query.words] * query.counts)
 
     def first_scores(self) -> Floats:
-        """For every chunk. It is minus infinity for those that have nothing to do with the query."""
+        """For every chunk. Those that have nothing to do with the query get minus infinity."""
         snapshot, query = self.snapshot, self.query
         weights = np.zeros(len(query.terms), np.float32)
         weights[query.words] = self.word_weights
@@ -57,8 +56,7 @@ class Matches:
         files = _sum(self.in_files, weights, _IN_FILE, snapshot.file_count)
 
         penalties = _ROLE_PENALTY.copy()
-        if query.mentions_tests:
-            penalties[Role.TEST] = _PENALTY_OF_MENTIONED_TESTS
+        penalties[query.mentions] = _PENALTY_IF_MENTIONED
         if query.asks_for is not None:
             penalties[query.asks_for] = 0
         by_file = files - penalties.take(snapshot.file_table["role"])

@@ -18,6 +18,7 @@ from footnote.index.words import (
     split_identifier,
     word_term,
 )
+from footnote.retrieval.intent import mentioned_roles, role_asked_for
 
 MOST_WORDS = 64
 # The halves of a run-together word, such as "lockfile", count for this much of a word.
@@ -34,19 +35,6 @@ _STOP_WORDS = frozenset(
         will with within without would you your""",
     )
 )
-_MENTIONS_TESTS = re.compile(r"(?i)\btest(s|ed|ing)?\b|\btest_")
-_ASKS_FOR = {
-    Role.TEST: r"\b(tests|specs|test cases?|test coverage) (for|of|that|which|cover\w*|check\w*)\b"
-    r"|\b(which|what|any|a|the|unit|integration) (test|spec)s? (for|that|which|cover|check|verif"
-    r"|exercis|assert|show|prove)|\b(which|unit) tests?\b|\btested\b|^(tests|test for) | tests?\W*$",
-    Role.CHANGELOG: r"\b(change ?log|release notes|which (version|release))\b",
-    Role.DOCS: r"\breadme\b|\b(docs|documentation|manual|guide|tutorial) (for|on|about|says?|explain"
-    r"|describ)|\b(in|to) the (docs|documentation|manual|guide|tutorial)\W*(,|$)"
-    r"|\b(is|are) .*\bdocumented\W*$|^(docs|documentation) | (docs|documentation|guide|tutorial)\W*$"
-    r"|^how (do i|to|can i) (install|contribute|get started)\b",
-    Role.EXAMPLE: r"^(an? )?(examples?|samples?) (of|for)\b",
-}
-_ASKED_ROLES = [(role, re.compile(pattern, re.IGNORECASE)) for role, pattern in _ASKS_FOR.items()]
 # Quoted, qualified or called.
 _WRITTEN_AS_CODE = re.compile(r"(?<=[`.:#>])\w+|\w+(?=\(|\.\w|::)")
 
@@ -69,7 +57,7 @@ class Query:
     counts: NDArray[np.float32]
     places: NDArray[np.float32]
     vectors: NDArray[np.float32]
-    mentions_tests: bool
+    mentions: list[Role]
     asks_for: Role | None
 
 
@@ -111,8 +99,8 @@ def parse(text: str, model: LocalModel) -> Query:
         counts=np.array([count for _, count, _ in chosen.values()], np.float32),
         places=np.array([place for _, _, place in chosen.values()], np.float32),
         vectors=np.array(vectors, np.float32).reshape(-1, model.dimension),
-        mentions_tests=bool(_MENTIONS_TESTS.search(text)),
-        asks_for=next((role for role, asks in _ASKED_ROLES if asks.search(text[:500])), None),
+        mentions=mentioned_roles(text),
+        asks_for=role_asked_for(text),
     )
 
 

@@ -29,7 +29,7 @@ CHUNKS = {"search": 120, "context": 300}
 FILES = 40
 # How much the kind of file that a query asks for gains over source code.
 ASKED_FOR = 5.0
-ROLE_SIGNALS = ("test", "mentioned_test", "docs", "changelog", "example", "not_code")
+ROLE_SIGNALS = ("test", "docs", "changelog", "example", "not_code", "mentioned_kind")
 
 
 class Evidence(NamedTuple):

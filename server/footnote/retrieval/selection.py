@@ -15,7 +15,7 @@ REPEAT_PENALTY = 6.0
 WHOLE_LINES = 64
 # Context prefers short passages, by this power of their size.
 SIZE_EXPONENT = 0.85
-# The share of a long function's worth that goes to its best piece beyond the start.
+# A piece beyond the start is worth this share of how much better it matches than the start.
 LATER_PIECE = 0.25
 LEADING_HITS = 1
 LEADING_HITS_ASKED_FOR = 3
@@ -61,7 +61,8 @@ def context_spans(snapshot: Snapshot, query: Query, ranked: Ranked, budget: int)
     pieces = np.array([files, rows["start"], rows["end"], rows["definition"]]).T[is_later]
     spans = np.concatenate((heads, pieces))
     sizes = np.append(units["unit_size"] * kept / lines, rows["size"][is_later])
-    worth = np.append(worth, LATER_PIECE * worth[unit_of[is_later]])
+    in_head = np.maximum.reduceat(odds * (rows["start"] <= ends[unit_of]), starts)
+    worth = np.append(worth, LATER_PIECE * (odds - in_head[unit_of])[is_later])
 
     chosen: dict[Span, float] = {}
     leading = LEADING_HITS if query.asks_for is None else LEADING_HITS_ASKED_FOR

@@ -17,6 +17,8 @@ USUAL_WORDS = 60
 # The weight of a word falls by a factor of e over this many words: a question names its subject
 # first.
 EARLY_WORDS = 8
+# Source code that covers the query this many times less well than another file still rivals it.
+RIVALRY = 1.6
 
 
 class Candidates:
@@ -77,7 +79,12 @@ def text_signals(matches: Matches, candidates: Candidates) -> Signals:
         return np.asarray(np.sqrt(np.minimum(1, (closeness**2).sum(axis=1))))
 
     role = file_rows["role"]
-    is_test = role == Role.TEST
+    coverage = ((words > 0) | in_path) @ weights
+    # Other kinds of file give way to source code only as far as the source has the words too.
+    best_in_source = coverage.max(where=(role == Role.SOURCE)[places], initial=0)
+    rivalry = np.minimum(1, RIVALRY * best_in_source / max(coverage.max(), 1e-6)) ** 2
+    is_mentioned = np.array([kind in query.mentions for kind in Role])[role]
+    yielding = np.where(is_mentioned, 0, rivalry if coverage.any() else 1)
     by_file: Signals = {
         "file_coverage": (file_words > 0) @ shares(matches.file_idf[query.words] * query.counts),
         "file_defines": (file_words & DEFINED > 0) @ weights,
@@ -96,18 +103,18 @@ def text_signals(matches: Matches, candidates: Candidates) -> Signals:
         "file_size": np.log1p(file_rows["words"]) / 3,
         "file_best": np.maximum.reduceat(bm25[:, 0], candidates.file_starts),
         "file_hits": np.log(np.bincount(places)),
-        "test": is_test & (not query.mentions_tests),
-        "mentioned_test": is_test & query.mentions_tests,
-        "docs": role == Role.DOCS,
-        "changelog": role == Role.CHANGELOG,
-        "example": (role == Role.EXAMPLE) | (role == Role.BORROWED),
-        "not_code": (role == Role.CONFIG) | (role == Role.OTHER),
+        "test": yielding * (role == Role.TEST),
+        "docs": yielding * (role == Role.DOCS),
+        "changelog": yielding * (role == Role.CHANGELOG),
+        "example": yielding * ((role == Role.EXAMPLE) | (role == Role.BORROWED)),
+        "not_code": yielding * ((role == Role.CONFIG) | (role == Role.OTHER)),
+        "mentioned_kind": is_mentioned,
     }
     return {name: values[places] for name, values in by_file.items()} | {
         "bm25": bm25[:, 0],
         "bm25_flat": bm25[:, 1],
         "bm25_early": bm25[:, 2],
-        "coverage": ((words > 0) | in_path) @ weights,
+        "coverage": coverage,
         "comment": (words & COMMENT > 0) @ weights,
         "named": ((words & (NAME | SCOPE) > 0) | in_path) @ early,
         "name_whole": np.minimum(1, in_name.sum(1) / np.maximum(1, rows["name_words"])),

@@ -1,0 +1,209 @@
+"""Footnote alone: how it behaves while it indexes, and the time of every command and tool.
+
+python benchmarks/interfaces.py FOLDER
+"""
+
+import argparse
+import asyncio
+import os
+import shutil
+import time
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import psutil
+
+from workbench import (
+    FOOTNOTE,
+    Claude,
+    Editor,
+    Workbench,
+    add_definition,
+    at,
+    duration,
+    percentile,
+    print_row,
+    resident_megabytes,
+    save_until_searchable,
+    seconds,
+    workbench,
+)
+
+IDLE_SECONDS = 10
+IGNORED_FOLDERS = 50_000
+
+
+def first_index(bench: Workbench, claude: Any, question: str) -> None:
+    (file,) = bench.typical_files(1)
+    started = time.perf_counter()
+    with Editor(bench.root, env=claude.env) as editor:
+        print_row(
+            "From launch to the reply to `initialize`", duration(time.perf_counter() - started)
+        )
+        editor.open(file)
+        ready = editor.start("status", wait=True)
+        early = editor.start("context", question=question)
+        early.add_done_callback(lambda _: setattr(early, "after", time.perf_counter() - started))
+        hovers, peak = [], 0.0
+        while not ready.done():
+            hovers.append(seconds(editor.hover, file, 1))
+            if len(hovers) % 10 == 0:
+                peak = max(peak, resident_megabytes(editor.process.pid))
+            time.sleep(0.01)
+        elapsed, size = time.perf_counter() - started, bench.megabytes
+        print_row("First index", f"{duration(elapsed)}, {duration(elapsed / size)} a MB")
+        print_row("Its peak memory, with workers", f"{peak:.0f} MB, {peak / size:.1f} MB a MB")
+        partial = "says that it is partial" if early.result()["notices"] else "is complete"
+        print_row("From launch to the first context", f"{duration(early.after)}, and it {partial}")
+        print_row("Hover p99 meanwhile", duration(percentile(hovers, 0.99)))
+        idle = [seconds(editor.hover, file, 1) for _ in range(200)]
+        print_row("Hover p50 when idle", duration(median(idle)))
+        editor.command("ask", question=question)
+        print_row("Memory afterwards", f"{resident_megabytes(editor.process.pid):.0f} MB")
+
+
+def warm_server(bench: Workbench, claude: Any, queries: list[str]) -> None:
+    with Editor(bench.root, env=claude.env) as editor:
+        editor.command("status", wait=True)
+        time.sleep(3)  # As a user would, while the Claude SDK loads.
+
+        def until_claude(question: str, **place: Any) -> float:
+            started = time.perf_counter()
+            editor.command("ask", question=question, **place)
+            return float(claude.requests[-1].arrived - started)
+
+        print_row("The first question reaches Claude", duration(until_claude(queries[0])))
+        files, half = bench.typical_files(len(queries) // 2), len(queries) // 2
+        timings = {
+            "LSP `search`": [seconds(editor.command, "search", query=q) for q in queries[:half]],
+            "A question reaches Claude": [until_claude(query) for query in queries[half:]],
+            "One about the cursor": [
+                until_claude("Why?", **at(file, 100)) for file in _long(files)
+            ],
+            "LSP `status`": [seconds(editor.command, "status") for _ in range(5)],
+            "LSP `history`": [seconds(editor.command, "history") for _ in range(5)],
+        }
+        for title, times in timings.items():
+            print_row(title, duration(median(times)))
+        memory = resident_megabytes(editor.process.pid)
+        print_row(
+            "Memory of a warm server", f"{memory:.0f} MB, {memory / bench.megabytes:.1f} a MB"
+        )
+
+        saves = []
+        for number, file in enumerate(files[:9]):
+            time.sleep(0.5)
+            saves.append(save_until_searchable(editor, file, number))
+        print_row("Save until searchable", duration(median(saves)))
+        _switch_branches(editor, files)
+        print_row("LSP `reindex`", duration(seconds(editor.command, "reindex")))
+
+        time.sleep(3)
+        server = psutil.Process(editor.process.pid)
+        before = sum(server.cpu_times()[:2])
+        time.sleep(IDLE_SECONDS)
+        used = sum(server.cpu_times()[:2]) - before
+        print_row(f"CPU in {IDLE_SECONDS} idle seconds", duration(used))
+        print_row("Child processes when idle", len(server.children()))
+
+
+def _long(files: list[Path]) -> list[Path]:
+    return [file for file in files if file.read_bytes().count(b"\n") > 100]
+
+
+def _switch_branches(editor: Any, files: list[Path]) -> None:
+    originals = {file: file.read_bytes() for file in files}
+    for number, file in enumerate(files, 100):
+        add_definition(file, number)
+    parsed = editor.command("status", wait=True)["parsed"]
+    for file, content in originals.items():
+        # Git replaces a file, and is quicker about it than an editor's pause between saves.
+        file.unlink()
+        file.write_bytes(content)
+    again = editor.command("status", wait=True)["parsed"] - parsed
+    print_row(f"Files parsed on going back to a branch ({len(files)} differ)", again)
+
+
+def second_worktree(bench: Workbench) -> None:
+    copy = Path(shutil.copytree(bench.root, bench.scratch / "worktree"))
+    started = time.perf_counter()
+    with Editor(copy) as editor:
+        parsed = editor.command("status", wait=True)["parsed"]
+        print_row(
+            "A second worktree", f"{duration(time.perf_counter() - started)}, {parsed} parsed"
+        )
+    shutil.rmtree(copy)
+
+
+def ignored_folders(bench: Workbench, query: str) -> None:
+    def first_result() -> None:
+        with Editor(bench.root) as editor:
+            assert editor.command("search", query=query)["passages"]
+
+    before = median(seconds(first_result) for _ in range(3))
+    for number in range(IGNORED_FOLDERS):
+        (bench.root / "node_modules" / str(number // 100) / str(number)).mkdir(parents=True)
+    after = median(seconds(first_result) for _ in range(3))
+    print_row("From launch to a first result, warm", duration(before))
+    print_row(f"With {IGNORED_FOLDERS:,} folders in `node_modules`", duration(after))
+
+
+def command_line(bench: Workbench, claude: Any, query: str) -> None:
+    os.environ.update(claude.env)
+    for command in (
+        ("search", query),
+        ("ask", query),
+        ("status",),
+        ("index",),
+        ("index", "--dry-run"),
+    ):
+        times = [seconds(bench.run, FOOTNOTE, *command) for _ in range(3)]
+        title = " ".join(word for word in command if word != query)
+        print_row(f"`footnote {title}`", duration(median(times)))
+
+
+async def mcp_tools(bench: Workbench, prose: list[str], names: list[str]) -> None:
+    from mcp import Client, StdioServerParameters
+
+    paths = [file.relative_to(bench.root).as_posix() for file in bench.typical_files(5)]
+    names = [name for name in names if name.isidentifier()]
+    calls = {
+        "search": ("query", prose),
+        "grep": ("pattern", [rf"\b{name}\(" for name in names]),
+        "read": ("path", paths),
+        "definition": ("name", names),
+        "references": ("name", names),
+    }
+    arguments = ["mcp", "--root", str(bench.root)]
+    server = StdioServerParameters(command=FOOTNOTE, args=arguments, env=dict(os.environ))
+    async with Client(server) as client:
+        await client.call_tool("search", {"query": prose[0]})
+        for tool, (parameter, values) in calls.items():
+            times = []
+            for value in values[-5:]:
+                started = time.perf_counter()
+                result = await client.call_tool(tool, {parameter: value})
+                times.append(time.perf_counter() - started)
+                assert not result.is_error, result
+            print_row(f"MCP `{tool}`", duration(median(times)))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Time each of Footnote's interfaces.")
+    parser.add_argument("folder", type=Path)
+    arguments = parser.parse_args()
+    with workbench(arguments.folder.resolve(), source_only=False) as bench, Claude() as claude:
+        pairs = bench.queries(100, seed=1)
+        prose, names = ([q for kind, q in pairs if kind == wanted] for wanted in ("prose", "name"))
+        first_index(bench, claude, prose[0])
+        warm_server(bench, claude, [query for _, query in pairs])
+        command_line(bench, claude, prose[1])
+        asyncio.run(mcp_tools(bench, prose, names))
+        ignored_folders(bench, prose[2])
+        shutil.rmtree(bench.root / "node_modules")
+        second_worktree(bench)
+
+
+if __name__ == "__main__":
+    main()
