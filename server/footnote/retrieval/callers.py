@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 import numpy as np
 
 from footnote.index.roles import Role
+from footnote.index.words import split_identifier
 from footnote.retrieval.codebase import LONGEST_FRAGMENT, Codebase, SourceFile, Symbol
 from footnote.retrieval.mentions import Mentions, is_comment
 from footnote.retrieval.resolve import Resolver
@@ -24,6 +26,8 @@ class Call(NamedTuple):
     line: int
     # The innermost definition around the line.
     caller: Symbol
+    # False where only the name matches.
+    is_sure: bool = True
 
 
 def callers_and_test(
@@ -76,19 +80,31 @@ def _is_inside(call: Call, target: Symbol) -> bool:
     return call.source is target.source and definition.start <= call.line <= definition.end
 
 
+def _names_owner(source: SourceFile, target: Symbol) -> bool:
+    """A match by name needs more: a name that is no common word, or a mention of its home."""
+    home, definition = target
+    if source is home or len(split_identifier(definition.name)) > 1:
+        return True
+    owner = definition.scope.rpartition(".")[2]
+    return (owner if len(owner) > 1 else PurePosixPath(home.path).stem) in source.document.text
+
+
 def _confirmed(resolver: Resolver, target: Symbol, calls: Iterator[Call], most: int) -> list[Call]:
     """The calls that resolve to the target, then those that might. Never those of a namesake."""
     sure: list[Call] = []
     possible: list[Call] = []
     for call in islice(calls, MOST_CHECKS):
-        source, line, caller = call
+        source, line, caller, _ = call
         if source.size(caller.definition.start, caller.definition.end) < LONGEST_FRAGMENT:
             uses = caller.fragment().uses(line, line)
             results = [
                 resolver.resolve(source, u) for u in uses if u.name == target.definition.name
             ]
             if matching := [is_sure for symbols, is_sure in results if target in symbols]:
-                (sure if any(matching) else possible).append(call)
+                if any(matching):
+                    sure.append(call)
+                elif _names_owner(source, target):
+                    possible.append(call._replace(is_sure=False))
         if len(sure) == most:
             break
     return [*sure, *possible][:most]

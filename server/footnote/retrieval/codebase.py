@@ -190,22 +190,23 @@ class Codebase:
 
     def nearest(self, numbers: list[int], origin: SourceFile) -> list[SourceFile]:
         """Of these files, those in the origin's family of languages, nearest first."""
-        rest = list(self.paths(numbers))
-        found: list[SourceFile] = []
+        rows = list(self.paths(numbers))
+        own_root = next((root for _, root, _ in rows if root == origin.root), None)
+        home = [
+            (number, path) for number, root, path in rows if root is own_root or root == own_root
+        ]
+        rest = [(number, path) for number, _, path in rows] if len(home) < len(rows) else []
+        found: dict[int, SourceFile] = {}
         prefixes = [f"{folder}/" if folder else "" for folder in ancestors(origin.folder)]
         for prefix in (*prefixes, None):
-            inside, outside = [], []
-            for row in rest:
-                is_inside = prefix is None or (row[2].startswith(prefix) and row[1] == origin.root)
-                (inside if is_inside else outside).append(row)
-            inside.sort(key=lambda row: (row[2].count("/"), row[2]))
-            for number, _, path in inside:
-                if family_of(language_of(path)) == origin.family:
-                    found.append(self.source(number))
+            inside = home if prefix is not None else rest
+            depths = [(p.count("/"), p, n) for n, p in inside if p.startswith(prefix or "")]
+            for _, path, number in sorted(depths):
+                if number not in found and family_of(language_of(path)) == origin.family:
+                    found[number] = self.source(number)
                     if len(found) == NEAREST_FILES:
-                        return found
-            rest = outside
-        return found
+                        return list(found.values())
+        return list(found.values())
 
 
 def ancestors(folder: str) -> Iterator[str]:

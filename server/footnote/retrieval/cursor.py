@@ -21,6 +21,7 @@ DEPTH_SHARE = 0.75
 # Lines on each side of a call.
 CALL_MARGIN = 8
 MOST_USES = 400
+MOST_PER_NAME = 5
 
 
 class _Plan:
@@ -59,7 +60,12 @@ def related(snapshot: Snapshot, selection: Selection, budget: int = 30_000) -> l
     plan = _Plan(budget)
     reason = "the definition at the cursor" if selection.is_cursor else "the selection"
     plan.add(source.document.passage(first, last, name, reason), force=True)
-    for passage in _enclosing(around, first, int(budget * ENCLOSING_SHARE)):
+    outer = around
+    if around and first <= around[0].definition.line and around[0].definition.end <= last:
+        # The selection is this definition, at most without the comments above it.
+        plan.add(excerpt(around[0], 1, reason, comment=int(budget * ENCLOSING_SHARE)))
+        outer = around[1:]
+    for passage in _enclosing(outer, first, int(budget * ENCLOSING_SHARE)):
         plan.add(passage)
 
     used, guessed = _used(resolver, source, _uses(source, around, first, last), first, last)
@@ -127,13 +133,12 @@ def _used(
     """The definitions that are surely used, and those that only match by name, best first."""
     distinct: dict[object, Use] = {}
     for use in uses:
-        if not any(symbol.definition.line == use.line for symbol in source.named(use.name)):
-            holder = resolver.namesakes.around(source, use.line)[:1]
-            distinct.setdefault((use.name, use.receivers, use.is_call, *holder), use)
+        holder = resolver.namesakes.around(source, use.line)[:1]
+        distinct.setdefault((use.name, use.receivers, use.is_call, *holder), use)
     ranks: tuple[dict[Symbol, int], dict[Symbol, int]] = {}, {}
     for use in islice(distinct.values(), MOST_USES):
         symbols, is_sure = resolver.resolve(source, use)
-        for rank, symbol in enumerate(symbols):
+        for rank, symbol in enumerate(symbols[:MOST_PER_NAME]):
             if not (symbol.source is source and first <= symbol.definition.line <= last):
                 # Each name's first definition comes before any name's second.
                 ranks[is_sure].setdefault(symbol, rank + (symbol.definition.kind == "macro"))
@@ -144,9 +149,9 @@ def _used(
 def _callers(codebase: Codebase, resolver: Resolver, subject: Symbol) -> Iterator[Passage]:
     callers, test = callers_and_test(codebase, resolver, subject)
     name = subject.definition.symbol
-    verb = "calls" if subject.definition.kind == "function" else "uses"
-    calls = [(call, f"{verb} {name}") for call in callers]
+    calls = [(call, "call" if subject.definition.kind == "function" else "use") for call in callers]
     if test:
-        calls.insert(1, (test, f"tests {name}"))
-    for call, reason in calls:
+        calls.insert(1, (test, "test"))
+    for call, verb in calls:
+        reason = f"{verb}s {name}" if call.is_sure else f"may {verb} {name}: the name matches"
         yield from around_line(call.caller, call.line, CALL_MARGIN, reason)

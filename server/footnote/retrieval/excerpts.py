@@ -5,6 +5,8 @@ from footnote.workspace.document import Passage
 
 # A longer comment above a definition is left out of a short excerpt.
 SHORT_COMMENT = 300
+# In lines. Up to this, a `typedef` is shown down to its name.
+LONGEST_TYPEDEF = 60
 
 
 def excerpt(symbol: Symbol, lines: int, reason: str, comment: int = SHORT_COMMENT) -> Passage:
@@ -19,6 +21,8 @@ def excerpt(symbol: Symbol, lines: int, reason: str, comment: int = SHORT_COMMEN
         start = definition.doc_end + 1 if start <= definition.doc_end < name else start
         start = start if source.size(start, name - 1) <= comment else name
     end = min(definition.end, name + lines - 1)
+    if end < definition.line <= name + LONGEST_TYPEDEF:
+        end = definition.line
     # The last few lines cost less than the doubt about what they hold.
     end = definition.end if definition.end - end <= 2 else end
     return source.document.passage(start, end, definition.symbol, reason)

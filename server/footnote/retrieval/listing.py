@@ -82,10 +82,11 @@ class Listing:
 
     def _passage(self, source: SourceFile, number: int) -> Passage | None:
         holder = source.outline.enclosing(number, number)
+        symbol = holder.symbol if holder else None
         for margin in (MARGIN, 0):
             first, last = max(1, number - margin), number + margin
             if source.size(first, last) <= LONGEST_PASSAGE:
-                return source.document.passage(first, last, holder and holder.symbol, self._reason)
+                return source.document.passage(first, last, symbol, self._reason)
         return None
 
     def found(self) -> Found:

@@ -39,6 +39,7 @@ _VACUOUS = frozenset(
     "Any any unknown object Optional Union Type type ClassVar Final Annotated Generic Protocol ABC"
     " Callable Awaitable Promise Partial Readonly Required Omit Pick NonNullable TypeVar".split()
 )
+_IMPORTS_UNDER_ANY_NAME = ("lua", "zig", "haskell", "elixir")
 _COLLECTION_MODULES = ("typing", "typing_extensions", "collections", "collections.abc")
 _PROPERTY = re.compile(r"@[\w.]*property\b|^\s*(?:\w+ )*get \w", re.MULTILINE)
 
@@ -64,7 +65,7 @@ class Resolver:
             if found or any(isinstance(owner, Outside) for owner in owners):
                 return [], True
             return self.namesakes.members(source, use), False
-        if name in (SELF, SUPER) or self._binder(source, line, name):
+        if name in (SELF, SUPER) or (not use.is_tag and self._binder(source, line, name)):
             return [], True
         if (values := self._in_scope(source, line, name)) is not None:
             return _symbols(values), True
@@ -105,16 +106,21 @@ class Resolver:
         if name in (SELF, SUPER) and (own := self._own_type(source, line)):
             return list(own) if name == SELF else [b for o in own for b in self.bases(o)]
         if binder := self._binder(source, line, name):
-            return self._bound(binder, name)
+            # In `config: config.Settings`, the second `config` is the module.
+            held = self._bound(binder, name)
+            if held or name not in source.imports.names:
+                return held
         if (values := self._in_scope(source, line, name)) is not None:
             return self._held(values)
         if source.family in SCOPED:
             # What is left is built in, or a type parameter, which is short.
             return [Outside.BUILT_IN] if len(name) > 2 and name != SELF else []
-        return list(self.namesakes.free(source, Use(name, (), line))[:2])
+        found: list[Value] = [*self.namesakes.free(source, Use(name, (), line))[:2]]
+        is_type = name[0].isupper() and source.family not in _IMPORTS_UNDER_ANY_NAME
+        return found or ([Outside.LIBRARY] if is_type and len(name) > 2 else [])
 
     def _step(self, values: list[Value], step: str) -> list[Value]:
-        inner = [value for value in values if value is not Outside.BUILT_IN]
+        inner: list[Value] = [value for value in values if value is not Outside.BUILT_IN]
         if step == ELEMENT:
             return inner
         if step == CALL:
@@ -184,9 +190,10 @@ class Resolver:
         candidates = source.named(name)
         for scope in self.namesakes.around(source, line):
             is_type = scope.definition.kind == "type"
-            if is_type and source.family not in (*SCOPED, "c"):
+            if is_type and source.family not in SCOPED and source.language != "c":
                 # Other languages reach a type's members with no `self`.
-                if members := _symbols(self._member(scope, name)):
+                members = _symbols(self._member(scope, name))
+                if members and name != scope.definition.name:
                     return list(members)
             elif not is_type and (inner := [c for c in candidates if c.parent == scope]):
                 return list(inner)
@@ -267,7 +274,8 @@ class Resolver:
 
     def _type_member(self, owner: Symbol, name: str) -> list[Value]:
         if declared := self.namesakes.declared_in(owner, name):
-            return list(declared)
+            # Of Python's overloads, the last is the implementation.
+            return [declared[-1], *declared[:-1]]
         if owner.definition.kind == "variable":
             return []
         if fields := self._field(owner, name):

@@ -1,6 +1,7 @@
 """Choosing among the definitions of a name, where scopes and imports do not decide."""
 
 import posixpath
+import re
 from functools import cache
 
 from footnote.index.roles import Role
@@ -14,7 +15,8 @@ MOST_FILES = 12
 MOST_INCLUDES = 60
 
 # Languages in which a bare lower-case name, with no brackets after it, is often a call.
-_CALLS_WITHOUT_BRACKETS = ("haskell", "ruby", "elixir", "c")
+_CALLS_WITHOUT_BRACKETS = ("haskell", "ruby")
+_TYPEDEF = re.compile(r"\s*typedef (?:struct|union|enum) (\w+)[ *]+\w+;")
 _HEADERS = (".h", ".hh", ".hpp", ".hxx", ".inl", ".ipp", ".tpp")
 
 
@@ -36,14 +38,15 @@ class Namesakes:
             # In a module, it is built in, or declared as a global.
             return [s for s in self._everywhere(source, use.name) if ".d." in s.source.path][:1]
         is_plain = use.name[0].islower() and not use.is_call
-        if is_plain and source.family not in _CALLS_WITHOUT_BRACKETS:
+        if len(use.name) < 2 or (is_plain and source.family not in _CALLS_WITHOUT_BRACKETS):
             return []
         found = [s for s in self._everywhere(source, use.name) if not _is_local(s)]
         if use.name[0].islower():
             found = [s for s in found if s.definition.kind != "variable"]
         else:
-            # A type before its constructors, which share its name.
+            # A type, not its constructors and extensions, which share its name.
             found = [s for s in found if s.definition.kind == "type"] or found
+            found = [s for s in found if not _is_extension(s)]
         return self._best(source, found)
 
     def members(self, source: SourceFile, use: Use) -> list[Symbol]:
@@ -93,7 +96,7 @@ class Namesakes:
         """C's rules: the file itself, then what it includes, then what other files export."""
 
         def fitting(symbols: list[Symbol]) -> list[Symbol]:
-            kept = [s for s in symbols if not _is_local(s)]
+            kept = [s for s in symbols if not _is_local(s) and s.definition.kind != "module"]
             if use.is_tag:
                 return [s for s in kept if s.definition.kind == "type"]
             return [s for s in kept if not _is_tag(s)] or kept
@@ -108,7 +111,17 @@ class Namesakes:
             included = self._imported(source)
             others.sort(key=lambda s: s.source.path.endswith(_HEADERS) and s.source not in included)
         others = [s for s in others if s.source.role != Role.TEST or source.role == Role.TEST]
-        return [*own, *others][: MOST_GUESSES + 1]
+        found = [*own, *others][: MOST_GUESSES + 1]
+        return [
+            *found,
+            *(tagged for symbol in found[:1] for tagged in self._aliased(source, symbol)),
+        ]
+
+    def _aliased(self, source: SourceFile, symbol: Symbol) -> list[Symbol]:
+        """The struct behind `typedef struct tag name;`, which says more than that line does."""
+        alias = _TYPEDEF.match("".join(_first_lines(symbol)[-1:]))
+        tags = self._everywhere(source, alias[1]) if alias else []
+        return [tag for tag in tags if tag.definition.kind == "type"][:1]
 
     def _best(
         self, source: SourceFile, symbols: list[Symbol], hints: frozenset[str] = frozenset()
@@ -126,7 +139,13 @@ class Namesakes:
 
         if source.role == Role.SOURCE:
             symbols = [s for s in symbols if s.source.role not in (Role.TEST, Role.EXAMPLE)]
-        return sorted(symbols[:100], key=evidence, reverse=True)[:MOST_GUESSES]
+        scores = {symbol: evidence(symbol) for symbol in symbols[:100]}
+        ranked = sorted(scores, key=scores.__getitem__, reverse=True)
+        if len(ranked) <= 2:
+            return ranked
+        # With many namesakes, it takes some evidence, and nearly as much as the best has.
+        least = max(1, scores[ranked[0]] - 2)
+        return [symbol for symbol in ranked if scores[symbol] >= least][:MOST_GUESSES] or ranked[:1]
 
     def _find_everywhere(self, source: SourceFile, name: str) -> list[Symbol]:
         """The definitions in the likeliest files: this one, those it imports, the nearest."""
@@ -160,6 +179,10 @@ def _is_local(symbol: Symbol) -> bool:
 def _first_lines(symbol: Symbol) -> list[str]:
     source, definition = symbol
     return source.document.lines[max(definition.start, definition.line - 2) - 1 : definition.line]
+
+
+def _is_extension(symbol: Symbol) -> bool:
+    return "".join(_first_lines(symbol)[-1:]).lstrip().startswith(("impl", "extension", "instance"))
 
 
 def _is_tag(symbol: Symbol) -> bool:

@@ -62,7 +62,7 @@ def name_of(node: Node) -> str | None:
     """The name that this node is, if it is one."""
     if node.type not in _NAMES or not node.is_named or not (text := node.text):
         return None
-    name = text.decode(errors="replace")
+    name = text.decode(errors="replace").replace("::", ".")
     return _SYNONYMS.get(name, name)
 
 

@@ -81,6 +81,8 @@ def _nest(
         if match.doc:
             doc_start, doc_end = match.doc
         name, end = match.name, min(match.end, len(lines))
+        if lines[end - 1].endswith("*/"):
+            end = match.end = _without_next_comment(match.line, end, lines, language)
         unclosed.append((len(definitions), f"{scope}.{name}"[-MAX_NAME:] if scope else name, match))
         definitions.append(
             Definition(name, match.kind, start, match.line, end, parent, scope, doc_start, doc_end)
@@ -94,6 +96,13 @@ def _is_redundant(match: Match, outer: Match) -> bool:
     if match.kind == "variable":
         return outer.kind == "function"
     return match.name == outer.name and (match.start, match.end) == (outer.start, outer.end)
+
+
+def _without_next_comment(line: int, end: int, lines: list[str], language: Language) -> int:
+    """A body that ends by indentation, as in Scala, may take in the next definition's comment."""
+    if not (first := _block_start(end, line, lines, language)):
+        return end
+    return next(n for n in range(first - 1, 0, -1) if n == line or lines[n - 1].strip())
 
 
 def _preamble(

@@ -18,7 +18,12 @@ PAGE = 4096
 MAX_READS_PER_PAGE = 40
 # For each megabyte. Ten times what the slowest grammar takes: only error recovery gets there.
 MAX_CPU_SECONDS = 4.0
-# Each `<` may be a comparison or open type arguments, and a parser keeps every reading in memory.
+
+# One endless expression that is ambiguous or wrong at every turn makes a parser keep each reading,
+# in memory that grows with the square of its length. It shows as very many steps for little text,
+# or as a long run of `<`, each of which may compare or open type arguments.
+REPORTS_IN_WINDOW = 80
+FEWEST_BYTES_IN_WINDOW = 2000
 _AMBIGUOUS = re.compile(rb"<(?:[\w\s.,:?]{1,60}+<){150}")
 
 
@@ -38,7 +43,7 @@ def definitions_query(language: str) -> tree_sitter.Query:
 
 
 def deadline(source: bytes) -> Callable[..., bool]:
-    """Tells when the work on a source is overdue. It counts CPU time, so load changes nothing."""
+    """Tells when the work on a source is overdue. It counts CPU time, not time spent waiting."""
     end = time.thread_time() + MAX_CPU_SECONDS * (len(source) / 1e6 + 0.1)
     return lambda *_: time.thread_time() > end
 
@@ -47,24 +52,37 @@ def parse(source: bytes, language: str) -> tree_sitter.Tree | None:
     """The syntax tree, or None for a source that would take too much time or memory."""
     if len(source) > MAX_SOURCE_BYTES or _AMBIGUOUS.search(source):
         return None
-    reads_left = MAX_READS_PER_PAGE * (len(source) // PAGE + 100)
-    is_late = deadline(source)
-
-    def read(offset: int, _point: tree_sitter.Point) -> bytes:
-        # An unclosed comment or string makes the lexer read to the end again at each token.
-        nonlocal reads_left
-        reads_left -= 1
-        return source[offset : offset + PAGE] if reads_left > 0 else b""
-
-    def should_stop(_offset: int, _has_error: bool) -> bool:
-        return reads_left <= 0 or is_late()
-
+    parser, guard = tree_sitter.Parser(grammar(language)), _Guard(source)
     try:
-        tree = tree_sitter.Parser(grammar(language)).parse(read, progress_callback=should_stop)
+        tree = parser.parse(guard.read, progress_callback=guard.should_stop)
     except ValueError:
         return None
-    if reads_left <= 0:
+    if guard.reads_left <= 0:
         return None
     # Predicates and `Node.text` read through the same function.
-    reads_left = sys.maxsize
+    guard.reads_left = sys.maxsize
     return tree
+
+
+class _Guard:
+    def __init__(self, source: bytes) -> None:
+        self._source, self._is_late = source, deadline(source)
+        self.reads_left = MAX_READS_PER_PAGE * (len(source) // PAGE + 100)
+        self._reports = self._window_start = 0
+
+    def read(self, offset: int, _point: tree_sitter.Point) -> bytes:
+        # An unclosed comment or string makes the lexer read to the end again at each token.
+        self.reads_left -= 1
+        return self._source[offset : offset + PAGE] if self.reads_left > 0 else b""
+
+    def should_stop(self, offset: int, has_error: bool) -> bool:
+        """The parser reports after every hundred steps."""
+        self._reports += 1
+        if self._reports % REPORTS_IN_WINDOW:
+            return has_error and self._is_late()
+        # Reports go on at the end of the source, while the tree is balanced.
+        end = offset if offset < len(self._source) - PAGE // 8 else 0
+        window = self._source[self._window_start : end].translate(None, b" \t")
+        self._window_start = offset
+        is_endless = b";" not in window and b"," not in window
+        return (is_endless and 0 < len(window) < FEWEST_BYTES_IN_WINDOW) or self._is_late()

@@ -7,6 +7,8 @@ _LONG_DEFINE = re.compile(rb"(#[ \t]*+define[ \t]++\w++)(?:.*+(?<=\\)\n)++.*+")
 _DEFINER = re.compile(
     rb"\n([A-Z][A-Z0-9_]{3,}+)\((\w++)(?:, ?(\w++)(?=\)))?[^(){};]{0,400}+\)(?=\s?\{)"
 )
+# `UNUSED(static int name(int a)) {` wraps a whole signature.
+_WRAPPER = re.compile(rb"\n[A-Z][A-Z0-9_]{3,}+\(([\w *]{1,200}+\([^(){};]{0,400}+\))\)(?=\s?\{)")
 # A word in the style of a macro, before another word or the end of its line.
 _MACRO = re.compile(
     rb"[A-Z_](?<!\w.)(?<!define .)(?:[A-Z0-9_]{3,}+|(?<=_)_[a-z]\w*+)(?:\([\w, \"]{0,60}+\))?+"
@@ -31,7 +33,7 @@ _BATS_TEST = re.compile(rb"\n@test ([^\n{]{1,200}+)\{")
 def without_macros(source: bytes, language: str) -> bytes:
     if language in ("c", "cpp"):
         source = _LONG_DEFINE.sub(_empty_define, source)
-        source = _DEFINER.sub(_plain_function, b"\n" + source)
+        source = _WRAPPER.sub(rb"\n\1", _DEFINER.sub(_plain_function, b"\n" + source))
         return _TRAILING.sub(b"", _MACRO.sub(_drop_annotation, source))[1:]
     if language == "rust":
         return _ITEM_MACRO.sub(b"\nextern {", b"\n" + source)[1:]

@@ -61,6 +61,7 @@ _ALIASES = {
 # Names in these places are labels: they refer to nothing.
 _MEMBERS_ONLY = frozenset(("property_identifier", "field_identifier", "variable_name"))
 _LABELLED = frozenset(("keyword_argument", "keyed_element"))
+_DEFINERS = ("_definition", "_declaration", "_item", "function_expression")
 _TAGGED = frozenset(("struct_specifier", "union_specifier", "enum_specifier"))
 
 
@@ -103,9 +104,11 @@ class Fragment:
                     yield Use(name, (tuple(outer),) if outer else (), line)
             elif children := node.children:
                 member = member_of(children)
+                defined = node.child_by_field_name("name") if kind.endswith(_DEFINERS) else None
                 for index in reversed(range(kind in _LABELLED, len(children))):
                     owner = children[0] if member and index == member else None
-                    stack.append((children[index], owner, kind))
+                    if children[index] != defined:
+                        stack.append((children[index], owner, kind))
 
     def _use(self, node: Node, name: str, receiver: Node | None, line: int, parent: str) -> Use:
         receivers = (chains_of(receiver) or [(UNKNOWN,)]) if receiver else []
