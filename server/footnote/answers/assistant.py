@@ -33,7 +33,6 @@ if TYPE_CHECKING:
     from footnote.retrieval.retriever import DocumentRetriever
     from footnote.retrieval.sources import Found
 
-MAX_QUESTION_CHARACTERS = 200_000
 # A cache breakpoint cannot be taken out of an append-only history, and a request may hold four.
 # The fourth is the one that follows the end of the conversation.
 CACHED_QUESTIONS = 3
@@ -76,7 +75,8 @@ class Assistant:
 
         A later failure gives a partial answer. A cancelled one is stored before this raises.
         """
-        question, settings, claude = clean_question(question), self._settings, self._claude()
+        question = mask(printable(normalise(question))).strip()
+        settings, claude = self._settings, self._claude()
         replay = Replay()
         if conversation:
             replay = await asyncio.to_thread(self._replay, conversation, settings.model, current)
@@ -165,18 +165,6 @@ class Assistant:
             )
         self._unanswered.discard(answer.conversation)
         return answer
-
-
-def clean_question(question: str) -> str:
-    """The question as it may be sent and stored: a pasted credential is masked like any other."""
-    if not question.strip():
-        raise FootnoteError("The question is empty. Say what you would like to know.")
-    if len(question) > MAX_QUESTION_CHARACTERS:
-        raise FootnoteError(
-            f"A question can have up to {MAX_QUESTION_CHARACTERS:,} characters. "
-            "Put long text in a file, and ask about that."
-        )
-    return mask(printable(normalise(question))).strip()
 
 
 def _new_id() -> str:

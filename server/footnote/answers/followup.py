@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from footnote.answers.prompt import Message, Source, line_range
+from footnote.answers.printable import line_range
+from footnote.answers.prompt import Message, Source
 from footnote.answers.relocation import Files, locate
 from footnote.workspace.document import Passage
 from footnote.workspace.uris import to_path

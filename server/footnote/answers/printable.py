@@ -18,5 +18,9 @@ def one_line(text: str, limit: int = 200) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
+def line_range(start: int, end: int) -> str:
+    return f"{start}-{end}" if end > start else str(start)
+
+
 def _picture(match: re.Match[str]) -> str:
     return chr(CONTROL_PICTURES + ord(match[0])) if match[0] < " " else "\ufffd"

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from footnote.answers.printable import line_range
 from footnote.answers.relocation import Pin
 from footnote.workspace.document import Passage, Selection
 
@@ -103,10 +104,6 @@ def note_blocks(notes: Sequence[str]) -> list[Block]:
 
 def source_name(passage: Passage) -> str:
     return f"{passage.repository}/{passage.path}" if passage.repository else passage.path
-
-
-def line_range(start: int, end: int) -> str:
-    return f"{start}-{end}" if end > start else str(start)
 
 
 def title(passage: Passage) -> str:

@@ -8,6 +8,7 @@ from footnote.answers.model import Reference
 from footnote.answers.prompt import Source, source_name
 from footnote.answers.relocation import Hashes
 from footnote.workspace.document import Passage
+from footnote.workspace.permalinks import with_lines
 
 # What may stand before a path in prose. A path that follows anything else is part of a longer one.
 PATH_OPENERS = " \t`'\"([{<*_,;“‘（「、，。："
@@ -65,7 +66,7 @@ class ReferenceBuilder:
         if number > len(self.references):
             uri, origin = passage.uri, (passage.repository, passage.commit)
             if passage.repository:
-                uri = re.sub(r"#L\d+-(L?)\d+$", rf"#L{start}-\g<1>{end}", uri)
+                uri = with_lines(uri, start, end)
             reference = Reference(number, uri, passage.path, start, end, text, "current", *origin)
             self.references.append(reference)
             self.line_hashes.append(passage.line_hashes[lines])

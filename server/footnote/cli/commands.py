@@ -1,20 +1,231 @@
-"""The commands and their options."""
+"""The commands and their options. Each imports what it needs only when it runs."""
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
 
 import click
 
 from footnote import __version__
+from footnote.cli import output
+from footnote.errors import FootnoteError
+
+Command = Callable[..., None]
+
+# As a shell reports a process that SIGINT or SIGPIPE ended.
+INTERRUPTED, BROKEN_PIPE = 130, 141
+
+root_option = click.option(
+    "--root",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="The workspace. Default: the enclosing repository, else the current folder.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+in_option = click.option(
+    "--in", "folders", multiple=True, metavar="DIR", help="Look only here. Can be repeated."
+)
+file_argument = click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+def common_options(command: Command) -> Command:
+    return root_option(json_option(command))
+
+
+class Footnote(click.Group):
+    """Every failure ends as one message, and no traceback."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except (KeyboardInterrupt, click.Abort):
+            output.tell("Interrupted.")
+            ctx.exit(INTERRUPTED)
+        except (FootnoteError, OSError) as error:
+            # If it was the output that failed, Python's last flush would fail again, noisily.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            if isinstance(error, BrokenPipeError):
+                ctx.exit(BROKEN_PIPE)
+            output.tell(str(error), label="Error")
+            ctx.exit(1)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(cls=Footnote, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, message="footnote %(version)s")
-def footnote() -> None:
-    """Ask Claude about your code, and get answers with true file and line references."""
+@click.pass_context
+def footnote(context: click.Context) -> None:
+    """Ask Claude about your code, and get answers with true file and line references.
+
+    \b
+      footnote ask "where are failed jobs retried?"
+      footnote ask "why the lock?" src/queue.py:40-62
+      footnote search "retry backoff"
+    """
+    # The servers speak a protocol on the standard streams, and report warnings in their own way.
+    if context.invoked_subcommand not in ("lsp", "mcp"):
+        output.prepare()
+
+
+@footnote.command()
+@click.argument("question")
+@click.argument("place", required=False, metavar="[PATH[:START[-END]]]")
+@in_option
+@click.option("--continue", "-c", "follow_up", is_flag=True, help="Follow up on the last answer.")
+@common_options
+def ask(**options: Any) -> None:
+    """Ask about the workspace, a file or some lines.
+
+    PATH:START alone means the definition around that line. A QUESTION of "-" is read from standard
+    input. Without Claude credentials, this shows the passages that would have been sent.
+    """
+    from footnote.cli.asking import ask
+
+    ask(**options)
+
+
+@footnote.command()
+@click.argument("query")
+@click.option("--limit", "-n", default=10, show_default=True, metavar="N", help="How many results.")
+@in_option
+@click.option("--team", is_flag=True, help="Search the team's published repositories too.")
+@common_options
+def search(**options: Any) -> None:
+    """Find code by meaning and keywords, best first."""
+    from footnote.cli.searching import search
+
+    search(**options)
+
+
+@footnote.command()
+@click.option("--dry-run", is_flag=True, help="Show files, tokens and price, and send nothing.")
+@click.option("--yes", "-y", is_flag=True, help="Go ahead even above the upload cap.")
+@click.option("--withdraw", is_flag=True, help="Stop sending this workspace to Voyage.")
+@common_options
+def index(**options: Any) -> None:
+    """Update the index, and any Voyage vectors.
+
+    Every command updates the local index, which needs no key. With VOYAGE_API_KEY set, this one
+    also sends the workspace to Voyage, and allows your editor to keep it current there.
+    """
+    from footnote.cli.indexing import index
+
+    index(**options)
+
+
+@footnote.command()
+@click.argument("path", required=False)
+@common_options
+def status(**options: Any) -> None:
+    """Show the index's state, or why PATH is in it or not."""
+    from footnote.cli.reporting import status
+
+    status(**options)
+
+
+@footnote.command()
+@click.argument("action", type=click.Choice(["list", "show", "delete"]), default="list")
+@click.argument("id", required=False)
+@common_options
+def history(**options: Any) -> None:
+    """List, show or delete stored conversations.
+
+    The start of an ID is enough. `show` without one shows the latest conversation.
+    """
+    from footnote.cli.asking import history
+
+    history(**options)
+
+
+@footnote.command()
+@click.option("--vectors", is_flag=True, help="Also remove the Voyage vectors that you paid for.")
+@common_options
+def clear(**options: Any) -> None:
+    """Clear the cache of every workspace. Answers are kept."""
+    from footnote.cli.indexing import clear
+
+    clear(options["vectors"], options["as_json"])
+
+
+@footnote.group()
+def team() -> None:
+    """Share repositories through the team's PostgreSQL."""
+
+
+@team.command()
+@click.option("--name", metavar="NAME", help="The name to publish under, if not the default.")
+@common_options
+def publish(**options: Any) -> None:
+    """Publish this repository's committed tree."""
+    from footnote.cli.sharing import publish
+
+    publish(**options)
+
+
+@team.command("list")
+@common_options
+def list_published(**options: Any) -> None:
+    """List the published repositories."""
+    from footnote.cli.sharing import list_published
+
+    list_published(options["as_json"])
+
+
+@team.command()
+@click.argument("name")
+@common_options
+def remove(**options: Any) -> None:
+    """Remove a published repository."""
+    from footnote.cli.sharing import remove
+
+    remove(options["name"], options["as_json"])
+
+
+@footnote.command()
+@file_argument
+@common_options
+def export(**options: Any) -> None:
+    """Write this workspace's Voyage vectors to FILE."""
+    from footnote.cli.sharing import export_vectors
+
+    export_vectors(**options)
+
+
+@footnote.command("import")
+@file_argument
+@common_options
+def import_(**options: Any) -> None:
+    """Take Voyage vectors from an exported FILE."""
+    from footnote.cli.sharing import import_vectors
+
+    import_vectors(**options)
 
 
 @footnote.command()
 @click.option("--stdio", is_flag=True, hidden=True, expose_value=False)  # Some clients add it.
 def lsp() -> None:
-    """Run the language server on standard input and output."""
+    """Run the language server, on stdio."""
     from footnote.lsp import serve
 
     serve()
+
+
+@footnote.command()
+@root_option
+def mcp(root: Path | None) -> None:
+    """Serve the search tools to coding agents, on stdio."""
+    from importlib.util import find_spec
+
+    if not find_spec("mcp"):
+        raise FootnoteError("The MCP server is an extra. Install footnote-lsp[mcp] to use it.")
+    from footnote.cli.session import choose_root
+    from footnote.mcp import serve
+
+    serve(choose_root(root))

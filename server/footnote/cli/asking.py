@@ -1,0 +1,142 @@
+"""`footnote ask` and `footnote history`."""
+
+import asyncio
+import re
+import sys
+import uuid
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+
+import click
+
+from footnote.answers.model import Answer, Conversation, Event
+from footnote.answers.printable import one_line
+from footnote.cli import output
+from footnote.cli.session import Session
+from footnote.cli.views import View, choose_view
+from footnote.engine import Place
+from footnote.errors import FootnoteError
+from footnote.retrieval.retriever import checked
+from footnote.text import decode
+from footnote.workspace.uris import to_uri
+
+# An editor's or a compiler's `path:line:column` is taken as its line.
+PLACE = re.compile(r"(.+?):(\d{1,9})(?:-(\d{1,9})|:\d*)?", re.DOTALL)
+SHORT_ID = 8
+
+
+def ask(
+    question: str,
+    place: str | None,
+    folders: Sequence[str],
+    follow_up: bool,
+    root: Path | None,
+    as_json: bool,
+) -> None:
+    question = checked(decode(sys.stdin.buffer.read()) if question == "-" else question, "question")
+    with Session(root) as session:
+        engine, id = session.engine, uuid.uuid4().hex
+        engine.assistant.preload()
+        paths, about = session.folders(folders), _place(session, place) if place else None
+        conversation = _find(session, None).id if follow_up else None
+        session.wait(may_be_refused=bool(about or conversation))
+        view = choose_view(session, as_json)
+
+        async def stream() -> Answer:
+            task = asyncio.current_task()
+
+            def on_event(event: Event) -> None:
+                try:
+                    view.take(event)
+                except OSError:
+                    # Nobody is reading. Cancelling stops the spending, and stores what there is.
+                    assert task
+                    task.cancel()
+
+            # Without Claude there is nothing to wait for, and the passages are shown instead.
+            listener = on_event if engine.assistant.credentials() else None
+            try:
+                return await engine.ask(question, about, paths, conversation, id, listener)
+            finally:
+                await engine.assistant.aclose()
+
+        try:
+            with closing(view):
+                view.start()
+                answer = session.run(stream())
+        except asyncio.CancelledError:
+            raise BrokenPipeError from None
+        except KeyboardInterrupt:
+            with suppress(FootnoteError):
+                stopped = engine.history.answer(id, engine.document)
+                if stopped and stopped.markdown:
+                    view.finish(stopped)
+            raise
+        view.finish(answer)
+    sys.stdout.flush()
+    output.warn(*answer.notices)
+    if answer.error:
+        partial = "This answer is partial. " if answer.status == "partial" else ""
+        raise FootnoteError(partial + answer.error)
+
+
+def history(action: str, id: str | None, root: Path | None, as_json: bool) -> None:
+    if (action, bool(id)) in (("delete", False), ("list", True)):
+        raise click.UsageError("`delete` needs an ID, and `list` takes none.")
+    with Session(root) as session:
+        store = session.engine.history
+        if action == "list":
+            return _list(store.conversations([session.root]), as_json)
+        chosen = _find(session, id)
+        if action == "delete":
+            store.delete(chosen.id)
+            return output.report(as_json, {"deleted": chosen.id}, f'Deleted "{chosen.title}".')
+        answers = store.answers(chosen.id, session.engine.document)
+        if as_json:
+            return output.say_json({"answers": answers})
+        for number, answer in enumerate(answers):
+            output.say(end="\n" * bool(number))
+            _show(choose_view(session, as_json), answer)
+
+
+def _place(session: Session, name: str) -> Place:
+    match = None if session.resolve(name).exists() else PLACE.fullmatch(name)
+    uri = to_uri(session.resolve(match[1] if match else name))
+    place = Place(uri, int(match[2]), int(match[3] or match[2])) if match else Place(uri)
+    # A bad place is refused now, not after a long first index.
+    session.engine.selection(place)
+    return Place(uri, place.start_line, is_cursor=True) if match and not match[3] else place
+
+
+def _find(session: Session, id: str | None) -> Conversation:
+    """The conversation whose id starts so, or else the latest."""
+    stored = session.engine.history.conversations([session.root])
+    if not stored:
+        raise FootnoteError(f"No conversation is stored for {session.root}. Ask a question first.")
+    matches = [each for each in stored if each.id.startswith(id)] if id else stored[:1]
+    if len(matches) != 1:
+        problem = "More than one conversation has" if matches else "No conversation has"
+        raise FootnoteError(f"{problem} the id {id}. `footnote history` lists them.")
+    return matches[0]
+
+
+def _list(conversations: list[Conversation], as_json: bool) -> None:
+    rows: list[tuple[str, ...]] = [
+        (
+            each.id[:SHORT_ID],
+            output.local_time(each.updated_at),
+            output.count(each.answer_count, "answer"),
+            one_line(each.title, 80),
+        )
+        for each in conversations
+    ]
+    text = output.table(rows, "<<<<") or "No conversation is stored for this workspace."
+    output.report(as_json, {"conversations": conversations}, text)
+
+
+def _show(view: View, answer: Answer) -> None:
+    view.question(answer)
+    view.finish(answer)
+    if answer.status != "complete":
+        output.say(f"This answer is {answer.status}. {answer.error or ''}".strip())

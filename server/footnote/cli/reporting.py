@@ -1,0 +1,61 @@
+"""`footnote status`."""
+
+from pathlib import Path
+from typing import Any
+
+from footnote.answers.printable import one_line
+from footnote.cli import output
+from footnote.cli.output import count, size
+from footnote.cli.session import Session
+
+SKIPPED_SHOWN = 10
+VOYAGE_STATES = {
+    "off": "off: VOYAGE_API_KEY is not set",
+    "asking": "key found, nothing sent: `footnote index` allows it",
+    "declined": "key found, consent withdrawn: `footnote index` allows it again",
+    "ready": "key found, all {total:,} chunks embedded",
+}
+VOYAGE_UNFINISHED = "key found, {done:,} of {total:,} chunks embedded: `footnote index` goes on"
+
+
+def status(path: str | None, root: Path | None, as_json: bool) -> None:
+    with Session(root) as session:
+        session.wait(may_be_refused=True)
+        if path:
+            verdict = session.engine.explain(session.resolve(path))
+            state = "indexed" if verdict.indexed else "not indexed"
+            return output.report(as_json, verdict, f"{verdict.path} is {state}: {verdict.reason}")
+        details = session.engine.details()
+    output.report(as_json, details, output.table(_rows(details), "<<"))
+
+
+def _rows(details: dict[str, Any]) -> list[tuple[str, ...]]:
+    models, disk, voyage = details["models"], details["disk"], details["voyage"]
+    claude = details["credentials"]["claude"]
+    claude = f"{claude} found" if claude else "not asked: ANTHROPIC_API_KEY is not set"
+    embedded = VOYAGE_STATES.get(voyage["state"], VOYAGE_UNFINISHED).format(**voyage)
+    holds = f"{count(details['files'], 'file')}, {count(details['chunks'], 'chunk')}"
+    skipped = [f"{one_line(s['path'])} ({s['reason']})" for s in details["skipped"][:SKIPPED_SHOWN]]
+    if more := details["skippedCount"] - len(skipped):
+        skipped.append(f"and {more:,} more")
+    return [
+        ("Workspace", ", ".join(details["roots"])),
+        ("Index", f"{details['state']}, {holds}"),
+        ("Local model", models["local"]),
+        ("Claude", f"{models['claude']}, {claude}"),
+        ("Voyage", f"{models['voyage']}, {embedded}"),
+        *([("Reranker", models["rerank"])] if models["rerank"] else []),
+        ("Team", _team(details["team"])),
+        ("Cache", f"{size(disk['cacheBytes'])} in {disk['cacheFolder']}"),
+        ("Data", f"{size(disk['dataBytes'])} in {disk['dataFolder']}"),
+        ("Config file", details["configFile"]),
+        *(("" if row else "Skipped", text) for row, text in enumerate(skipped or ["none"])),
+        ("Last error", details["lastError"] or "none"),
+    ]
+
+
+def _team(team: dict[str, Any] | None) -> str:
+    if not team:
+        return "off: FOOTNOTE_TEAM_URL is not set"
+    state = team["error"] or f"{team['repositories']:,} published"
+    return f"{team['address']}, {state}" if team["address"] else str(state)

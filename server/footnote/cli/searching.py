@@ -1,0 +1,46 @@
+"""`footnote search`."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from footnote.answers.printable import one_line
+from footnote.cli import output
+from footnote.cli.session import Session
+from footnote.retrieval.retriever import checked
+from footnote.workspace.document import Passage
+
+PREVIEW_LINES = 6
+
+
+def search(
+    query: str, limit: int, folders: Sequence[str], team: bool, root: Path | None, as_json: bool
+) -> None:
+    query = checked(query, "query")
+    with Session(root) as session:
+        paths = session.folders(folders)
+        session.wait()
+        found = session.run(session.engine.search(query, limit, paths, team))
+    output.warn(*found.notices)
+    if as_json:
+        output.say_json(found)
+    elif not found.passages:
+        output.tell("Nothing matched.")
+    elif output.is_terminal(sys.stdout):
+        from footnote.cli import terminal
+
+        console = terminal.make_console()
+        for number, passage in enumerate(found.passages):
+            heading = terminal.heading(session.label(passage), passage, passage.symbol)
+            console.print("\n" * bool(number), heading, sep="", soft_wrap=True)
+            console.print(terminal.code(passage, PREVIEW_LINES))
+    else:
+        for passage in found.passages:
+            output.say(f"{session.name(passage)}:{passage.start_line}: {_gist(passage)}")
+
+
+def _gist(passage: Passage) -> str:
+    """Its first line with a word in it, and the definition that it is part of."""
+    lines = (line for line in passage.text.split("\n") if any(map(str.isalnum, line)))
+    line = one_line(next(lines, passage.text), 160)
+    return f"{line}  ({one_line(passage.symbol)})" if passage.symbol else line

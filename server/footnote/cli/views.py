@@ -1,0 +1,98 @@
+"""Showing an answer as it streams: as JSON, as plain text, or rendered in a terminal."""
+
+import sys
+import textwrap
+
+from footnote.answers.markdown import plain_text
+from footnote.answers.model import Answer, Event, Reference
+from footnote.cli import output
+from footnote.cli.session import Session
+
+# Where Claude was not asked, the code of this many passages is shown, and the rest are listed.
+PASSAGES_SHOWN = 5
+PASSAGE_LINES = 14
+STATES = {"current": "", "moved": "", "changed": "changed since this answer"}
+
+
+class View:
+    """Shows nothing until the end, and then JSON."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def question(self, answer: Answer) -> None:
+        """Show what a stored answer replies to."""
+
+    def start(self) -> None:
+        """The question is on its way."""
+
+    def take(self, event: Event) -> None:
+        """More of the answer has arrived."""
+
+    def close(self) -> None:
+        """Nothing more will arrive."""
+
+    def finish(self, answer: Answer) -> None:
+        """Show all that has not been shown yet."""
+        output.say_json(answer)
+
+    def _asked(self, answer: Answer) -> str:
+        about = f", about {self._session.label(answer.anchor)}" if answer.anchor else ""
+        return f"Asked {output.local_time(answer.created_at)}{about}"
+
+
+class PlainView(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._markdown, self._written = "", 0
+
+    def question(self, answer: Answer) -> None:
+        output.say(textwrap.indent(f"{answer.question}\n({self._asked(answer)})", "> ") + "\n")
+
+    def take(self, event: Event) -> None:
+        if event.text:
+            self._markdown += event.text
+            self._write(self._markdown)
+            sys.stdout.flush()
+
+    def finish(self, answer: Answer) -> None:
+        self._write(body(answer))
+        output.say("\n" * bool(answer.references))
+        for reference in answer.references:
+            note = f" ({about})" if (about := remark(answer, reference)) else ""
+            link = f" {reference.uri}" if reference.repository else ""
+            output.say(f"[{reference.number}] {self._session.label(reference)}{note}{link}")
+            if not answer.model and reference.number <= PASSAGES_SHOWN:
+                output.say(textwrap.indent(reference.text, "    ") + "\n")
+        if answer.model:
+            output.say(f"\n{cost(answer)}")
+
+    def _write(self, markdown: str) -> None:
+        text = plain_text(markdown)
+        output.say(text[self._written :], end="")
+        self._written = len(text)
+
+
+def choose_view(session: Session, as_json: bool) -> View:
+    if as_json or not output.is_terminal(sys.stdout):
+        return View(session) if as_json else PlainView(session)
+    from footnote.cli.live import LiveView
+
+    return LiveView(session)
+
+
+def body(answer: Answer) -> str:
+    """Where Claude was not asked, the list of passages would only repeat the references."""
+    return answer.markdown if answer.model else answer.markdown.partition("\n\nThese")[0]
+
+
+def remark(answer: Answer, reference: Reference) -> str:
+    symbol = None if answer.model else answer.passages[reference.number - 1].symbol
+    return ", ".join(filter(None, (symbol, STATES[reference.state])))
+
+
+def cost(answer: Answer) -> str:
+    usage = answer.usage
+    read = usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens
+    cached = f" ({usage.cache_read_tokens:,} cached)" if usage.cache_read_tokens else ""
+    return f"{answer.model}: {read:,} tokens in{cached}, {usage.output_tokens:,} out"

@@ -1,0 +1,76 @@
+"""`footnote mcp`: the tools that Claude has, for any coding agent, over a live index."""
+
+import asyncio
+from pathlib import Path
+
+from mcp import types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from footnote import __version__
+from footnote.answers import tools
+from footnote.answers.printable import printable
+from footnote.answers.prompt import title
+from footnote.engine import Engine
+from footnote.errors import FootnoteError
+from footnote.retrieval.sources import Found
+from footnote.settings import load_settings
+from footnote.workspace.document import Passage
+
+INSTRUCTIONS = (
+    "Read-only tools over an index of {root}, which follows the files as they are saved. Each "
+    "result gives its path and line numbers. Ignored files are left out and credentials are "
+    "masked, so read a file itself before you edit a line that shows a mask."
+)
+
+
+def serve(root: Path) -> None:
+    engine = Engine(load_settings(), [root], watch=True)
+    with asyncio.Runner() as runner:
+        engine.start()
+        try:
+            runner.run(_serve(engine))
+        finally:
+            # The runner then waits for threads, and those may be waiting for the engine.
+            engine.close()
+
+
+async def _serve(engine: Engine) -> None:
+    async def list_tools(context: object, params: object) -> types.ListToolsResult:
+        hints = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
+        listed = [types.Tool(**tool, annotations=hints) for tool in tools.definitions()]
+        return types.ListToolsResult(tools=listed)
+
+    async def call_tool(context: object, call: types.CallToolRequestParams) -> types.CallToolResult:
+        try:
+            found = await _run(engine, tools.parse_call(call.name, call.arguments or {}))
+        except FootnoteError as error:
+            return types.CallToolResult(content=[_text(str(error))], is_error=True)
+        texts = [*map(_numbered, found.passages)] or [tools.NOTHING_FOUND]
+        notices = (*engine.status().warnings, *found.notices)
+        return types.CallToolResult(content=[_text(text) for text in (*texts, *notices)])
+
+    server: Server[object] = Server(
+        "footnote",
+        version=__version__,
+        instructions=printable(INSTRUCTIONS.format(root=engine.roots[0])),
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+    async with stdio_server() as (reader, writer):
+        await server.run(reader, writer, server.create_initialization_options())
+
+
+async def _run(engine: Engine, tool: tools.Tool) -> Found:
+    scope = tools.Scope(await engine.retriever(), team=engine.team is not None)
+    return await asyncio.to_thread(tool.run, scope)
+
+
+def _numbered(passage: Passage) -> str:
+    lines = enumerate(passage.text.split("\n"), passage.start_line)
+    link = [passage.uri] if passage.repository else []
+    return "\n".join([title(passage), *link, *(f"{number}\t{line}" for number, line in lines)])
+
+
+def _text(text: str) -> types.TextContent:
+    return types.TextContent(type="text", text=printable(text))
