@@ -4,6 +4,7 @@ import shutil
 import subprocess
 
 from footnote.engine import clear_cache
+from footnote.storage import data_folder, folder_bytes
 from support.files import write
 from support.lsp import Editor
 from support.programs import FOOTNOTE, footnote_json, require
@@ -117,9 +118,8 @@ def test_past_the_size_limit_only_unused_vectors_go(tmp_path, voyage, embed):
         embed(write(folder, modules(40, folder.name)), cache_megabytes=0.2).close()
     shutil.rmtree(deleted)
     for size in range(300, 420, 12):
-        engine = embed(write(edited, modules(40, size=size)), cache_megabytes=0.2)
-        engine.close()
-        assert engine.details()["disk"]["dataBytes"] < 400_000
+        embed(write(edited, modules(40, size=size)), cache_megabytes=0.2).close()
+        assert folder_bytes(data_folder()) < 400_000
     assert not voyage.bought_twice()
     for folder, missing in ((kept, 0), (edited, 0), (write(deleted, modules(40, "deleted")), 40)):
         voyage.requests.clear()

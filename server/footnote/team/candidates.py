@@ -11,6 +11,9 @@ from functools import cache
 from itertools import combinations
 from typing import NamedTuple
 
+from footnote.embeddings.local import quantise
+from footnote.index.roles import Role, role_of
+from footnote.retrieval.query import parse
 from footnote.team.model import Connection
 from footnote.team.terms import as_halfvec, in_name, in_text, team_lexicon
 
@@ -22,6 +25,8 @@ NEAREST_DOCUMENTS = 60
 AFFINITY = 3
 # Reciprocal rank fusion, in which the vectors count for less than the words.
 RANK_OFFSET, VECTOR_WEIGHT = 10, 0.5
+# What is left of the score of a test or a document that the query does not ask for.
+OTHER_ROLE = 0.5
 
 File = tuple[str, str]
 
@@ -50,10 +55,12 @@ class Query:
     """Its terms and vector are worked out before the deadline starts."""
 
     def __init__(self, text: str) -> None:
-        scanned = team_lexicon().scan(text)
-        self._words = list(dict.fromkeys(scanned.terms.tolist()))[:200]
-        [vector] = team_lexicon().model.embed(scanned.token_lines * 0, scanned.tokens, 1)
-        self._vector = as_halfvec(vector)
+        query = parse(text, team_lexicon().model)
+        self._words = query.terms[query.words].tolist()
+        groups = query.compounds, query.joined, query.code_names
+        self._identifiers = [term for group in groups for term in query.terms[group].tolist()]
+        self._roles = Role.SOURCE, Role.TEST if query.mentions_tests else None, query.asks_for
+        self._vector = as_halfvec(quantise(query.counts @ query.vectors))
 
     def candidates(
         self, connection: Connection, total: int, local: Sequence[File]
@@ -72,7 +79,8 @@ class Query:
         scores: dict[File, float] = defaultdict(float)
         for weight, files in ((1, by_words), (VECTOR_WEIGHT, by_vector)):
             for rank, file in enumerate(files):
-                scores[file] += weight / (RANK_OFFSET + rank)
+                is_wanted = role_of(file[1]) in self._roles
+                scores[file] += weight * (1 if is_wanted else OTHER_ROLE) / (RANK_OFFSET + rank)
         ranked = sorted(scores, key=lambda file: -scores[file])
         return {file: by_words.get(file, []) + by_vector.get(file, []) for file in ranked}
 
@@ -86,7 +94,7 @@ class Query:
         select = _MATCHES.format(matched=" + ".join(bits))
         texts = {str(n): term.text for n, term in enumerate(terms)}
         values = {
-            "clauses": _clauses(terms, total),
+            "clauses": _clauses(terms, total, self._words),
             "local": prefixes,
             "limit": DOCUMENTS_PER_CLAUSE,
         }
@@ -108,7 +116,11 @@ class Query:
 
     def _terms(self, connection: Connection, total: int) -> list[Term]:
         """Those of the rarest words that occur at all, the rarest first."""
-        words = {form(word): word for word in self._words for form in (in_text, in_name)}
+        words = {
+            form(word): word
+            for word in self._words + self._identifiers
+            for form in (in_text, in_name)
+        }
         counts = connection.execute(
             "SELECT term, sum(documents) FROM term_counts WHERE term = ANY(%s) GROUP BY term",
             (list(words),),
@@ -118,8 +130,8 @@ class Query:
         return [term for term in terms if term.word in rarest]
 
 
-def _clauses(terms: list[Term], total: int) -> list[str]:
-    """All the words together, then the smallest groups of terms that few documents should hold."""
+def _clauses(terms: list[Term], total: int, words: list[int]) -> list[str]:
+    """The smallest groups of terms that few documents should hold, and all the words together."""
     groups: list[set[Term]] = []
     for size in (1, 2, 3):
         expected = {
@@ -132,7 +144,9 @@ def _clauses(terms: list[Term], total: int) -> list[str]:
                 break
             if not any(smaller.issubset(group) for smaller in groups):
                 groups.append(set(group))
-    groups.append({term for term in terms if term.text == in_text(term.word)})
+    groups.append({term for term in terms if term.text in map(in_text, words)})
     # However common they all are, the rarest terms find something.
     groups += [{term} for term in terms[:2]]
-    return list(dict.fromkeys(" & ".join(term.text for term in sorted(group)) for group in groups))
+    return list(
+        dict.fromkeys(" & ".join(term.text for term in sorted(group)) for group in groups if group)
+    )

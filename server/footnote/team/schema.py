@@ -36,7 +36,7 @@ MIGRATIONS = (
         path text NOT NULL,
         start_line integer NOT NULL,
         terms tsvector NOT NULL,
-        embedding halfvec(256),
+        embedding halfvec(128),
         content text NOT NULL,
         metadata jsonb NOT NULL,
         PRIMARY KEY (repository, id)
