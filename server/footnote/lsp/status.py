@@ -43,8 +43,8 @@ class StatusReporter:
             self._sent = fields
             self._server.protocol.notify("footnote/status", fields)
         self._bar("Indexing", status.state == "indexing", status.done, status.total, "files")
-        is_uploading = voyage.state == "uploading"
-        self._bar("Embedding with Voyage", is_uploading, voyage.done, voyage.total, "chunks")
+        is_embedding = voyage.state == "embedding"
+        self._bar("Embedding with Voyage", is_embedding, voyage.done, voyage.total, "chunks")
         for warning in status.warnings:
             self._server.warnings.show(warning)
 

@@ -1,0 +1,215 @@
+-- One server for each repository, through Neovim's own LSP client.
+local buffers = require("footnote.buffers")
+local options = require("footnote.options")
+local text = require("footnote.text")
+
+local M = {}
+
+M.INSTALL = "Install the server (see :help footnote-install), or set vim.g.footnote.cmd."
+
+---@class footnote.Server
+---@field id integer
+---@field ready boolean
+---@field status? table
+---@field calls table<footnote.Call, true> Those with no reply yet.
+---@field waiting function[] Run once the server is ready.
+
+---@class footnote.Call
+---@field on_result fun(result: any)
+---@field on_error? fun(message: string) By default, the user is told.
+---@field on_event? fun(event: table) For the events of `footnote.ask`.
+---@field buffer? integer The buffer that the command is about.
+---@field answer_id? string
+---@field cancel? fun()
+
+---@type table<string, footnote.Server> By root.
+M.running = {}
+
+---@return string? # Its repository, else a folder that is being served and holds it.
+local function home_of(buffer)
+  local file = buffers.file_of(buffer)
+  local repository = file and buffers.repository_of(file)
+  if file and not repository then
+    return vim.iter(vim.fs.parents(file)):find(function(folder)
+      return M.running[folder] ~= nil
+    end)
+  end
+  return repository
+end
+
+---@return string # The folder that questions from this buffer are about.
+function M.root_of(buffer)
+  local folder = vim.fs.normalize(vim.fn.getcwd(), { expand_env = false })
+  return vim.b[buffer].footnote_root
+    or home_of(buffer)
+    or buffers.repository_of(folder .. "/_")
+    or folder
+end
+
+function M.status_of(buffer)
+  local client = vim.lsp.get_clients({ name = "footnote", bufnr = buffer })[1]
+  return client and vim.tbl_get(M.running, client.root_dir, "status")
+end
+
+---Neovim 0.12 turns JSON's null into `vim.NIL`, which is true, and 0.11 into nil.
+local function without_nulls(value)
+  if type(value) == "table" then
+    return vim.tbl_map(without_nulls, value)
+  elseif value ~= vim.NIL then
+    return value
+  end
+end
+
+---@param call footnote.Call
+local function fail(call, message)
+  if call.on_error then
+    return call.on_error(message)
+  end
+  text.notify(message, "ERROR")
+end
+
+---@param server footnote.Server
+local function configuration(root, server)
+  local chosen, faults = options.get()
+  for _, fault in ipairs(faults) do
+    text.notify(fault, "WARN")
+  end
+  local function from_code_action(name)
+    return function(command, context)
+      require("footnote.commands").from_code_action(name, command.arguments[1], context.bufnr)
+    end
+  end
+  return {
+    name = "footnote",
+    cmd = chosen.cmd,
+    root_dir = root,
+    init_options = next(chosen.settings) and chosen.settings or nil,
+    -- A concealed link target still takes up room in a hover.
+    capabilities = { experimental = { footnoteLinks = false } },
+    commands = {
+      ["footnote.ask"] = from_code_action("ask"),
+      ["footnote.related"] = from_code_action("related"),
+    },
+    handlers = {
+      ["footnote/status"] = function(_, status)
+        server.status = without_nulls(status)
+        vim.api.nvim_exec_autocmds("User", { pattern = "FootnoteStatus", modeline = false })
+        vim.cmd.redrawstatus()
+      end,
+      ["footnote/answerEvent"] = function(_, event)
+        for call in pairs(server.calls) do
+          if call.answer_id == event.id then
+            call.on_event(without_nulls(event))
+          end
+        end
+      end,
+    },
+    on_attach = vim.schedule_wrap(function(client, buffer)
+      return vim.api.nvim_buf_is_loaded(buffer) and buffers.share_keyword_key(client, buffer)
+    end),
+    on_init = vim.schedule_wrap(function()
+      server.ready = true
+      for _, send in ipairs(server.waiting) do
+        send()
+      end
+      server.waiting = {}
+    end),
+    on_exit = vim.schedule_wrap(function()
+      if M.running[root] == server then
+        M.running[root] = nil
+      end
+      for call in pairs(server.calls) do
+        fail(call, "The server stopped. Try again, or see :checkhealth footnote.")
+      end
+    end),
+  }
+end
+
+---@return footnote.Server?
+local function start(root)
+  local server = M.running[root]
+  local client = server and vim.lsp.get_client_by_id(server.id)
+  if client and not client:is_stopped() then
+    return server
+  end
+  if vim.fn.executable(options.get().cmd[1]) == 0 then
+    return nil
+  end
+  server = { ready = false, calls = {}, waiting = {} }
+  server.id = vim.lsp.start(configuration(root, server), { attach = false })
+  M.running[root] = server.id and server or nil
+  for _, buffer in ipairs(server.id and vim.api.nvim_list_bufs() or {}) do
+    if home_of(buffer) == root and not buffers.is_message(buffer) then
+      vim.lsp.buf_attach_client(buffer, server.id)
+    end
+  end
+  return M.running[root]
+end
+
+---Attach a buffer, starting a server only for a file in a repository.
+function M.autostart(buffer)
+  local root = home_of(buffer)
+  if root and not buffers.is_message(buffer) and (M.running[root] or options.get().autostart) then
+    local server = start(root)
+    return server and vim.lsp.buf_attach_client(buffer, server.id)
+  end
+end
+
+function M.restart(root)
+  local client = M.running[root] and vim.lsp.get_client_by_id(M.running[root].id)
+  if client then
+    client:stop()
+  end
+  M.running[root] = nil
+  start(root)
+end
+
+---Run `footnote.<name>`, once the root's server has started.
+---@param call footnote.Call
+---@return footnote.Call
+function M.request(root, name, argument, call)
+  call.answer_id, call.cancel = call.on_event and argument.id, function() end
+  local server = start(root)
+  if not server then
+    fail(call, ("`%s` was not found. %s"):format(options.get().cmd[1], M.INSTALL))
+    return call
+  end
+  local client, id = assert(vim.lsp.get_client_by_id(server.id)), nil
+
+  local function on_reply(error, result)
+    if server.calls[call] then
+      server.calls[call] = nil
+      if error then
+        return fail(call, error.message)
+      end
+      call.on_result(without_nulls(result))
+    end
+  end
+
+  local function send()
+    if server.calls[call] then
+      if call.buffer then
+        buffers.share(client, call.buffer)
+      end
+      local params = { command = "footnote." .. name, arguments = { argument } }
+      id = select(2, client:request("workspace/executeCommand", params, on_reply))
+    end
+  end
+
+  function call.cancel()
+    if id and server.calls[call] then
+      client:cancel_request(id)
+    end
+    server.calls[call] = nil
+  end
+
+  server.calls[call] = true
+  if server.ready then
+    send()
+  else
+    table.insert(server.waiting, send)
+  end
+  return call
+end
+
+return M

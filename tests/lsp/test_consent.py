@@ -1,0 +1,55 @@
+import pytest
+
+from support.lsp import NO_REPLY, Editor
+from support.voyage import VoyageStandIn
+
+PROMPT = "window/showMessageRequest"
+
+
+@pytest.fixture
+def voyage():
+    with VoyageStandIn() as stand_in:
+        yield stand_in
+
+
+def start(project, voyage, reply):
+    return Editor(project, env=voyage.env, replies={PROMPT: reply})
+
+
+def wait_for_state(editor, state):
+    return editor.wait_for("footnote/status", lambda status: status["voyage"]["state"] == state)
+
+
+def test_yes_is_remembered_and_can_be_withdrawn(project, voyage):
+    with start(project, voyage, lambda prompt: prompt["actions"][0]) as editor:
+        wait_for_state(editor, "ready")
+        (prompt,) = editor.params_of(PROMPT)
+        assert all(part in prompt["message"] for part in ("3 files", "tokens", "$0.01"))
+        assert any("delay_for" in text for text in voyage.bought())
+    with start(project, voyage, lambda _: NO_REPLY) as editor:
+        wait_for_state(editor, "ready")
+        editor.command("consent", allow=False)
+        wait_for_state(editor, "declined")
+        assert not editor.params_of(PROMPT) and not voyage.bought_twice()
+
+
+def test_no_is_remembered_until_the_user_asks_for_the_question(project, voyage):
+    with start(project, voyage, lambda prompt: prompt["actions"][1]) as editor:
+        wait_for_state(editor, "declined")
+    with start(project, voyage, lambda prompt: prompt["actions"][0]) as editor:
+        wait_for_state(editor, "declined")
+        assert not editor.params_of(PROMPT) and not voyage.requests
+        editor.command("consent")
+        wait_for_state(editor, "ready")
+
+
+@pytest.mark.parametrize(
+    "reply", [NO_REPLY, None, {"title": "Perhaps"}], ids=["none", "null", "odd"]
+)
+def test_anything_but_yes_sends_nothing_and_does_not_nag(project, voyage, reply):
+    with start(project, voyage, lambda _: reply) as editor:
+        editor.wait_for(PROMPT)
+        (project / "more.py").write_text("def more(): pass\n")
+        editor.wait_for("footnote/status", lambda status: status["files"] == 4)
+        assert editor.command("search", query="backoff")["passages"]
+    assert len(editor.params_of(PROMPT)) == 1 and not voyage.requests

@@ -1,0 +1,101 @@
+-- What a user does and sees, for the scenarios beside this file.
+local M = { messages = {}, answers = {} }
+
+vim.notify = function(message)
+  table.insert(M.messages, message)
+end
+vim.api.nvim_create_autocmd("User", {
+  pattern = "FootnoteAnswer",
+  callback = function(event)
+    table.insert(M.answers, event.data)
+  end,
+})
+
+function M.screen(buffer)
+  return table.concat(vim.api.nvim_buf_get_lines(buffer or 0, 0, -1, false), "\n")
+end
+
+function M.wait(what, condition)
+  local is_met = vim.wait(120000, function()
+    return condition() and true or vim.v.errmsg ~= ""
+  end, 10)
+  assert(vim.v.errmsg == "", vim.v.errmsg)
+  assert(is_met, ("Waited for %s.\n%s\n%s"):format(what, M.screen(), vim.inspect(M.messages)))
+end
+
+function M.same(actual, expected)
+  assert(vim.deep_equal(actual, expected), vim.inspect(actual) .. " ~= " .. vim.inspect(expected))
+end
+
+function M.holds(text, part)
+  assert(text:find(part, 1, true), ("%q is not in:\n%s"):format(part, text))
+end
+
+function M.sees(part)
+  M.wait(part, function()
+    return M.screen():find(part, 1, true)
+  end)
+end
+
+function M.is_told(part)
+  M.wait(part, function()
+    return table.concat(M.messages, "\n"):find(part, 1, true)
+  end)
+end
+
+function M.press(keys)
+  vim.api.nvim_feedkeys(vim.keycode(keys), "mtx", false)
+end
+
+---Do something that asks a question, and return the answer once it has ended.
+function M.answer_to(action)
+  local count = #M.answers
+  if type(action) == "string" then
+    vim.cmd(action)
+  else
+    action()
+  end
+  M.wait("an answer", function()
+    return #M.answers > count
+  end)
+  return M.answers[#M.answers]
+end
+
+---Press Enter on some text, and return the file and line that it leads to.
+function M.follow(text)
+  assert(vim.fn.search("\\V" .. text, "cw") > 0, text .. " is not in:\n" .. M.screen())
+  M.press("<CR>")
+  M.wait("a jump", function()
+    return vim.bo.filetype ~= "footnote"
+  end)
+  return { vim.fs.basename(vim.api.nvim_buf_get_name(0)), vim.fn.line(".") }
+end
+
+function M.attached()
+  M.wait("the server", function()
+    return vim.lsp.get_clients({ name = "footnote", bufnr = 0 })[1]
+  end)
+  M.settle()
+end
+
+---Let everything that is already scheduled run.
+function M.settle()
+  local has_run = false
+  vim.schedule(function()
+    has_run = true
+  end)
+  M.wait("the event loop", function()
+    return has_run
+  end)
+end
+
+function M.quickfix(title)
+  M.wait("the list " .. title, function()
+    return vim.fn.getqflist({ title = 1 }).title == "Footnote: " .. title
+  end)
+  return vim.tbl_map(function(item)
+    return { vim.fs.basename(vim.fn.bufname(item.bufnr)), item.lnum }
+  end, vim.fn.getqflist())
+end
+
+return M
