@@ -59,7 +59,7 @@ class Query:
         self._words = query.terms[query.words].tolist()
         groups = query.compounds, query.joined, query.code_names
         self._identifiers = [term for group in groups for term in query.terms[group].tolist()]
-        self._roles = Role.SOURCE, Role.TEST if query.mentions_tests else None, query.asks_for
+        self._roles = Role.SOURCE, query.asks_for, *query.mentions
         self._vector = as_halfvec(quantise(query.counts @ query.vectors))
 
     def candidates(
