@@ -94,7 +94,8 @@ class Preview {
     this.hide();
     this.marker = marker;
     marker.setAttribute("aria-describedby", this.root.id);
-    fill(this.root, element("div", "location", ...heading(reference)), ...body(reference));
+    const link = button("location", () => marker.click(), ...heading(reference));
+    fill(this.root, link, ...body(reference));
     document.body.append(this.root);
     this.place();
   }

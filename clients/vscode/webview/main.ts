@@ -60,7 +60,7 @@ function showConversation(all: Turn[]): void {
     return view;
   });
   fill(turns, ...views.map((view) => view.root));
-  views.at(-1)?.root.scrollIntoView();
+  scroller.scrollTop = views.at(-1)?.root.offsetTop ?? 0;
   updateComposer();
 }
 
@@ -83,8 +83,16 @@ function draw(): void {
     scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR_END_PIXELS;
   changed.forEach((view) => view.render());
   changed.clear();
-  if (following && !preview.visible) scroller.scrollTop = scroller.scrollHeight;
+  if (following && !preview.visible) follow();
   preview.place();
+}
+
+/** Scrolls to the end, but never takes the start of an answer from someone who is reading it. */
+function follow(): void {
+  const last = views.at(-1)?.root;
+  if (!last) return;
+  if (last.getBoundingClientRect().top > -1) scroller.scrollTop = last.offsetTop;
+  else scroller.scrollTop = scroller.scrollHeight;
 }
 
 function updateComposer(): void {

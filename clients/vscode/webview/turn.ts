@@ -15,6 +15,7 @@ const TOOL_ICONS: Record<string, string> = {
   definition: "symbol-method",
   references: "references",
 };
+const NOT_ASKED = "Claude was not asked, because no API key was found.";
 // Where Claude was not asked, the code is the answer.
 const EXPANDED_WITHOUT_CLAUDE = 3;
 
@@ -76,11 +77,10 @@ export class TurnView {
 
     const files = new Set(passages.map(({ path, repository }) => `${repository} ${path}`)).size;
     this.sentSection.hidden = passages.length === 0 || withoutClaude;
-    const verb = status === "failed" ? "Found" : "Sent";
     fill(
       this.sentSummary,
       icon("chevron-right"),
-      `${verb} ${count(passages.length, "passage")} from ${count(files, "file")}`,
+      `Sent ${count(passages.length, "passage")} from ${count(files, "file")}`,
     );
     this.sent.update(passages.map(fullLocation), () =>
       passages.map((passage, index) =>
@@ -93,10 +93,12 @@ export class TurnView {
       ),
     );
 
-    this.markdown.update(markdown, references);
+    // Without Claude, the text would only repeat the list of references.
+    this.markdown.update(withoutClaude ? "" : markdown, references);
     this.outcome.update([status, this.turn.error, this.turn.notices, passages.length > 0], () => [
       ...this.outcomeMessages(),
-      withoutClaude && commandButton("primary", "Set an API Key", "setKeys"),
+      (withoutClaude || /\bAPI key\b/.test(this.turn.error ?? "")) &&
+        commandButton("primary", "Set an API Key", "setKeys"),
     ]);
     this.references.update([references, withoutClaude], () =>
       references.map((reference, index) =>
@@ -120,7 +122,7 @@ export class TurnView {
   }
 
   private outcomeMessages(): Child[] {
-    const { status, error, notices, passages } = this.turn;
+    const { status, error, notices, passages, model } = this.turn;
     const note = (kind: string, name: string, text: string) =>
       element("p", `note ${kind}`, icon(name), element("span", "", text));
     const messages = {
@@ -129,7 +131,13 @@ export class TurnView {
         "loading",
         passages.length > 0 ? "Claude is working…" : "Finding the code…",
       ),
-      complete: undefined,
+      complete:
+        model === null &&
+        note(
+          "",
+          "info",
+          `${NOT_ASKED} ${passages.length > 0 ? "This code looks most relevant." : "No code matched."}`,
+        ),
       cancelled: note("", "debug-stop", "Stopped."),
       partial: note("warning", "warning", `This answer is incomplete. ${error ?? ""}`),
       refused: note("warning", "warning", error ?? "Claude declined to answer."),
