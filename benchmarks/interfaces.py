@@ -38,9 +38,7 @@ def first_index(bench: Workbench, claude: Any, question: str) -> None:
     (file,) = bench.typical_files(1)
     started = time.perf_counter()
     with Editor(bench.root, env=claude.env) as editor:
-        print_row(
-            "From launch to the reply to `initialize`", duration(time.perf_counter() - started)
-        )
+        print_row("From launch to `initialize`", duration(time.perf_counter() - started))
         editor.open(file)
         ready = editor.start("status", wait=True)
         early = editor.start("context", question=question)

@@ -235,8 +235,10 @@ class Engine:
     ) -> Found:
         if team and not self.team:
             raise FootnoteError("No team database is set. Set FOOTNOTE_TEAM_URL to use one.")
-        work = self._retrieve, lambda retriever: retriever.search(query, limit, paths, team)
-        return (await asyncio.to_thread(*work))[1]
+        _, found = await asyncio.to_thread(
+            self._retrieve, lambda retriever: retriever.search(query, limit, paths, team)
+        )
+        return found
 
     async def context(
         self, question: str, place: Place | None = None, paths: Sequence[str] = ()

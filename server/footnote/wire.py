@@ -15,8 +15,9 @@ def to_json(value: Any) -> Any:
         return [to_json(item) for item in value]
     if isinstance(value, dict):
         return {key: to_json(item) for key, item in value.items()}
-    if dataclasses.is_dataclass(value):
-        return {key: to_json(getattr(value, name)) for name, key in _keys(type(value))}
+    kind: Any = type(value)
+    if hasattr(kind, "__dataclass_fields__"):
+        return {key: to_json(getattr(value, name)) for name, key in _keys(kind)}
     return str(value)
 
 

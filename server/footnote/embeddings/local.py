@@ -83,7 +83,7 @@ def cosines(stored: NDArray[np.int8], vector: NDArray[np.int8]) -> NDArray[np.fl
     if not len(stored):
         return np.empty(0, np.float32)
     products = numkong.cdist(vector[None], stored, metric="dot", out_dtype="float32")
-    return np.asarray(products)[0] * np.float32(SCALE**-2)
+    return np.asarray(products, np.float32).reshape(-1) * np.float32(SCALE**-2)
 
 
 @lru_cache(maxsize=1)

@@ -25,7 +25,7 @@ class Layers:
         return any(segment.files["chunks"][live].any() for segment, live in self.layers)
 
     def stamps(self, under: str) -> dict[str, int]:
-        stamps = {}
+        stamps: dict[str, int] = {}
         for segment, live in self.layers:
             files = np.array(segment.under(under), np.intp)
             files = files[live[files]]

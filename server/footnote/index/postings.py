@@ -57,7 +57,7 @@ class Postings(NamedTuple):
         """The keys, with each owner's new number. Owners numbered -1 are left out."""
         owners = numbers[self.entries >> 8]
         keys = pack(self.terms.repeat(np.diff(self.offsets)), owners, self.entries & 255)
-        return keys[owners >= 0]
+        return keys.compress(owners >= 0)
 
     def find(self, terms: NDArray[np.uint32]) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
         """The entries of these terms, one term after another, and how many each has."""

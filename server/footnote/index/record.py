@@ -15,7 +15,7 @@ from footnote.syntax.parse import outline as parse_outline
 from footnote.text import digest, split_lines
 from footnote.workspace.document import Document
 
-VERSION = 2
+VERSION = 3
 
 KINDS = {kind: number for number, kind in enumerate(get_args(Kind), 1)}
 

@@ -87,6 +87,8 @@ def _why_empty(folder: Folder) -> str | None:
 def explain(index: Index, file: Path) -> PathStatus:
     location = index.locate(file)
     folder, path = location.folder, location.path
+    if folder is None and file.is_symlink():
+        return PathStatus(str(file), False, f"a link to {path}, which is outside the workspace")
     if folder is None:
         return PathStatus(path, False, "outside the workspace")
     if folder.state.refusal:

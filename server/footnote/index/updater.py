@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from urllib.parse import quote, unquote, urlsplit
 
 from footnote.errors import FootnoteError
 from footnote.index.builder import Builder, Recipe
@@ -119,17 +120,13 @@ class Index:
         buffer = self.buffers.get(uri)
         if file is None:
             # An untitled buffer, or a view of a file, such as an old version in a diff.
-            name = uri.partition(":")[2].partition("?")[0]
-            location = None
-            exclusions = [self.locate(Path(name)).exclusion()] if os.path.isabs(name) else []
+            name, location = unquote(urlsplit(uri).path), None
+            shown = to_path(f"file://{quote(name)}") if name.startswith("/") else None
+            exclusions = self._exclusions(shown, self.locate(shown)) if shown else []
         else:
             location = self.locate(file)
-            name, exclusions = location.path, [location.exclusion()]
+            name, exclusions = location.path, self._exclusions(file, location)
             buffer = buffer or self.buffers.get(location.uri)
-            if file.is_symlink():
-                link = self.locate(file.parent)
-                path = f"{link.path}/{file.name}".removeprefix("./")
-                exclusions.append(Location(link.file / file.name, link.folder, path).exclusion())
         if rule := next((e.rule for e in exclusions if e and not e.dependency), None):
             raise FootnoteError(f"{name} is excluded by {rule}, so it is never read or sent.")
         try:
@@ -143,6 +140,15 @@ class Index:
         except Unreadable as reason:
             raise FootnoteError(f"Cannot read {name}: {reason}.") from None
         return Document(location.uri if location else uri, name, text)
+
+    def _exclusions(self, file: Path, location: Location) -> list[Exclusion | None]:
+        """A file reached through a link is judged both as it was named and as it really is."""
+        folder = location.folder
+        if file == (folder.root / location.path if folder else location.file):
+            return [location.exclusion()]
+        holders = (f for f in self.folders.values() if file.is_relative_to(f.root))
+        as_named = [f.rules.exclusion(file.relative_to(f.root).as_posix()) for f in holders]
+        return [location.exclusion(), outside_exclusion(file), *as_named]
 
     def catch_up(self, patience: float | None = PATIENCE_SECONDS) -> bool:
         results = [folder.catch_up(patience) for folder in self.folders.values()]

@@ -24,6 +24,7 @@ _VALUE = TOKEN - 1
 
 _WORD_BYTES = b"_\1" + bytes(b for b in range(256) if b > 127 or chr(b).isalnum())
 _TO_SPACES = bytes(b if b in _WORD_BYTES else 32 for b in range(256))
+_ASCII_NAME = re.compile(r"\w+", re.ASCII)
 _ASCII_WORD = re.compile(r"0[xX]\w+|[A-Z]{2,}s(?![a-z])|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: words are not (only) parted by spaces.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -141,10 +142,14 @@ class Lexicon:
     def _items_of_identifier(self, identifier: bytes) -> bytes:
         if identifier == b"\1":
             return struct.pack("I", NEW_LINE)
-        words = split_identifier(identifier.decode())
+        text = identifier.decode()
+        words = split_identifier(text)
         items = b"".join(map(self._words.__getitem__, words))
-        if len(words) > 1 and identifier.isascii():
-            return items + struct.pack("I", compound_term(words))
+        # A name may stand between curly quotes, or among Chinese words, with no space.
+        names = [words] if text.isascii() else map(split_identifier, _ASCII_NAME.findall(text))
+        for name in names:
+            if len(name) > 1:
+                items += struct.pack("I", compound_term(name))
         return items
 
     def _items_of_word(self, word: str) -> bytes:

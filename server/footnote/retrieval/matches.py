@@ -24,6 +24,7 @@ _IN_FILE = (
 NAME_VECTOR_WEIGHT = 0.6
 # With no word in common, a chunk must be this close in meaning to be a candidate.
 LEAST_COSINE = 0.2
+MOST_TIES = 3000
 # In the order of `Role`.
 _ROLE_PENALTY = np.array([0, 0.35, 0.35, 0.3, 0.3, 0.35, 0.45, 0.3], "f4")
 _PENALTY_IF_MENTIONED = 0.1
@@ -100,7 +101,7 @@ def best(scores: Floats, count: int) -> Numbers:
     places = (scores > cut).nonzero()[0]
     # Unless so many tie, as copies of one file do, that too few would be left.
     if len(places) < count // 2 and cut > -np.inf:
-        return np.union1d(places, (scores == cut).nonzero()[0][: 2 * count])
+        return np.union1d(places, (scores == cut).nonzero()[0][:MOST_TIES])
     return places
 
 

@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -68,14 +70,14 @@ def parse(text: str, model: LocalModel) -> Query:
     words = [word for word in sequence if len(word) > 1 or not word.isascii()]
     words = ([word for word in words if word not in _STOP_WORDS] or words)[:MOST_WORDS]
 
-    counts = Counter(_word(word, model)[0] for word in words)
+    counts = Counter(_word(word, model).term for word in words)
     chosen: dict[int, tuple[str, float, int]] = {}
     for place, word in enumerate(words):
-        term = _word(word, model)[0]
+        term = _word(word, model).term
         chosen.setdefault(term, (word, counts[term] ** 0.5, place))
     for place, word in enumerate(words):
-        for piece in _word(word, model)[2]:
-            chosen.setdefault(_word(piece, model)[0], (piece, PIECE_WEIGHT, place))
+        for piece in _word(word, model).halves:
+            chosen.setdefault(_word(piece, model).term, (piece, PIECE_WEIGHT, place))
 
     marked = set(_WRITTEN_AS_CODE.findall(text))
     code = [name for name in parts if len(parts[name]) > 1 or name in marked or len(parts) == 1]
@@ -83,19 +85,24 @@ def parse(text: str, model: LocalModel) -> Query:
     sequence = sequence[: 2 * MOST_WORDS]
     runs = (sequence[at : at + size] for size in (2, 3) for at in range(len(sequence) - size + 1))
     joined = {*map(compound_term, runs), *(word_term(a + b) for a, b in pairwise(words))}
-    groups = (
-        list(chosen),
-        sorted(compounds),
-        sorted(joined - compounds),
-        sorted({term for word in words for term in _word(word, model)[3]} - chosen.keys()),
-        [definition_term(name) for name in code],
-        [definition_term(n) for n in parts if n not in code and n.lower() not in _STOP_WORDS],
-    )
-    edges = [0, *accumulate(map(len, groups))]
-    vectors = [_word(word, model)[1] for word, _, _ in chosen.values()]
+    prefixes = {term for word in words for term in _word(word, model).prefixes}
+    plain = [name for name in parts if name not in code and name.lower() not in _STOP_WORDS]
+    terms: list[int] = []
+
+    def group(members: Iterable[int]) -> slice:
+        start = len(terms)
+        terms.extend(members)
+        return slice(start, len(terms))
+
+    vectors = [_word(word, model).vector for word, _, _ in chosen.values()]
     return Query(
-        np.array([term for group in groups for term in group], np.uint32),
-        *(slice(start, end) for start, end in pairwise(edges)),
+        words=group(chosen),
+        compounds=group(sorted(compounds)),
+        joined=group(sorted(joined - compounds)),
+        prefixes=group(sorted(prefixes - chosen.keys())),
+        code_names=group(map(definition_term, code)),
+        plain_names=group(map(definition_term, plain)),
+        terms=np.array(terms, np.uint32),
         counts=np.array([count for _, count, _ in chosen.values()], np.float32),
         places=np.array([place for _, _, place in chosen.values()], np.float32),
         vectors=np.array(vectors, np.float32).reshape(-1, model.dimension),
@@ -104,11 +111,16 @@ def parse(text: str, model: LocalModel) -> Query:
     )
 
 
+class _Word(NamedTuple):
+    term: int
+    vector: NDArray[np.float32]
+    halves: list[str]
+    prefixes: list[int]
+
+
 @lru_cache(maxsize=4096)
-def _word(word: str, model: LocalModel) -> tuple[int, NDArray[np.float32], list[str], list[int]]:
-    """Its term, its vector, its halves if it has any, and the terms of its prefixes."""
+def _word(word: str, model: LocalModel) -> _Word:
     pieces = model.pieces(word) if word.isascii() else []
-    if len(pieces) != 2 or min(map(len, pieces)) < 4:
-        pieces = []
+    halves = pieces if len(pieces) == 2 and min(map(len, pieces)) >= 4 else []
     prefixes = [word_term(word[:size]) for size in range(3, min(len(word) - 1, 7))]
-    return word_term(word), model.vector(word), pieces, prefixes
+    return _Word(word_term(word), model.vector(word), halves, prefixes)

@@ -27,8 +27,8 @@ Weights = dict[Purpose, dict[str, float]]
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 CHUNKS = {"search": 120, "context": 300}
 FILES = 40
-# How much the kind of file that a query asks for gains over source code.
-ASKED_FOR = 5.0
+# So many files of the kind that a query asks for go first. The rest compete on their merits.
+ASKED_FOR_FILES = 3
 ROLE_SIGNALS = ("test", "docs", "changelog", "example", "not_code", "mentioned_kind")
 
 
@@ -127,20 +127,22 @@ def rank(
     def weigh(rows: Floats, purpose: Purpose) -> Floats:
         return np.asarray(rows @ np.array([weights[purpose].get(n, 0) for n in names], np.float32))
 
-    bonus = np.zeros(len(signals), np.float32)
-    search_signals = signals
+    search_signals, starts = signals, candidates.file_starts
     if query.asks_for is not None:
         is_asked_for = snapshot.file_table["role"][candidates.files] == query.asks_for
         search_signals = signals.copy()
         search_signals[np.ix_(is_asked_for, [names.index(name) for name in ROLE_SIGNALS])] = 0
-        bonus[is_asked_for] = ASKED_FOR
-    own, starts = weigh(search_signals, "search"), candidates.file_starts
     by_file = weigh(np.maximum.reduceat(search_signals, starts), "search")
+    if query.asks_for is not None:
+        has_words = is_asked_for & (signals[:, names.index("coverage")] > 0)
+        eligible = np.where(np.logical_or.reduceat(has_words, starts), by_file, -np.inf)
+        by_file[best(eligible, ASKED_FOR_FILES)] += np.ptp(by_file) + 1
+    own = weigh(search_signals, "search")
     by_file -= np.maximum.reduceat(own, starts)
     return Ranked(
         candidates.chunks,
         candidates.files,
         candidates.rows,
-        own + by_file[candidates.file_places] + bonus,
+        own + by_file[candidates.file_places],
         weigh(signals, "context") if purpose == "context" else None,
     )

@@ -1,0 +1,45 @@
+"""Whether a query is about tests, docs, a changelog or examples, rather than about the code."""
+
+import re
+
+from footnote.index.roles import Role
+
+_DOCS = "(docs|documentation|manual|guide|tutorial)"
+
+# A mention may be the project's own subject matter, so it only lifts the penalty on such files.
+_MENTIONS = {
+    Role.TEST: r"\btest(s|ed|ing)?\b|\btest_",
+    Role.DOCS: rf"\b({_DOCS}|documented|readme)\b",
+    Role.CONFIG: r"\b(config(uration)? file|workflow|ci|dockerfile|makefile|toml|ya?ml)\b",
+}
+# These ask for such a file outright, which puts it first.
+_REQUESTS = {
+    Role.TEST: (
+        r"\b(tests|specs|test cases?|test coverage) (for|of|on|that|which|cover\w*|check\w*)\b",
+        r"\b(test|spec)s? (that|which|covers|checks|verifies|exercises|asserts)\b",
+        r"\b(a|any|the|unit|integration|regression) (test|spec) for\b",
+        r"\b(which|what|unit) tests?\b|\b(do|does) (we|it|anything) test\b",
+        r"\btested\b|^(tests|test for) | tests?\W*$",
+    ),
+    Role.CHANGELOG: (r"\b(change ?log|release notes)\b|\bwhich (version|release) (add|fix|intro)",),
+    Role.DOCS: (
+        rf"\breadme\b|\b{_DOCS} (for|on|about|says?|explains?|describes?|recommends?)\b",
+        rf"\b(in|to) the {_DOCS}\W*(,|$)|^(docs|documentation) | {_DOCS}\W*$",
+        r"\b(is|are) .*\bdocumented\W*$",
+        r"^how (do i|to|can i) (install|contribute|get started)\b",
+    ),
+    Role.EXAMPLE: (r"^(an? )?(examples?|samples?) (of|for)\b",),
+}
+# A request comes early, and the patterns must not be run over a pasted log.
+_READ_CHARACTERS = 500
+
+
+def mentioned_roles(text: str) -> list[Role]:
+    start = text[:_READ_CHARACTERS].lower()
+    return [role for role, pattern in _MENTIONS.items() if re.search(pattern, start)]
+
+
+def role_asked_for(text: str) -> Role | None:
+    start = text[:_READ_CHARACTERS].lower().strip()
+    asked = (role for role, patterns in _REQUESTS.items() if re.search("|".join(patterns), start))
+    return next(asked, None)

@@ -1,0 +1,176 @@
+"""The index's own machinery: workers, layers, the stored base and its records."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+
+import numpy as np
+import psutil
+import pytest
+from safetensors.numpy import save_file
+from tokenizers import Tokenizer
+
+from footnote.embeddings.local import load_model
+from footnote.index import cache, folder
+from support.engine import open_engine, search, settled
+from support.files import write
+from support.programs import footnote, footnote_json
+
+
+def module(number, functions=3):
+    body = "def handle_{0}_{1}(request):\n    return lookup_user(request) + {1}\n\n\n"
+    return "".join(body.format(number, part) for part in range(functions))
+
+
+def project(count):
+    return {f"app/part{number}.py": module(number) for number in range(count)}
+
+
+def found(engine, query):
+    return [(p.path, p.start_line, p.text) for p in search(engine, query)]
+
+
+@pytest.fixture
+def with_workers(monkeypatch):
+    monkeypatch.setattr(folder, "WORKERS_FROM_BYTES", 1)
+
+
+def test_workers_build_the_same_index_and_then_exit(root, monkeypatch):
+    write(root, project(30))
+    with open_engine(root) as engine:
+        expected = found(engine, "look up the user of a request")
+    shutil.rmtree(cache.index_folder())
+    monkeypatch.setattr(folder, "WORKERS_FROM_BYTES", 1)
+    others = set(psutil.Process().children())
+    with open_engine(root) as engine:
+        assert engine.status().parsed == 30
+        assert found(engine, "look up the user of a request") == expected
+        assert set(psutil.Process().children()) <= others
+
+
+def test_workers_import_nothing_from_the_workspace(root, with_workers, monkeypatch):
+    trap = "open('ran', 'w')\n"
+    write(root, {"pickle.py": trap, "footnote/__init__.py": trap, "numpy.py": trap})
+    monkeypatch.chdir(root)
+    with open_engine(root) as engine:
+        assert engine.status().files == 3
+    assert not (root / "ran").exists()
+
+
+def test_a_file_that_kills_its_worker_is_skipped(root, tmp_path, with_workers, monkeypatch):
+    crash = (
+        "import os, footnote.index.record as record\n"
+        "extract = record.extract\n"
+        "record.extract = lambda d, *a: os._exit(1) if 'part3' in d.path else extract(d, *a)\n"
+    )
+    write(tmp_path, {"site/sitecustomize.py": crash})
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    with open_engine(write(root, project(4))) as engine:
+        assert engine.status().files == 3
+        assert engine.explain(root / "app/part3.py").reason == "skipped: its parser crashed"
+
+
+def test_a_restart_a_rename_and_a_second_worktree_parse_nothing(root, tmp_path):
+    with open_engine(write(root, project(5))) as engine:
+        assert engine.status().parsed == 5
+    (root / "app/part0.py").rename(root / "app/renamed.py")
+    for checkout in root, shutil.copytree(root, tmp_path / "worktree"):
+        with open_engine(checkout) as engine:
+            assert engine.status().parsed == 0
+            assert search(engine, "handle_0_1")[0].path == "app/renamed.py"
+
+
+def test_layers_rank_as_one_fresh_segment_does(root):
+    with open_engine(write(root, project(40)), watch=True) as engine:
+        for number in range(12):
+            write(root, {f"app/part{number}.py": module(number, 60 if number > 4 else 1)})
+            (root / f"app/part{39 - number}.py").unlink()
+            settled(engine)
+            if number in (3, 11):
+                shutil.rmtree(cache.index_folder(), ignore_errors=True)
+                with open_engine(root) as fresh:
+                    for query in "handle the request", "handle_2_0", "part 30 user":
+                        assert found(engine, query) == found(fresh, query)
+
+
+def test_a_change_with_no_event_is_never_shown_stale(root):
+    with open_engine(write(root, {"a.py": "def answer():\n    return 1\n"})) as engine:
+        write(root, {"a.py": "# Moved down.\n\n\ndef answer():\n    return 2\n"})
+        assert "return 2" in search(engine, "answer")[0].text
+
+
+def test_a_file_saved_all_day_keeps_few_records(root):
+    with open_engine(write(root, project(1)), watch=True) as engine:
+        for number in range(1, 30):
+            write(root, {"app/part0.py": module(number)})
+            assert f"handle_{number}_0" in search(engine, "handle")[0].text
+    with closing(sqlite3.connect(cache.index_folder() / "records.sqlite")) as records:
+        assert records.execute("SELECT count(*) FROM records").fetchone()[0] <= 10
+
+
+def test_a_folder_inside_another_is_listed_once(root):
+    write(root, {"inner/a.py": "def unique_name(): pass\n", "b.py": "x = 1\n"})
+    with open_engine(root, root / "inner") as engine:
+        assert [p.path for p in search(engine, "unique_name") if "unique" in p.text] == ["a.py"]
+        assert engine.status().files == 2
+
+
+@pytest.mark.parametrize("damage", [lambda b: b[: len(b) // 2], lambda b: bytes(len(b)), b"".join])
+def test_a_damaged_base_is_rebuilt_and_reported_once(root, damage):
+    write(root, project(3))
+    expected = footnote_json("search", "handle_1_2", cwd=root)
+    (base,) = cache.index_folder().rglob("*.segment")
+    base.write_bytes(b"" if damage == b"".join else damage(base.read_bytes()))
+    first, second = (footnote("search", "handle_1_2", "--json", cwd=root) for _ in range(2))
+    assert json.loads(first.stdout) == expected
+    assert (first.stderr.count("damaged"), second.stderr) == (1, "")
+
+
+@pytest.mark.parametrize(
+    ("setting", "name"),
+    [
+        ({"max_workspace_files": 2}, "maxWorkspaceFiles"),
+        ({"max_workspace_megabytes": 0.0001}, "maxWorkspaceMegabytes"),
+    ],
+)
+def test_past_a_limit_the_setting_is_named(root, setting, name):
+    with open_engine(write(root, project(3)), **setting) as engine:
+        assert engine.status().state == "refused"
+        assert name in engine.status().warnings[0]
+
+
+def test_the_cache_drops_deleted_workspaces_and_keeps_to_its_cap(root, tmp_path):
+    gone = write(tmp_path / "gone", {f"{n}.py": module(n, 100) for n in range(20)})
+    with open_engine(gone):
+        assert cache.storage.folder_bytes(cache.index_folder()) > 1_000_000
+    shutil.rmtree(gone)
+    with open_engine(write(root, project(1)), cache_megabytes=0.3) as engine:
+        assert search(engine, "handle_0_0")
+    assert len(list(cache.index_folder().rglob("*.segment"))) == 1
+    with closing(sqlite3.connect(cache.index_folder() / "records.sqlite")) as records:
+        assert records.execute("SELECT total(length(data)) FROM records").fetchone()[0] < 300_000
+
+
+def test_a_model2vec_folder_replaces_the_built_in_model(root, tmp_path):
+    vocabulary = {"[UNK]": 0, "zorp": 1, "apple": 2, "brick": 3}
+    model = {"type": "WordPiece", "vocab": vocabulary, "unk_token": "[UNK]"}
+    model |= {"continuing_subword_prefix": "##", "max_input_chars_per_word": 100}
+    tokenizer = {"version": "1.0", "model": model, "pre_tokenizer": {"type": "Whitespace"}}
+    write(tmp_path, {"model/tokenizer.json": json.dumps(tokenizer)})
+    assert Tokenizer.from_file(str(tmp_path / "model/tokenizer.json"))
+    table = np.array([[0, 0, 0, 0], [1, 1, 1, 1], [1, 1, 1, 1], [1, -1, 1, -1]], np.float16)
+    save_file({"embeddings": table}, tmp_path / "model/model.safetensors")
+    write(root, {"a.py": "def brick(): pass\n", "b.py": "def apple(): pass\n"})
+    with open_engine(root):
+        pass
+    with open_engine(root, local_model=str(tmp_path / "model")) as engine:
+        assert [passage.path for passage in search(engine, "zorp")] == ["b.py"]
+    load_model.cache_clear()
+
+
+def test_a_folder_that_is_no_model_is_named(root, tmp_path):
+    result = footnote("search", "x", cwd=root, env={"FOOTNOTE_LOCAL_MODEL": str(tmp_path)})
+    assert result.returncode != 0
+    assert "is not a Model2Vec model" in result.stderr
+    assert "Traceback" not in result.stderr

@@ -1,0 +1,30 @@
+"""An engine in the test's own process."""
+
+import asyncio
+from contextlib import contextmanager
+
+from footnote.engine import Engine
+from footnote.settings import Settings
+
+
+@contextmanager
+def open_engine(*roots, watch=False, **settings):
+    engine = Engine(Settings(**settings), roots, watch=watch)
+    engine.start()
+    try:
+        asyncio.run(engine.wait())
+        yield engine
+    finally:
+        engine.close()
+
+
+def search(engine, query, **options):
+    return asyncio.run(engine.search(query, **options)).passages
+
+
+def context(engine, question, place=None):
+    return asyncio.run(engine.context(question, place)).passages
+
+
+def settled(engine):
+    return asyncio.run(engine.wait())
