@@ -1,0 +1,110 @@
+"""Follow-ups only ever append. The stand-in refuses a thinking block whose history has changed."""
+
+import asyncio
+import copy
+from itertools import pairwise
+
+import pytest
+
+from footnote.errors import FootnoteError
+from support.claude import Reply, Text, Tool
+from support.claude_rules import Invalid, check_request, search_results
+
+
+def latest(claude):
+    """The text that the last request added."""
+    return str(claude.requests[-1].body["messages"][-1])
+
+
+async def test_each_request_extends_the_one_before_even_after_a_restart(claude, workspace):
+    claude.script(Reply(Tool("read", path="mail.py")))
+    answer = await workspace.ask()
+    for _ in range(4):
+        await workspace.start()
+        answer = await workspace.ask(after=answer)
+    bodies = [request.body for request in claude.requests]
+    for before, after in pairwise(bodies):
+        assert after["messages"][: len(before["messages"])] == before["messages"]
+    assert bodies[-1]["messages"][1]["content"][0]["type"] == "thinking"
+    assert not search_results(bodies[-1]["messages"][-1:]), "unchanged code is not paid for again"
+    assert answer.references
+    (conversation,) = workspace.engine.history.conversations([workspace.root])
+    assert conversation.answer_count == 5
+
+
+async def test_the_stand_in_would_notice_an_altered_history(claude, workspace):
+    await workspace.ask(after=await workspace.ask())
+    body = copy.deepcopy(claude.requests[-1].body)
+    body["messages"][0]["content"][-1]["text"] += "!"
+    with pytest.raises(Invalid, match="history was altered"):
+        check_request(body, {"anthropic-version": "1", "Content-Type": "application/json"})
+
+
+async def test_changed_code_is_sent_again_whatever_the_question(claude, workspace):
+    answer = await workspace.ask("What is returned?", "jobs/retry.py", 13, 14)
+    for old, new in (("return 1", "return 2"), ("return 2", "return 1")):
+        await workspace.edit("jobs/retry.py", old, new)
+        claude.script(Reply(Text("Now.", cite=new)))
+        answer = await workspace.ask("And the letter?", after=answer, paths=["mail.py"])
+        assert new in latest(claude)
+        assert "has changed" in latest(claude)
+        assert [(r.end_line, r.state) for r in answer.references] == [(14, "current")]
+    await workspace.ask("And the letter?", after=answer, paths=["mail.py"])
+    assert "has changed" not in latest(claude)
+
+
+async def test_an_unsaved_edit_counts_and_the_old_copy_is_marked(claude, workspace):
+    first = await workspace.ask("What is sent?", "mail.py")
+    workspace.engine.set_buffer(
+        workspace.uri("mail.py"), "def deliver(letter):\n    burn(letter)\n"
+    )
+    claude.script(Reply(Text("Before.", cite="letter.post()")))
+    answer = await workspace.ask("And retries?", after=first, paths=["jobs"])
+    assert "burn(letter)" in latest(claude)
+    assert answer.references[0].state == "changed"
+
+
+async def test_claude_is_told_of_a_deleted_file(claude, workspace):
+    answer = await workspace.ask("What is sent?", "mail.py")
+    (workspace.root / "mail.py").unlink()
+    await workspace.engine.reindex()
+    await workspace.ask(after=answer)
+    assert "mail.py:1-2 is gone" in latest(claude)
+
+
+@pytest.mark.parametrize("is_deleted_too", [False, True])
+async def test_code_that_became_excluded_is_never_replayed(claude, workspace, is_deleted_too):
+    claude.script(Reply("First."), Reply("It calls letter.post()."), Reply("Yes, letter.post()."))
+    answer = await workspace.ask(paths=["jobs"])
+    answer = await workspace.ask("What is sent?", "mail.py", after=answer)
+    answer = await workspace.ask("Really?", after=answer)
+    if is_deleted_too:
+        (workspace.root / "mail.py").unlink()
+    await workspace.save({".footnoteignore": "mail.py\n"})
+    answer = await workspace.ask(after=answer)
+    assert "now excluded" in answer.notices[-1]
+    await workspace.ask(after=answer)
+    for request in claude.requests[-2:]:
+        assert "letter.post" not in request.text
+        assert "First." in request.text
+
+
+async def test_the_model_can_change_between_turns(claude, workspace):
+    answer = None
+    for model in ("claude-sonnet-5-5", "claude-opus-5-5", "claude-sonnet-5-5", "claude-sonnet-5-5"):
+        await workspace.start(model=model)
+        answer = await workspace.ask(after=answer)
+        assert (answer.status, answer.model) == ("complete", model)
+    assert len(claude.requests[-1].body["messages"]) == 7
+
+
+async def test_two_follow_ups_at_once_leave_a_valid_conversation(claude, workspace):
+    first = await workspace.ask()
+    await asyncio.gather(workspace.ask("One?", after=first), workspace.ask("Two?", after=first))
+    assert (await workspace.ask(after=first)).status == "complete"
+
+
+async def test_an_unknown_conversation_is_refused(claude, workspace):
+    with pytest.raises(FootnoteError, match="not stored"):
+        await workspace.ask(conversation="nonesuch")
+    assert not claude.requests
