@@ -15,7 +15,7 @@ from footnote.syntax.parse import outline as parse_outline
 from footnote.text import digest, split_lines
 from footnote.workspace.document import Document
 
-VERSION = 3
+VERSION = 4
 
 KINDS = {kind: number for number, kind in enumerate(get_args(Kind), 1)}
 

@@ -5,9 +5,8 @@ import struct
 import threading
 import unicodedata
 import zlib
-from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import Stemmer
@@ -25,15 +24,16 @@ _VALUE = TOKEN - 1
 _WORD_BYTES = b"_\1" + bytes(b for b in range(256) if b > 127 or chr(b).isalnum())
 _TO_SPACES = bytes(b if b in _WORD_BYTES else 32 for b in range(256))
 _ASCII_NAME = re.compile(r"\w+", re.ASCII)
-_ASCII_WORD = re.compile(r"0[xX]\w+|[A-Z]{2,}s(?![a-z])|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
+_ASCII_WORD = re.compile(
+    r"0[xX][0-9A-Za-z]+|[A-Z]{2,}s(?![a-z])|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+"
+)
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: words are not (only) parted by spaces.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _ANY_RUN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff])+)")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
 _STEMMER = Stemmer.Stemmer("english", 0)
 _STEMMER_LOCK = threading.Lock()
-
-Key = TypeVar("Key")
+_item = struct.Struct("I").pack
 
 
 def split_identifier(identifier: str) -> list[str]:
@@ -72,17 +72,17 @@ def stem(word: str) -> str:
     return stemmed[:-1] if len(stemmed) > 4 and stemmed[-1] == stemmed[-2] else stemmed
 
 
-def _term(kind: int, text: str) -> int:
-    return kind | zlib.crc32(text.encode(errors="replace")) & _VALUE
+def _term(kind: int, text: bytes) -> int:
+    return kind | zlib.crc32(text) & _VALUE
 
 
 def word_term(word: str) -> int:
-    return _term(WORD, stem(word))
+    return _term(WORD, stem(word).encode())
 
 
 def compound_term(words: list[str]) -> int:
     """The same for `read_file`, `readFile` and `ReadFile`."""
-    return _term(COMPOUND, "".join(words))
+    return _term(COMPOUND, "".join(words).encode())
 
 
 @lru_cache(maxsize=4096)
@@ -98,7 +98,7 @@ def use_term(name: str) -> int:
 
 def definition_term(name: str) -> int:
     """Marks where exactly this name is defined."""
-    return _term(COMPOUND, "=" + name)
+    return _term(COMPOUND, b"=" + name.encode(errors="replace"))
 
 
 class Scanned(NamedTuple):
@@ -110,53 +110,53 @@ class Scanned(NamedTuple):
     token_lines: NDArray[np.int32]
 
 
-class _Memo(dict[Key, bytes]):
-    """Unlike `lru_cache`, a hit is a plain dictionary look-up."""
-
-    def __init__(self, compute: Callable[[Key], bytes]) -> None:
-        self._compute = compute
-
-    def __missing__(self, key: Key) -> bytes:
-        if len(self) > CACHED_IDENTIFIERS:
-            self.clear()
-        value = self[key] = self._compute(key)
-        return value
-
-
-class Lexicon:
-    """Does the work on each distinct identifier and word only once."""
+class Lexicon(dict[bytes, bytes]):
+    """Each identifier's items, worked out once. As a plain dictionary, a hit runs no Python."""
 
     def __init__(self, model: LocalModel) -> None:
         self.model = model
-        self._identifiers = _Memo(self._items_of_identifier)
-        self._words = _Memo(self._items_of_word)
+        self._word = lru_cache(CACHED_IDENTIFIERS)(self._items_of_word)
 
     def scan(self, text: str) -> Scanned:
+        if len(self) > CACHED_IDENTIFIERS:
+            self.clear()
         data = text.encode(errors="replace").replace(b"\1", b" ").replace(b"\n", b" \1 ")
-        found = map(self._identifiers.__getitem__, data.translate(_TO_SPACES).split())
+        found = map(self.__getitem__, data.translate(_TO_SPACES).split())
         items = np.frombuffer(b"".join(found), np.uint32)
         lines = (items == NEW_LINE).cumsum(dtype=np.int32)
         terms, tokens = (items >= WORD).nonzero()[0], (items >> 30 == 1).nonzero()[0]
         return Scanned(items[terms], lines[terms], items[tokens] & _VALUE, lines[tokens])
 
-    def _items_of_identifier(self, identifier: bytes) -> bytes:
-        if identifier == b"\1":
-            return struct.pack("I", NEW_LINE)
-        text = identifier.decode()
-        words = split_identifier(text)
-        items = b"".join(map(self._words.__getitem__, words))
-        # A name may stand between curly quotes, or among Chinese words, with no space.
-        names = [words] if text.isascii() else map(split_identifier, _ASCII_NAME.findall(text))
-        for name in names:
-            if len(name) > 1:
-                items += struct.pack("I", compound_term(name))
+    def __missing__(self, identifier: bytes) -> bytes:
+        if not identifier.isascii():
+            text = identifier.decode()
+            items = b"".join(map(self._word, split_identifier(text)))
+            # A name may stand between curly quotes, or among Chinese words, with no space.
+            names = [split_identifier(name) for name in _ASCII_NAME.findall(text)]
+            items += b"".join([_item(compound_term(name)) for name in names if len(name) > 1])
+        elif len(identifier) > LONGEST_IDENTIFIER:
+            return b""
+        elif b"_" in identifier:
+            # Most new identifiers are made of parts that have been seen before.
+            parts = identifier.strip(b"_").split(b"_")
+            items = b"".join(map(self.__getitem__, parts))
+            if len(parts) > 1:
+                items += _item(_term(COMPOUND, b"".join(parts).lower()))
+        elif identifier == b"\1":
+            items = _item(NEW_LINE)
+        else:
+            words = split_identifier(identifier.decode())
+            items = b"".join(map(self._word, words))
+            if len(words) > 1:
+                items += _item(compound_term(words))
+        self[identifier] = items
         return items
 
     def _items_of_word(self, word: str) -> bytes:
         if len(word) == 1 and word.isascii():
             return b""
-        tokens = [] if word[0].isdigit() else [TOKEN | t for t in self.model.tokens(word)]
-        return struct.pack(f"{len(tokens) + 1}I", word_term(word), *tokens)
+        tokens = () if word[0].isdigit() else self.model.tokens(word)
+        return _item(word_term(word)) + b"".join([_item(TOKEN | token) for token in tokens])
 
 
 @lru_cache(maxsize=1)
