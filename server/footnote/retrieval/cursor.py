@@ -1,6 +1,7 @@
 """The context for "this code": what it is part of, what it uses, who calls it, and a test."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 
 from footnote.index.snapshot import Snapshot
@@ -134,7 +135,7 @@ def _used(
     distinct: dict[object, Use] = {}
     for use in uses:
         holder = resolver.namesakes.around(source, use.line)[:1]
-        distinct.setdefault((use.name, use.receivers, use.is_call, *holder), use)
+        distinct.setdefault((replace(use, line=0), *holder), use)
     ranks: tuple[dict[Symbol, int], dict[Symbol, int]] = {}, {}
     for use in islice(distinct.values(), MOST_USES):
         symbols, is_sure = resolver.resolve(source, use)

@@ -74,7 +74,7 @@ def definition(snapshot: Snapshot, name: str, path: str | None = None) -> Found:
         notices += _cut(whole, passage)
     if max(total, len(symbols)) > MOST_DEFINITIONS:
         notices.append(
-            f"{last} has more definitions than these. Qualify the name, or give a file that uses it."
+            f"{last} has more definitions. Qualify the name, or give a file that uses it."
         )
     return Found(tuple(passages), tuple(notices))
 

@@ -6,51 +6,34 @@ or a collection from its elements, so `list[Job] | None` is simply `list` and `J
 """
 
 import re
-from collections.abc import Callable, Hashable, Iterable
-from enum import Enum
+from collections.abc import Iterable
 
 from footnote.retrieval.codebase import LONGEST_FRAGMENT, Codebase, SourceFile, Symbol
-from footnote.retrieval.resolve_imports import Module, Modules, Package
+from footnote.retrieval.resolve_exports import Exports
+from footnote.retrieval.resolve_imports import Modules, Package
 from footnote.retrieval.resolve_names import Namesakes
-from footnote.syntax.chains import CALL, ELEMENT, LITERAL, SELF, SUPER, UNKNOWN, Chain
-from footnote.syntax.imports import Import
+from footnote.retrieval.resolve_values import MAX_VALUES, Memo, Outside, Value, distinct, symbols_in
+from footnote.syntax.chains import CALL, ELEMENT, LITERAL, SELF, SUPER, UNKNOWN, Chain, words
 from footnote.syntax.uses import Use
 
 # Families whose bare names follow from scopes and imports. Elsewhere they go by name.
 SCOPED = ("python", "js", "go")
 
-MAX_VALUES = 12
-MAX_DEPTH = 20
-# Look-ups for one request. Past this, receivers are unknown and names go by nearness.
-MAX_STEPS = 4000
-
-
-class Outside(Enum):
-    # Of a library: so is all that it leads to.
-    LIBRARY = 1
-    # Of the language, and maybe a collection of the workspace's own values.
-    BUILT_IN = 2
-
-
-Value = Symbol | SourceFile | Package | Outside
-
 # Types that say nothing, or only wrap their arguments.
-_VACUOUS = frozenset(
+_VACUOUS = words(
     "Any any unknown object Optional Union Type type ClassVar Final Annotated Generic Protocol ABC"
-    " Callable Awaitable Promise Partial Readonly Required Omit Pick NonNullable TypeVar".split()
+    " Callable Awaitable Promise Partial Readonly Required Omit Pick NonNullable TypeVar"
 )
 _IMPORTS_UNDER_ANY_NAME = ("lua", "zig", "haskell", "elixir")
-_COLLECTION_MODULES = ("typing", "typing_extensions", "collections", "collections.abc")
 _PROPERTY = re.compile(r"@[\w.]*property\b|^\s*(?:\w+ )*get \w", re.MULTILINE)
 
 
 class Resolver:
     def __init__(self, codebase: Codebase) -> None:
-        self._codebase = codebase
-        self._modules = Modules(codebase)
-        self.namesakes = Namesakes(codebase, self._modules)
-        self._known: dict[Hashable, list[Value]] = {}
-        self._depth = 0
+        modules = Modules(codebase)
+        self._once = Memo()
+        self.namesakes = Namesakes(codebase, modules)
+        self._exports = Exports(modules, self.namesakes, self._once)
 
     def resolve(self, source: SourceFile, use: Use) -> tuple[list[Symbol], bool]:
         """What a use refers to, and whether that is sure rather than a match by name."""
@@ -61,14 +44,18 @@ class Resolver:
             if symbols := [v for v in found if isinstance(v, Symbol) and _is_declared(v, name)]:
                 return symbols, True
             if any(isinstance(owner, SourceFile | Package) for owner in owners) and found:
-                return _symbols(found), True
+                return symbols_in(found), True
             if found or any(isinstance(owner, Outside) for owner in owners):
                 return [], True
             return self.namesakes.members(source, use), False
         if name in (SELF, SUPER) or (not use.is_tag and self._binder(source, line, name)):
             return [], True
         if (values := self._in_scope(source, line, name)) is not None:
-            return _symbols(values), True
+            # What `require` gives is the module, or the one thing that it exports.
+            modules = [v for v in values if isinstance(v, SourceFile) and not use.is_receiver]
+            return symbols_in(
+                [*values, *(d for m in modules for d in self._exports.default(m))]
+            ), True
         return self.namesakes.free(source, use), source.family == "c"
 
     def bases(self, symbol: Symbol) -> list[Value]:
@@ -78,17 +65,6 @@ class Resolver:
 
         return self._once(("bases", symbol), evaluate)
 
-    def _once(self, key: Hashable, compute: Callable[[], Iterable[Value]]) -> list[Value]:
-        """Remembers results. A look-up that leads back to itself finds nothing the second time."""
-        if key not in self._known:
-            if self._depth > MAX_DEPTH or len(self._known) > MAX_STEPS:
-                return []
-            self._known[key] = []
-            self._depth += 1
-            self._known[key] = list(dict.fromkeys(compute()))[:MAX_VALUES]
-            self._depth -= 1
-        return self._known[key]
-
     # Chains
 
     def _evaluate(self, source: SourceFile, line: int, chains: Iterable[Chain]) -> list[Value]:
@@ -96,9 +72,9 @@ class Resolver:
         for head, *steps in list(dict.fromkeys(chains))[:MAX_VALUES]:
             values = [] if (steps or [head])[-1] in _VACUOUS else self._head(source, line, head)
             for step in steps:
-                values = list(dict.fromkeys(self._step(values, step)))[:MAX_VALUES]
+                values = distinct(self._step(values, step))
             found += values
-        return list(dict.fromkeys(found))[:MAX_VALUES]
+        return distinct(found)
 
     def _head(self, source: SourceFile, line: int, name: str) -> list[Value]:
         if name in (LITERAL, UNKNOWN):
@@ -134,7 +110,7 @@ class Resolver:
             # A JavaScript constructor returns nothing.
             return self._results(value) or ([value] if value.definition.name[0].isupper() else [])
         if isinstance(value, SourceFile):
-            return self._held(self._member(value, "default"))
+            return self._held(self._exports.default(value))
         return [value]
 
     def _results(self, function: Symbol) -> list[Value]:
@@ -192,28 +168,13 @@ class Resolver:
             is_type = scope.definition.kind == "type"
             if is_type and source.family not in SCOPED and source.language != "c":
                 # Other languages reach a type's members with no `self`.
-                members = _symbols(self._member(scope, name))
+                members = symbols_in(self._member(scope, name))
                 if members and name != scope.definition.name:
                     return list(members)
             elif not is_type and (inner := [c for c in candidates if c.parent == scope]):
                 return list(inner)
-        found = self._top_level(source, name)
+        found = self._exports.inside(source, name)
         return found if found or name in source.imports.names else None
-
-    def _top_level(self, source: SourceFile, name: str) -> list[Value]:
-        def find() -> Iterable[Value]:
-            if source.family == "c":
-                return []
-            own: list[Value] = [s for s in source.named(name) if not s.definition.scope]
-            for imported in source.imports.names.get(name, ()):
-                own += self._imported(source, imported)
-            if not own and source.family == "go":
-                own += self._member(Package(source, source.folder), name)
-            if not own and source.family != "js":
-                own += self._through_wildcards(source, name)
-            return own
-
-        return self._once(("top", source, name), find)
 
     def _own_type(self, source: SourceFile, line: int) -> list[Symbol]:
         for symbol in self.namesakes.around(source, line):
@@ -227,42 +188,6 @@ class Resolver:
                 return [parent]
         return []
 
-    # Modules
-
-    def _imported(self, source: SourceFile, imported: Import) -> list[Value]:
-        module = self._modules.find(source, imported.module)
-        if module is source and source.family == "js":
-            return self._top_level(source, imported.name)
-        if module:
-            return self._member(module, imported.name) if imported.name else [module]
-        if imported.module in _COLLECTION_MODULES:
-            return [Outside.BUILT_IN]
-        is_local = source.family == "js" and self._modules.is_local(imported.module)
-        if is_local or imported.module.startswith("."):
-            return list(self.namesakes.exported(source, imported.name))
-        return [Outside.LIBRARY]
-
-    def _through_wildcards(self, source: SourceFile, name: str) -> list[Value]:
-        for module in source.imports.wildcards:
-            found = self._modules.find(source, module)
-            if found and (values := self._member(found, name)):
-                return values
-        return []
-
-    def _module_member(self, module: Module, name: str) -> list[Value]:
-        if isinstance(module, Package):
-            if module.importer.family == "python":
-                return [found] if (found := self._modules.submodule(module, name)) else []
-            return [s for s in self.namesakes.in_package(module, name) if not s.definition.scope]
-        if module.family == "python":
-            inner = self._modules.submodule(module, name)
-            return self._top_level(module, name) or ([inner] if inner else [])
-        if exports := module.imports.exports.get(name):
-            values = [value for export in exports for value in self._imported(module, export)]
-            return values or list(module.named(name))
-        own = [symbol for symbol in module.named(name) if symbol.definition.parent < 0]
-        return list(own) or self._through_wildcards(module, name) or self._top_level(module, name)
-
     # Members
 
     def _member(self, owner: Value, name: str) -> list[Value]:
@@ -270,7 +195,11 @@ class Resolver:
             return [owner] if owner is Outside.LIBRARY else []
         if isinstance(owner, Symbol):
             return self._once(("member", owner, name), lambda: self._type_member(owner, name))
-        return self._once(("member", owner, name), lambda: self._module_member(owner, name))
+        found = self._exports.of(owner, name)
+        if found or isinstance(owner, Package):
+            return found
+        defaults = symbols_in(self._exports.default(owner))
+        return [member for default in defaults for member in self._member(default, name)]
 
     def _type_member(self, owner: Symbol, name: str) -> list[Value]:
         if declared := self.namesakes.declared_in(owner, name):
@@ -284,7 +213,7 @@ class Resolver:
             return []
         inherited = [self._member(base, name) for base in self.bases(owner)]
         # A library's class may have any member, so the workspace's own bases come first.
-        return next((found for found in inherited if _symbols(found)), None) or next(
+        return next((found for found in inherited if symbols_in(found)), None) or next(
             filter(None, inherited), []
         )
 
@@ -306,10 +235,6 @@ class Resolver:
             for method in self.namesakes.around(source, number)[:1]:
                 found += self._bound(method, f"{SELF}.{name}") or self._bound(method, name)
         return found
-
-
-def _symbols(values: Iterable[Value]) -> list[Symbol]:
-    return [value for value in values if isinstance(value, Symbol)]
 
 
 def _is_declared(symbol: Symbol, name: str) -> bool:

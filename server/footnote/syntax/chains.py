@@ -17,53 +17,61 @@ UNKNOWN, LITERAL, SELF, SUPER = "?", "!", "self", "super"
 MAX_CHAINS = 8
 MAX_DEPTH = 24
 
-_NAMES = frozenset(
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_NAMES = words(
     "identifier type_identifier field_identifier property_identifier package_identifier"
     " private_property_identifier shorthand_property_identifier namespace_identifier"
     " simple_identifier name constant variable constructor alias command_name module_id"
-    " this self super self_expression this_expression variable_name".split()
+    " this self super self_expression this_expression variable_name"
 )
 _SYNONYMS = {"this": SELF, "$this": SELF, "cls": SELF, "Self": SELF}
 _DOTS = frozenset((".", "?.", "->", "?->", "::", "&.", "optional_chain"))
-_CALLS = frozenset(
+_CALLS = words(
     "call call_expression new_expression invocation_expression function_call method_invocation"
     " function_call_expression member_call_expression scoped_call_expression"
-    " object_creation_expression".split()
+    " object_creation_expression"
 )
 _INDEXING = frozenset(("subscript", "subscript_expression", "index_expression"))
-_LITERALS = frozenset(
+_LITERALS = words(
     "string template_string concatenated_string interpreted_string_literal string_literal regex"
     " integer number list array dictionary set list_comprehension dictionary_comprehension"
-    " set_comprehension".split()
+    " set_comprehension"
 )
 _CONTAINERS = frozenset(("array_type", "tuple_type"))
-_OPAQUE = frozenset(
+_OPAQUE = words(
     "lambda arrow_function function_expression func_literal object object_type comment"
-    " comparison_operator not_operator literal_type struct_type interface_type".split()
+    " comparison_operator not_operator literal_type struct_type interface_type"
 )
 # The one field that decides what these are.
 _DECIDED_BY = {
     **dict.fromkeys(
-        "composite_literal type_assertion_expression type_conversion_expression cast_expression"
-        " parameter_declaration struct_expression".split(),
+        words(
+            "composite_literal type_assertion_expression type_conversion_expression"
+            " cast_expression parameter_declaration struct_expression"
+        ),
         "type",
     ),
     "map_type": "value",
     "slice_expression": "operand",
 }
 # Built-in functions that hand back their argument's type, or a collection of it.
-_TRANSPARENT = frozenset(
-    b"new make append cast list tuple sorted reversed enumerate zip iter next type copy".split()
+_TRANSPARENT = words(
+    "new make append cast list tuple sorted reversed enumerate zip iter next type copy"
 )
-_DOTTED = re.compile(r"[A-Za-z_][\w.]*")
+_DOTTED = re.compile(r"[A-Za-z_]\w*(?:\.\w+)*")
+_PARTS = re.compile(r"[^.:]+")
 
 
 def name_of(node: Node) -> str | None:
     """The name that this node is, if it is one."""
     if node.type not in _NAMES or not node.is_named or not (text := node.text):
         return None
-    name = text.decode(errors="replace").replace("::", ".")
-    return _SYNONYMS.get(name, name)
+    name = ".".join(_PARTS.findall(text.decode(errors="replace")))
+    return _SYNONYMS.get(name, name) or None
 
 
 def member_of(children: list[Node]) -> int:
@@ -100,8 +108,8 @@ def chains_of(node: Node | None, is_type: bool = False, depth: int = MAX_DEPTH) 
         receivers = chains_of(children[0], is_type, depth) or [(UNKNOWN,)]
         return [(*chain, name, *call) for chain in receivers]
     if call:
-        if named[0].type == "identifier" and named[0].text in _TRANSPARENT:
-            return chains_of(named[-1], named[0].text == b"cast", depth)
+        if (callee := name_of(named[0])) in _TRANSPARENT:
+            return chains_of(named[-1], callee == "cast", depth)
         return [(*chain, CALL) for chain in chains_of(named[0], False, depth)]
     if kind in _INDEXING and not is_type:
         return [(*chain, ELEMENT) for chain in chains_of(named[0], False, depth)]
@@ -117,4 +125,4 @@ def chains_of(node: Node | None, is_type: bool = False, depth: int = MAX_DEPTH) 
 def quoted_type(string: Node) -> list[Chain]:
     """The names in an annotation that Python lets one write as a string."""
     names = _DOTTED.findall((string.text or b"")[:400].decode(errors="replace"))
-    return [tuple(name.strip(".").split(".")) for name in names[:MAX_CHAINS]]
+    return [tuple(name.split(".")) for name in names[:MAX_CHAINS]]

@@ -41,7 +41,8 @@ _ITEM = re.compile(r"(?:type\s++(?=[\w$]))?([\w$.*]++)(?:(?:\s++as\s++|\s*+:\s*+
 _COMMENT = re.compile(r"#.*|//.*|/\*.{0,200}?\*/")
 _BRACES = r"\{[^{}]{0,20000}+\}"
 _JS = re.compile(
-    rf"\n[ \t]*+(import|export)\s++(?:type\s++)?([\w$]++\s*+,?\s*+)??({_BRACES}|\*(?: as [\w$]++)?)?"
+    r"\n[ \t]*+(import|export)\s++(?:type\s++)?([\w$]++\s*+,?\s*+)??"
+    rf"({_BRACES}|\*(?: as [\w$]++)?)?"
     r"""\s*+(?:from\s*+["']([^"'\n]++)["']|(?<=\})|(?<=\}\n))"""
 )
 _REQUIRE = re.compile(r"""= ?(?:await import|require)\(["']([^"'\n]++)["']\)(?:\.([\w$]++))?""")

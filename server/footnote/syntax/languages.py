@@ -36,7 +36,8 @@ _SIGNED = r"\)[^\n(){};]{0,200}+(?:\n[ \t]*+)?"
 _PARAMETERS = r"[^\n({]{0,200}+\((?:[^(){}]|\([^(){}]{0,200}+\)){0,600}+\)[^\n{]{0,200}+"
 _JS = Language(
     "javascript", "js jsx mjs cjs", SLASHES, 14, "ecmascript javascript", family="js",
-    body_after=r"\)(?::[^\n(){};]{0,200}+| =>)?+ ?+", nested="function|=> {| = (| = async|class |return {\n",
+    body_after=r"\)(?::[^\n(){};]{0,200}+| =>)?+ ?+",
+    nested="function|=> {| = (| = async|class |return {\n",
 )  # fmt: skip
 _TS = replace(
     _JS, name="typescript", endings="ts mts cts", depth=12, queries="ecmascript typescript",
@@ -51,7 +52,10 @@ _ROWS = (
     Language("go", "go", SLASHES, 4, body_after=r"\n(?:func|var|\)) .*(?=\{\n)"),
     Language("rust", "rs", SLASHES, 8, body_after=r"fn [^{};]{0,1000}+", nested="fn "),
     Language("java", "java", SLASHES, 8, family="jvm", body_after=_SIGNED, nested="public "),
-    Language("c", "c h", SLASHES, 8, family="c", body_after=_SIGNED + "|= "),
+    Language(
+        "c", "c h", SLASHES, 8, family="c",
+        body_after=_SIGNED + r"|= |struct (?:\w++ )?", nested="#define|enum {",
+    ),
     Language(
         "cpp", "cc cpp cxx c++ hh hpp hxx h++ ipp tpp inl cu cuh", SLASHES, 14, "c cpp",
         family="c", body_after=_SIGNED + "|= ", nested="public:",

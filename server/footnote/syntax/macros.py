@@ -22,6 +22,9 @@ _TRAILING = re.compile(
     rb" __(?:packed|read_mostly|init(?:data|const)|ro_after_init|maybe_unused|aligned\(\w++\)"
     rb"|_*+cacheline\w++)(?=;| =)"
 )
+_ATTRIBUTE = re.compile(rb"__attribute__ ?\(\((?:[^()\n]|\([^()\n]{0,99}+\)){0,200}+\)\)")
+# As in `static void printflike(1, 2) name(...)`.
+_NUMBERED = re.compile(rb" \w++\(\d++, ?\d++\)(?=\s\*?\w)")
 
 # Macros such as `cfg_if! { ... }` wrap ordinary items, which an `extern` block may hold too.
 _ITEM_MACRO = re.compile(
@@ -34,7 +37,9 @@ def without_macros(source: bytes, language: str) -> bytes:
     if language in ("c", "cpp"):
         source = _LONG_DEFINE.sub(_empty_define, source)
         source = _WRAPPER.sub(rb"\n\1", _DEFINER.sub(_plain_function, b"\n" + source))
-        return _TRAILING.sub(b"", _MACRO.sub(_drop_annotation, source))[1:]
+        for annotation in (_TRAILING, _ATTRIBUTE, _NUMBERED):
+            source = annotation.sub(b"", source)
+        return _MACRO.sub(_drop_annotation, source)[1:]
     if language == "rust":
         return _ITEM_MACRO.sub(b"\nextern {", b"\n" + source)[1:]
     if language == "bash":
@@ -58,12 +63,15 @@ def _bats_function(header: re.Match[bytes]) -> bytes:
 def _drop_annotation(macro: re.Match[bytes]) -> bytes:
     """Nothing for an annotation, such as `EXPORT` or `__init`, and the word itself otherwise."""
     source, (start, end) = macro.string, macro.span()
-    _, newline, before = source[max(0, start - 80) : start].rpartition(b"\n")
+    above, newline, before = source[max(0, start - 80) : start].rpartition(b"\n")
     if b"#" in before:
         return macro[0]
-    if newline and not before and source[end] == ord("\n"):
-        # Alone on its line, it is an annotation unless it is the type of the function below.
-        return macro[0] if _NAME.match(source, end) else b""
+    if newline and not before.strip() and source[end] == ord("\n"):
+        # Alone on its line, it is an annotation, unless it ends a list or is the type of the
+        # function below.
+        ends_statement = above.rstrip().endswith((b";", b"{", b"}", b"*/")) or b"," not in above
+        is_kept = _NAME.match(source, end) or (before and not ends_statement)
+        return macro[0] if is_kept else b""
     is_annotation = (
         _TYPE_AND_NAME.match(source, end)
         or (before.endswith((b"class ", b"struct ")) and _CLASS_NAME.match(source, end))

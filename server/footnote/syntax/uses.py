@@ -16,6 +16,7 @@ from footnote.syntax.chains import (
     member_of,
     name_of,
     quoted_type,
+    words,
 )
 from footnote.syntax.grammars import parse
 from footnote.syntax.languages import LANGUAGES
@@ -47,9 +48,9 @@ _BINDERS: dict[str, tuple[str | int, ...]] = {
 }
 _LOOPS = frozenset(("for_statement", "for_in_clause", "for_in_statement", "range_clause"))
 _PARAMETER_LISTS = frozenset(("parameters", "lambda_parameters", "formal_parameters"))
-_HERITAGE = frozenset(
+_HERITAGE = words(
     "class_heritage extends_type_clause superclass super_interfaces base_list base_clause"
-    " base_class_clause extends_clause delegation_specifiers inheritance_specifier".split()
+    " base_class_clause extends_clause delegation_specifiers inheritance_specifier"
 )
 _ALIASES = {
     "class_definition": "superclasses",
@@ -75,6 +76,8 @@ class Use:
     is_call: bool = False
     # It follows `struct`, `union` or `enum`, so no function of that name is meant.
     is_tag: bool = False
+    # A dot follows it.
+    is_receiver: bool = False
 
 
 class Fragment:
@@ -117,7 +120,7 @@ class Fragment:
             receivers = [tuple(outer)]
         after = self._source[node.end_byte : node.end_byte + 2].lstrip(b" ")
         is_call = after.startswith((b"(", b"!(", b"{")) or node.type == "command_name"
-        return Use(name, tuple(receivers), line, is_call, parent in _TAGGED)
+        return Use(name, tuple(receivers), line, is_call, parent in _TAGGED, after.startswith(b"."))
 
     @cached_property
     def bindings(self) -> dict[str, list[Chain]]:

@@ -19,6 +19,10 @@
 
 (program (lexical_declaration (variable_declarator name: (identifier) @name) @variable))
 (program (variable_declaration (variable_declarator name: (identifier) @name) @variable))
+(program
+  (expression_statement
+    (assignment_expression
+      left: (member_expression object: (_) @scope property: (_) @name)) @variable))
 (export_statement declaration: (_ (variable_declarator name: (identifier) @name) @variable))
 (export_statement "default" @name value: (_)) @variable
 
