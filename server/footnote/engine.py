@@ -20,8 +20,6 @@ from footnote.index.words import load_lexicon
 from footnote.retrieval.retriever import DocumentRetriever, checked
 from footnote.retrieval.sources import Found
 from footnote.settings import Settings, config_file
-from footnote.syntax.languages import language_of
-from footnote.syntax.parse import outline
 from footnote.workspace.document import Document, Selection
 
 if TYPE_CHECKING:
@@ -164,7 +162,7 @@ class Engine:
             raise FootnoteError(f"{document.path} has no {lines}: its lines are 1-{count}.")
         start, end = min(start, count), min(end, count)
         if place.is_cursor:
-            parsed = outline(document.text, language_of(document.path))
+            parsed = self._index.outline(document)
             around = parsed.enclosing(start, end)
             if chunk := around or next((c for c in parsed.chunks if c.end >= start), None):
                 start, end = chunk.start, chunk.end
@@ -303,8 +301,9 @@ def clear_cache(vectors: bool = False) -> int:
     """Remove the index, and the paid vectors if asked. Answers stay. Gives the bytes freed."""
     folders = storage.cache_folder(), storage.data_folder()
     before = sum(map(storage.folder_bytes, set(folders)))
-    for index in storage.cache_folder().glob("index-*"):
-        shutil.rmtree(index, ignore_errors=True)
+    # By name, in case the user has made one folder serve as both.
+    for folder in *storage.cache_folder().glob("index-*"), storage.cache_folder() / "pages":
+        shutil.rmtree(folder, ignore_errors=True)
     if vectors:
         clear_vectors()
     return max(0, before - sum(map(storage.folder_bytes, set(folders))))

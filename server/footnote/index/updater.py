@@ -16,6 +16,9 @@ from footnote.index.layers import Layers
 from footnote.index.segment import Segment, merge
 from footnote.index.snapshot import Layer, Snapshot
 from footnote.settings import Settings
+from footnote.syntax.languages import language_of
+from footnote.syntax.outline import Outline
+from footnote.syntax.parse import outline
 from footnote.text import Unreadable, digest, normalise
 from footnote.workspace.document import Document
 from footnote.workspace.files import check_text, read_text
@@ -138,8 +141,15 @@ class Index:
             else:
                 raise Unreadable("it is not open")
         except Unreadable as reason:
-            raise FootnoteError(f"Cannot read {name}: {reason}.") from None
+            raise Unreadable(f"Cannot read {name}: {reason}.") from None
         return Document(location.uri if location else uri, name, text)
+
+    def outline(self, document: Document) -> Outline:
+        """The stored one, unless the text is not in the latest snapshot."""
+        snapshot = self._current[1] if self._current else self.saved()
+        if (file := snapshot.file(document.uri)) and file.digest == digest(document.raw):
+            return snapshot.outline(file)
+        return outline(document.text, language_of(document.path))
 
     def _exclusions(self, file: Path, location: Location) -> list[Exclusion | None]:
         """A file reached through a link is judged both as it was named and as it really is."""

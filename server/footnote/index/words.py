@@ -24,9 +24,7 @@ _VALUE = TOKEN - 1
 _WORD_BYTES = b"_\1" + bytes(b for b in range(256) if b > 127 or chr(b).isalnum())
 _TO_SPACES = bytes(b if b in _WORD_BYTES else 32 for b in range(256))
 _ASCII_NAME = re.compile(r"\w+", re.ASCII)
-_ASCII_WORD = re.compile(
-    r"0[xX][0-9A-Za-z]+|[A-Z]{2,}s(?![a-z])|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+"
-)
+_ASCII_WORD = re.compile(r"0[xX][^\W_]+|[A-Z]{2,}s(?![a-z])|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: words are not (only) parted by spaces.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _ANY_RUN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff])+)")

@@ -25,6 +25,7 @@ from footnote.retrieval.intent import mentioned_roles, role_asked_for
 MOST_WORDS = 64
 # The halves of a run-together word, such as "lockfile", count for this much of a word.
 PIECE_WEIGHT = 0.4
+WEAK_WEIGHT = 1
 
 _STOP_WORDS = frozenset(
     re.findall(
@@ -37,6 +38,20 @@ _STOP_WORDS = frozenset(
         will with within without would you your""",
     )
 )
+# People use these to talk about any code, so they say little about which.
+_WEAK_TERMS = {
+    word_term(word)
+    for word in re.findall(
+        r"\w+",
+        """actual affect approach architectural architecture behavior behaviour better bug cause
+        class code codebase correctly design different ensure exist explain fix framework function
+        impact implement implementation improve instead issue logic mechanism method multiple
+        pattern problem proper properly purpose relationship responsibility see specific strategy
+        support system use work""",
+    )
+}
+# These name the job when they come first, and not its subject.
+_TASK_TERMS = set(map(word_term, ("add", "allow", "avoid", "change", "make", "remove", "update")))
 # Quoted, qualified or called.
 _WRITTEN_AS_CODE = re.compile(r"(?<=[`.:#>])\w+|\w+(?=\(|\.\w|::)")
 
@@ -74,7 +89,10 @@ def parse(text: str, model: LocalModel) -> Query:
     chosen: dict[int, tuple[str, float, int]] = {}
     for place, word in enumerate(words):
         term = _word(word, model).term
-        chosen.setdefault(term, (word, counts[term] ** 0.5, place))
+        is_weak = term in _WEAK_TERMS or (place == 0 and term in _TASK_TERMS)
+        chosen.setdefault(
+            term, (word, counts[term] ** 0.5 * (WEAK_WEIGHT if is_weak else 1), place)
+        )
     for place, word in enumerate(words):
         for piece in _word(word, model).halves:
             chosen.setdefault(_word(piece, model).term, (piece, PIECE_WEIGHT, place))

@@ -72,7 +72,7 @@ class DocumentRetriever:
         packer = Packer(int(budget * RELATED_SHARE))
         query = question
         if selection:
-            nearby = related(self.snapshot, selection)
+            nearby = related(self.snapshot, selection, budget=packer.room)
             for passage in nearby:
                 packer.add(passage)
             # "What does this do?" says nothing to search for, but the name of "this" does.
