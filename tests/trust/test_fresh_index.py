@@ -155,7 +155,9 @@ def test_the_index_equals_a_fresh_one():
     run_state_machine_as_test(
         Workspace,
         settings=settings(
-            max_examples=examples, stateful_step_count=30, suppress_health_check=list(HealthCheck),
+            max_examples=examples,
+            stateful_step_count=30,
+            suppress_health_check=list(HealthCheck),
             # Threads make a failure too hard to repeat for shrinking to pay.
             phases=[Phase.generate],
         ),

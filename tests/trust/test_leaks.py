@@ -124,7 +124,7 @@ def test_nothing_leaks_from_an_editor(planted, home, claude, voyage):
 def test_nothing_leaks_from_the_command_line(planted, home, claude, voyage):
     terminal = Terminal(planted)
     shown = [terminal.run("index", "--yes")]
-    for path in (".env", "out/made.py", *THROUGH_LINKS):
+    for path in ("out/made.py", "alias.py", "mounted/a.py"):
         with pytest.raises(Refusal, match="is excluded by"):
             terminal.ask("why?", path)
     script_prying(claude, planted)

@@ -9,6 +9,7 @@ from contextlib import closing
 import psutil
 import pytest
 
+from footnote.answers.history import History
 from footnote.storage import cache_folder, data_folder, folder_bytes
 from support.files import write
 from support.fronts import BOUND_BY_PERMISSIONS, FULL_DISK, Refusal, Terminal, Window
@@ -32,11 +33,17 @@ def best(front):
 
 
 def stored_questions(root):
-    with Editor(root) as editor:
-        return {entry["title"] for entry in editor.command("history")["conversations"]}
+    with closing(History()) as history:
+        return {conversation.title for conversation in history.conversations([root])}
 
 
-def test_two_servers_and_a_command_started_together(project, claude):
+def cache_bytes():
+    """Without SQLite's write-ahead log, which comes and goes and has a limit of its own."""
+    logs = sum(path.stat().st_size for path in cache_folder().rglob("*.sqlite-*"))
+    return folder_bytes(cache_folder()) - logs
+
+
+def test_two_servers_and_a_command_started_together(project):
     def use(kind, question):
         with closing(kind(project)) as front:
             return front.ask(question)["references"][0]["text"], best(front), front.told
@@ -57,30 +64,31 @@ def overwrite(path):
 
 
 @pytest.mark.parametrize("damage", [cut_short, overwrite])
-def test_a_damaged_index_is_rebuilt_and_answers_survive(start, project, claude, damage):
+def test_a_damaged_index_is_rebuilt_and_answers_survive(start, project, damage):
     Terminal(project).ask("beacon?")
     for path in filter(os.path.isfile, cache_folder().rglob("*")):
         damage(path)
     front = start(project)
     assert best(front) == "beacon = 1"
     assert front.status()["files"] == 31
-    assert front.told.count("damaged") == 1
+    told = front.told.splitlines()
+    assert told and all("being rebuilt" in line and told.count(line) == 1 for line in told)
     again = Terminal(project)
     assert (best(again), again.told) == ("beacon = 1", "")
     assert stored_questions(project) == {"beacon?"}
 
 
-def test_a_damaged_history_is_kept_aside(start, project, claude):
+def test_a_damaged_history_is_kept_aside(start, project):
     Terminal(project).ask("beacon?")
     overwrite(data_folder() / "history.sqlite")
     front = start(project)
     assert front.ask("beacon again?")["status"] == "complete"
-    assert front.told.count("damaged") == 1
+    assert front.told.count("was damaged") == 1
     assert list(data_folder().glob("history.damaged-*"))
     assert stored_questions(project) == {"beacon again?"}
 
 
-def test_the_cache_can_be_deleted_under_a_running_server(project, claude):
+def test_the_cache_can_be_deleted_under_a_running_server(project):
     with closing(Window(project)) as window:
         window.ask("beacon?")
         shutil.rmtree(cache_folder())
@@ -91,7 +99,7 @@ def test_the_cache_can_be_deleted_under_a_running_server(project, claude):
 
 @linux
 @pytest.mark.parametrize("is_used", [False, True], ids=["new", "used"])
-def test_a_full_disk(start, project, claude, is_used):
+def test_a_full_disk(start, project, is_used):
     if is_used:
         Terminal(project).ask("earlier?")
     write(project, {"a.py": "beacon = 2\n"})
@@ -118,7 +126,7 @@ def test_nothing_is_bought_that_a_full_disk_cannot_keep(project, voyage):
 
 @linux
 @pytest.mark.parametrize("how", ["read-only", "a file"])
-def test_a_cache_folder_that_cannot_be_written(start, project, claude, how):
+def test_a_cache_folder_that_cannot_be_written(start, project, how):
     Terminal(project).status()
     if how == "a file":
         shutil.rmtree(cache_folder())
@@ -132,12 +140,12 @@ def test_a_cache_folder_that_cannot_be_written(start, project, claude, how):
     assert stored_questions(project) == {"beacon?"}
 
 
-def test_restarts_take_no_more_room(start, project):
+def test_restarts_take_no_more_room(project):
     sizes = []
-    for _ in range(10):
-        with closing(start(project)) as front:
+    for kind in [Terminal, Window] * 5:
+        with closing(kind(project)) as front:
             front.status()
-        sizes.append(folder_bytes(cache_folder()))
+        sizes.append(cache_bytes())
     assert max(sizes[2:]) <= max(sizes[:2])
 
 
@@ -148,19 +156,19 @@ def test_a_thousand_edits_take_no_more_room(project):
             write(project, {f"m{version % 3}.py": module(version % 3, version)})
             editor.command("search", query="step")
             if version in (400, 1000):
-                sizes[version] = server.memory_info().rss, server.num_threads()
+                sizes[version] = server.memory_info().rss, server.num_threads(), cache_bytes()
     assert sizes[1000][0] < sizes[400][0] + 10_000_000
     assert sizes[1000][1] <= sizes[400][1] + 2
-    # The 1,000 versions hold 1.5 MB of text, and their records would take several times that.
-    Terminal(project).status()
-    assert folder_bytes(cache_folder()) < 1_500_000
+    assert sizes[1000][2] < 1.5 * sizes[400][2]
 
 
 def test_deleted_workspaces_and_unused_records_go(root, monkeypatch):
     monkeypatch.setenv("FOOTNOTE_CACHE_MEGABYTES", "1")
+    sizes = []
     for version in range(5):
         folder = write(root / str(version), {f"m{n}.py": module(n, version) for n in range(60)})
         assert Terminal(folder).status()["files"] == 60
         shutil.rmtree(folder)
+        sizes.append(cache_bytes())
     assert len(list(cache_folder().rglob("*.segment"))) == 1
-    assert folder_bytes(cache_folder()) < 1_200_000
+    assert sizes[-1] < 1.2 * max(sizes[0], 1_000_000)

@@ -47,7 +47,7 @@ _PATTERN = rf"""(?x)
         (?: :[ ]?[\w&'.\[\]<>?| ]{{1,30}}? (?=[ ]=[ ]) | [ ]string )? [ \t]{{0,40}}+
         (?P<operator>===?|!==?|=>|:=|\?=|<-|[:=])
         (?: \s{{0,80}}+ (?:[(\[]\s{{0,80}}+)? {_QUOTED}
-          | (?P<block>[ ][|>][+-]?\n)
+          | (?P<block>[ ][|>][+-]?\n | \n(?=[ ]++[^\s:\#-][^\s:]*+(?:\n|$)))
           | (?P<gap>[ \t]{{0,40}}+) (?P<bare>[^\s"'`=:{{\[(<|>\\][^\n]{{3,500}}+) )
       | > (?P<element>[^<>\n]{{4,1000}}+) </
       # A name and a value as two fields, in XML, YAML or JSON.
@@ -79,7 +79,7 @@ def _named_value(match: re.Match[str], mode: Mode) -> Iterator[Span]:
     before = line.rstrip(_NAME_CHARACTERS)
     name = line[len(before) :] + match["keyword"]
     if match["block"]:
-        values = _block(text, match.end(), before) if mode != "code" else []
+        values = _block(text, match.end(), before) if mode == "config" else []
     else:
         values = [value] if (value := _value(match, mode, before, name)) else []
     for (start, end), doubtful in values:
@@ -130,7 +130,8 @@ def _bare_value(match: re.Match[str], mode: Mode, before: str, inside: str) -> V
     if rest[0] in "!&*" and operator == ":":  # A tag, an anchor or an alias in YAML.
         return None
     # One of several pairs, as in a connection string, a query or a command line.
-    is_pair = is_tight and (before.endswith((";", "?", "&")) or (mode == "code" and "=" in before))
+    has_neighbour = before.endswith((";", "?", "&")) or re.match(r"[^\s;&]+[;&][\w ]+=", rest)
+    is_pair = is_tight and bool(has_neighbour or (mode == "code" and "=" in before))
     if mode == "config" and starts_line and not inside:
         value = re.split(r"\s" if is_tight else r"\s[#;]|\s\\$", rest, maxsplit=1)[0].rstrip(" \t,")
         is_expression = value.endswith((")", "]")) or _is_path_to_secret(value)
@@ -151,7 +152,7 @@ def _is_path_to_secret(value: str) -> bool:
 
 
 def _block(text: str, start: int, before: str) -> list[Value]:
-    """The lines of a YAML block scalar."""
+    """The lines of a YAML value that starts below its name."""
     deeper = re.compile(rf"[ ]{{{len(before) + 1},}}+([^\n]+)\n?")
     spans: list[Value] = []
     while len(spans) < 200 and (line := deeper.match(text, start)):
@@ -181,7 +182,8 @@ def _is_secret(name: str, value: str, doubtful: bool) -> bool:
         last = phrase.rpartition(" ")[2]
         shortest = 6 if phrase == "pass" or last == "pwd" else 16
         may_be = last in ("pass", "pwd", "token") or name.endswith("_KEY")
-        return may_be and not doubtful and len(value) >= shortest and is_mixed(value)
+        is_word = len(value) >= shortest and is_mixed(value) and "[" not in value
+        return may_be and is_word and not doubtful
     if doubtful or _ABOUT.search(phrase):
         return len(value) >= 6 and is_mixed(value)
     if " " in value:  # A passphrase, unless it reads like a label or a sentence.

@@ -114,7 +114,7 @@ DETECTORS = (
         r"""(?x)\b(?:
             (?: (?P<bearer>(?i:bearer)) | (?P<basic>Basic) | [Tt]oken ) [ ]
           | (?P<login>curl [ ] [^\n]{0,200}? (?<=[ ])(?:-u|--user) [ ] ["']? [\w.@-]+ :
-              | (?i:identified [ ] (?:with [ ] \w+ [ ])? by) [ ] ["'] )
+              | (?: IDENTIFIED | identified (?=[^\n]{0,200}["'];) ) (?i:[ ]with[ ]\w+)? (?i:[ ]by[ ]) ["'] )
         ) (?P<value>[\w+/.~!@\#%^*-]{4,}+=*)""",
         _authorization,
     ),

@@ -7,9 +7,9 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _PLACEHOLDER = re.compile(
     r"""(?x)
       \$(?:[{(]|[A-Za-z_][A-Za-z_]*$|[A-Z_][A-Z0-9_]*$|\d$|env:|[a-z_]+(?:\.|->|\[))
-    | [\#%@]?\{.*\}$ | \{\{ | \{% | <.*>$ | <% | \[.*\]$ | \\\( | %\(\w+\)s | %\w+%?$ | @\w+@$
+    | [\#%@]?\{.*\}$ | \{\{ | \{% | <.*>$ | <% | \[.*\]$ | %\(\w+\)s | %\w+%?$ | @\w+@$
     | __\w+__$ | (?i:your|insert|enter|replace|change)(?:[-_ .]?(?i:me)$|[-_ ]|[A-Z][a-z])
-    | (.)\1*$ | .*(?:\.\.\.|…|(?i:xxxx)|\*\*\*|\$\{|\#\{|\{\{|\{\w*\}|(?i:[-_ ]here)$)
+    | (.)\1*$ | .*(?:\.\.\.|…|(?i:xxxx)|\*\*\*|\$\{|\#\{|\\\(|\{\{|\{\w*\}|(?i:[-_ ]here)$)
     """
 )
 _FILLERS = frozenset(
@@ -30,7 +30,7 @@ def is_placeholder(value: str, name: str = "") -> bool:
     """A template, a variable, a blank to fill in, or little more than the name said again."""
     if len(value) < 4 or _PLACEHOLDER.match(value):
         return True
-    if not re.fullmatch(r"[A-Za-z_\-.:/ ]+\d?", value):
+    if not re.fullmatch(r"[A-Za-z_\-.:/ ]+[\d?]?", value):
         return not any(map(str.isalnum, value))
     return set(words(value)) <= _FILLERS.union(words(name))
 
