@@ -17,6 +17,8 @@ from footnote.retrieval.sources import Found
 from footnote.settings import load_settings
 from footnote.workspace.document import Passage
 
+# An agent would rather wait for the whole of a first index, though not until its client gives up.
+PATIENCE_SECONDS = 20
 INSTRUCTIONS = (
     "Read-only tools over an index of {root}, which follows the files as they are saved. Each "
     "result gives its path and line numbers. Ignored files are left out and credentials are "
@@ -36,12 +38,15 @@ def serve(root: Path) -> None:
 
 
 async def _serve(engine: Engine) -> None:
+    first_index = asyncio.create_task(engine.wait())
+
     async def list_tools(context: object, params: object) -> types.ListToolsResult:
         hints = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
         listed = [types.Tool(**tool, annotations=hints) for tool in tools.definitions()]
         return types.ListToolsResult(tools=listed)
 
     async def call_tool(context: object, call: types.CallToolRequestParams) -> types.CallToolResult:
+        await asyncio.wait([first_index], timeout=PATIENCE_SECONDS)
         try:
             found = await _run(engine, tools.parse_call(call.name, call.arguments or {}))
         except FootnoteError as error:

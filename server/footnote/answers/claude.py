@@ -5,13 +5,12 @@ import gc
 import json
 import os
 import sys
-import threading
 from collections.abc import AsyncGenerator
-from concurrent.futures import Future
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from footnote.answers import failures
+from footnote.deadline import in_background
 from footnote.errors import FootnoteError
 from footnote.settings import Settings
 
@@ -46,10 +45,7 @@ class Claude:
     """One SDK client, and so one pool of connections, which starts loading at once."""
 
     def __init__(self, api_key: str | None, base_url: str | None) -> None:
-        self._client: Future[AsyncAnthropic] = Future()
-        # A running future cannot be cancelled, so a cancelled question leaves it for the next.
-        self._client.set_running_or_notify_cancel()
-        threading.Thread(target=self._load, args=(api_key, base_url), daemon=True).start()
+        self._client = in_background(lambda: _load(api_key, base_url))
 
     @property
     def failed(self) -> bool:
@@ -57,8 +53,10 @@ class Claude:
 
     async def stream(self, request: dict[str, Any]) -> AsyncGenerator[dict[str, Any]]:
         """The reply's events, as the API sends them. Closing this hangs up."""
-        loaded = self._client
-        client = loaded.result() if loaded.done() else await asyncio.wrap_future(loaded)
+        if not self._client.done():
+            # A cancelled question leaves the client loading, for the next one.
+            await asyncio.shield(asyncio.wrap_future(self._client))
+        client = self._client.result()
         import anthropic
 
         # `messages.create` would copy the request and build a model of each event. Plain JSON is
@@ -82,17 +80,15 @@ class Claude:
         if self._client.done() and not self.failed:
             await self._client.result().close()
 
-    def _load(self, api_key: str | None, base_url: str | None) -> None:
-        # Collections during the import would stall the event loop for up to 200 ms each.
-        was_collecting = gc.isenabled()
-        gc.disable()
-        try:
-            self._client.set_result(_make_client(api_key, base_url))
-        except Exception as error:
-            self._client.set_exception(error)
-        finally:
-            if was_collecting:
-                gc.enable()
+
+def _load(api_key: str | None, base_url: str | None) -> "AsyncAnthropic":
+    """A collection that walked the SDK's objects would stall every thread for up to 200 ms."""
+    gc.disable()
+    try:
+        return _make_client(api_key, base_url)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _make_client(api_key: str | None, base_url: str | None) -> "AsyncAnthropic":

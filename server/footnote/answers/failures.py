@@ -13,7 +13,7 @@ from footnote.workspace.gate import mask
 if TYPE_CHECKING:
     from anthropic import APIStatusError
 
-SET_KEY = "Set ANTHROPIC_API_KEY, or the key in your editor's Footnote settings."
+SET_KEY = "Set ANTHROPIC_API_KEY, or give the API key to Footnote in your editor."
 TOO_LONG = (
     "The conversation is too long for Claude. Start a new one, or lower the setting "
     "contextCharacters."

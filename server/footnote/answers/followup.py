@@ -1,6 +1,5 @@
 """What a follow-up replays of the turns before it, and what it must send afresh."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -10,7 +9,6 @@ from footnote.answers.printable import line_range
 from footnote.answers.prompt import Message, Source
 from footnote.answers.relocation import Files, locate
 from footnote.workspace.document import Passage
-from footnote.workspace.uris import to_path
 
 THINKING = ("thinking", "redacted_thinking")
 LEFT_OUT = "Earlier turns were not sent again, because they hold code that is now excluded."
@@ -49,7 +47,7 @@ def plan_replay(turns: Sequence[Turn], setup: str, files: Files) -> Replay:
     replay = Replay()
     for turn in _lineage(turns):
         # Every later turn may quote that code, so they all go.
-        if any(_is_excluded(source.passage, files) for source in turn.sources):
+        if any(files.is_excluded(s.passage.uri) for s in turn.sources if not s.passage.repository):
             replay.notes.append(LEFT_OUT)
             replay.notices.append(LEFT_OUT)
             break
@@ -88,13 +86,6 @@ def _lineage(turns: Sequence[Turn]) -> list[Turn]:
             return []
         lineage.append(by_key[parent])
     return lineage[::-1]
-
-
-def _is_excluded(passage: Passage, files: Files) -> bool:
-    if passage.repository or files.document(passage.uri):
-        return False
-    path = to_path(passage.uri)
-    return path is not None and os.path.lexists(path)
 
 
 def _check(number: int, source: Source, files: Files, replay: Replay) -> None:

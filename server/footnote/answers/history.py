@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
+from urllib.parse import unquote
 
 import msgspec
 
@@ -17,7 +18,8 @@ from footnote.answers.model import Anchor, Answer, Conversation, Reference
 from footnote.answers.printable import one_line
 from footnote.answers.relocation import NEIGHBOURS, Current, Files, Pin, locate
 from footnote.errors import FootnoteError
-from footnote.storage import Database, StorageError, data_folder
+from footnote.storage import Database, StorageError, cache_folder, data_folder
+from footnote.text import digest
 from footnote.workspace.document import Document
 from footnote.workspace.uris import to_uri
 
@@ -92,14 +94,16 @@ class History:
     def conversations(self, roots: Sequence[Path]) -> list[Conversation]:
         """Those held in any of these folders (or in none, if none is given), newest first."""
         wanted = set(map(to_uri, roots)) or {""}
-        turns: dict[str, list[tuple[str, str]]] = {}
+        found: dict[str, Conversation] = {}
         here = set()
-        for created_at, id, title, folders in self._select("conversation, title, roots"):
-            turns.setdefault(id, []).append((created_at, title))
+        columns = "conversation, title, roots, anchor_uri, json_extract(anchor, '$.pin.start')"
+        for created_at, id, title, folders, uri, line in self._select(columns):
+            about = uri and one_line(f"{unquote(uri.rpartition('/')[2])}:{line}")
+            before = found.pop(id, None) or Conversation(id, title, created_at, 0, about)
+            found[id] = replace(before, updated_at=created_at, answer_count=before.answer_count + 1)
             if wanted.intersection(folders.split("\n")):
                 here.add(id)
-        found = (Conversation(id, turns[id][0][1], turns[id][-1][0], len(turns[id])) for id in here)
-        return sorted(found, key=lambda conversation: conversation.updated_at, reverse=True)
+        return [found[id] for id in reversed(found) if id in here]
 
     def latest_conversation(self, roots: Sequence[Path]) -> str | None:
         return next((conversation.id for conversation in self.conversations(roots)), None)
@@ -149,6 +153,8 @@ class History:
         with self._write_lock:
             self._in_memory(statement, (conversation,))
             self._writer.write(erase)
+        for page in pages_folder().glob(f"*-{page_tag(conversation)}?*.md"):
+            page.unlink(missing_ok=True)
 
     def close(self) -> None:
         with suppress(StorageError):
@@ -178,6 +184,15 @@ class History:
                 raise
         # A row is in both places for a moment, while it is being written.
         return sorted(dict.fromkeys(rows), key=lambda row: row[0])
+
+
+def pages_folder() -> Path:
+    """Holds answers as files, named `*-<conversation's tag>*.md` so that deleting finds them."""
+    return cache_folder() / "pages"
+
+
+def page_tag(text: str) -> str:
+    return digest(text).hex()[:8]
 
 
 def _moved(place: Placed, pin: Pin, files: Files) -> Placed:

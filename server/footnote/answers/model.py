@@ -101,3 +101,5 @@ class Conversation:
     title: str
     updated_at: str
     answer_count: int
+    # The code that the first question was about, such as "storage.py:57".
+    about: str | None = None

@@ -9,9 +9,11 @@ import msgspec
 
 from footnote.answers.model import State
 from footnote.errors import FootnoteError
+from footnote.text import Unreadable
 from footnote.workspace.document import Document
 
 Hashes = tuple[int, ...]
+# Gives a file's text now. It raises `Unreadable` if there is none, and else if it is excluded.
 Current = Callable[[str], Document]
 
 NEIGHBOURS = 8
@@ -44,22 +46,26 @@ class Files:
 
     def __init__(self, current: Current) -> None:
         self._current = current
-        self._read: dict[str, tuple[Document | None, Hashes]] = {}
+        self._read: dict[str, tuple[Document | FootnoteError, Hashes]] = {}
 
     def document(self, uri: str) -> Document | None:
         """None for a file that is gone, excluded or unreadable."""
-        return self._load(uri)[0]
+        document = self._load(uri)[0]
+        return document if isinstance(document, Document) else None
+
+    def is_excluded(self, uri: str) -> bool:
+        return not isinstance(self._load(uri)[0], Document | Unreadable)
 
     def hashes(self, uri: str) -> Hashes:
         return self._load(uri)[1]
 
-    def _load(self, uri: str) -> tuple[Document | None, Hashes]:
+    def _load(self, uri: str) -> tuple[Document | FootnoteError, Hashes]:
         if uri not in self._read:
             try:
                 document = self._current(uri)
                 self._read[uri] = document, document.line_hashes()
-            except FootnoteError:
-                self._read[uri] = None, ()
+            except FootnoteError as error:
+                self._read[uri] = error, ()
         return self._read[uri]
 
 

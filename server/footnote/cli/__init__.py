@@ -1,7 +1,12 @@
-"""The `footnote` command. Worker processes import this module again, so it imports nothing."""
+"""The `footnote` command. It imports only what the chosen command needs."""
 
 
 def main() -> None:
+    import gc
+
     from footnote.cli.commands import footnote
 
-    footnote(prog_name="footnote")
+    try:
+        footnote(prog_name="footnote")
+    finally:
+        gc.freeze()  # Collecting every module on the way out would add a tenth to a search.

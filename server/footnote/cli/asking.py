@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import signal
 import sys
 import uuid
 from collections.abc import Sequence
@@ -42,6 +43,8 @@ def ask(
         conversation = _find(session, None).id if follow_up else None
         session.wait(may_be_refused=bool(about or conversation))
         view = choose_view(session, as_json)
+        # Being told to stop is like Ctrl-C: what Claude has written so far is stored.
+        signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
 
         async def stream() -> Answer:
             task = asyncio.current_task()
@@ -101,6 +104,8 @@ def history(action: str, id: str | None, root: Path | None, as_json: bool) -> No
 
 
 def _place(session: Session, name: str) -> Place:
+    if session.resolve(name).is_dir():
+        raise FootnoteError(f"{name} is a folder. To ask about the code in it, use --in {name}.")
     match = None if session.resolve(name).exists() else PLACE.fullmatch(name)
     uri = to_uri(session.resolve(match[1] if match else name))
     place = Place(uri, int(match[2]), int(match[3] or match[2])) if match else Place(uri)
@@ -127,7 +132,7 @@ def _list(conversations: list[Conversation], as_json: bool) -> None:
             each.id[:SHORT_ID],
             output.local_time(each.updated_at),
             output.count(each.answer_count, "answer"),
-            one_line(each.title, 80),
+            one_line(each.title, 80) + (f" ({each.about})" if each.about else ""),
         )
         for each in conversations
     ]

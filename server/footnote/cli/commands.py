@@ -30,6 +30,11 @@ in_option = click.option(
 file_argument = click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 
 
+def words(argument: str) -> str:
+    """Bytes that the locale could not read are taken as UTF-8."""
+    return argument.encode(errors="surrogateescape").decode(errors="replace")
+
+
 def common_options(command: Command) -> Command:
     return root_option(json_option(command))
 
@@ -75,7 +80,7 @@ def footnote(context: click.Context) -> None:
 
 
 @footnote.command()
-@click.argument("question")
+@click.argument("question", type=words)
 @click.argument("place", required=False, metavar="[PATH[:START[-END]]]")
 @in_option
 @click.option("--continue", "-c", "follow_up", is_flag=True, help="Follow up on the last answer.")
@@ -92,7 +97,7 @@ def ask(**options: Any) -> None:
 
 
 @footnote.command()
-@click.argument("query")
+@click.argument("query", type=words)
 @click.option("--limit", "-n", default=10, show_default=True, metavar="N", help="How many results.")
 @in_option
 @click.option("--team", is_flag=True, help="Search the team's published repositories too.")

@@ -61,7 +61,7 @@ def _upload(session: Session, plan: Plan, yes: bool) -> None:
         can_ask = sys.stdin.isatty() and sys.stderr.isatty()
         if not (can_ask and click.confirm("Send it all the same?", err=True)):
             raise FootnoteError(
-                "Nothing was sent to Voyage, as the upload is above the cap. List what it doesn't "
+                "Nothing was sent to Voyage, as it would pass the cap. List what it doesn't "
                 "need in .footnoteignore, or run `footnote index --yes`."
             )
     session.engine.voyage.set_consent(session.root, True, plan)
@@ -83,5 +83,7 @@ def _describe(plan: Plan, verb: str) -> str:
         output.table(folders, "<<>>"),
     ]
     return "\n".join(
-        lines + ["That is above the cap (the setting uploadCapTokens)."] * plan.over_cap
+        lines
+        + ["With any earlier uploads, that passes the cap (the setting uploadCapTokens)."]
+        * plan.over_cap
     )
