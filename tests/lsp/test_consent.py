@@ -1,7 +1,7 @@
 import pytest
 
-from support.lsp import NO_REPLY, Editor
-from support.voyage import VoyageStandIn
+from support.lsp import NO_REPLY, UNSUPPORTED, Editor
+from support.voyage import VoyageStandIn, refuse
 
 PROMPT = "window/showMessageRequest"
 
@@ -53,3 +53,17 @@ def test_anything_but_yes_sends_nothing_and_does_not_nag(project, voyage, reply)
         editor.wait_for("footnote/status", lambda status: status["files"] == 4)
         assert editor.command("search", query="backoff")["passages"]
     assert len(editor.params_of(PROMPT)) == 1 and not voyage.requests
+
+
+def test_an_editor_with_no_prompts_is_told_another_way(project, voyage):
+    with start(project, voyage, lambda _: UNSUPPORTED) as editor:
+        assert "footnote index" in editor.wait_for("window/showMessage")["message"]
+    assert not voyage.requests
+
+
+def test_a_refused_key_is_shown_and_search_goes_on(project, voyage):
+    voyage.script.append(refuse(401))
+    with start(project, voyage, lambda prompt: prompt["actions"][0]) as editor:
+        error = wait_for_state(editor, "error")["voyage"]["error"]
+        assert editor.command("search", query="backoff")["passages"]
+        assert editor.messages == [error]

@@ -12,7 +12,7 @@ from footnote.lsp.actions import question_in
 from footnote.workspace.uris import to_path
 from support.claude import Failure, Reply, Text
 from support.files import write
-from support.lsp import BACKOFF, RETRY, Editor, ServerError, at, position, uri
+from support.lsp import BACKOFF, RETRY, UNSUPPORTED, Editor, ServerError, at, position, uri
 
 OPENERS = ["#", "//", "///", "//!", "--", ";;", "%", "'", '"', "!", "REM", "dnl", "*", "..", "#'"]
 HOSTILE = "<img src=x> ![i](http://e.test/i) [c](command:quit) https://e.test \x1b[31m `"
@@ -86,6 +86,9 @@ def test_a_comment_asks_and_its_page_opens_references_and_follows_up(editor, pro
     claude.script(Reply(Text("It backs off.", cite="2**attempt")))
     answer = run(editor, actions(editor, file, 7, width=1)["Ask Claude: why is this retried"])
     assert (answer["anchor"]["startLine"], answer["anchor"]["endLine"]) == (6, 12)
+    for width, is_cursor in [(1, True), (2, False)]:
+        (about,) = actions(editor, file, 8, width)["Find related code"]["arguments"]
+        assert (about["range"]["start"] == about["range"]["end"]) == is_cursor
     page = shown(editor)
     text = page.read_text(encoding="utf-8")
     assert text.startswith("# why is this retried") and "2**attempt" in text
@@ -104,6 +107,8 @@ def test_a_comment_asks_and_its_page_opens_references_and_follows_up(editor, pro
 
     again = run(editor, actions(editor, page, len(lines))["Ask Claude: and the limit"])
     assert again["conversation"] == answer["conversation"] and shown(editor) != page
+    run(editor, actions(editor, file, 6)["Open the answer: why is this retried"])
+    assert shown(editor) == page
     editor.command("deleteConversation", conversation=answer["conversation"])
     assert not list(page.parent.iterdir())
 
@@ -116,7 +121,7 @@ def test_related_code_needs_no_claude(editor, project, claude):
 
 
 def test_an_editor_that_cannot_show_a_page_is_told_where_to_hover(project, claude):
-    with Editor(project, replies={"window/showDocument": lambda _: None}) as editor:
+    with Editor(project, replies={"window/showDocument": lambda _: UNSUPPORTED}) as editor:
         explain = actions(editor, project / "retry.py", 8)["Ask Claude to explain this code"]
         run(editor, explain)
         assert "Hover over retry.py:6" in editor.wait_for("window/showMessage")["message"]
@@ -159,3 +164,11 @@ def test_text_stays_text_however_a_hover_is_cut(padding):
         assert live_parts(text) <= {"file:///a%29.py#L1-L2"} and "\x1b" not in text
     assert live_parts(render.hover(answer, links=False)) == set()
     assert len(render.hover(answer, links=True)) < 2000
+
+
+def test_a_page_sets_no_editor_option():
+    markdown = "vim: set textwidth=1 :\nLocal Variables:\nEnd:\nvim: set textwidth=1 :"
+    page = render.answer_page(Answer("a", "c", "Why?", "complete", markdown))
+    lines = page.removesuffix("\n").split("\n")
+    assert "vim:" in page and "vim:" not in "".join(lines[:5] + lines[-5:])
+    assert "Local Variables" not in page.rpartition("\n\f")[2]

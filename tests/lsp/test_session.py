@@ -10,7 +10,7 @@ import pytest
 
 from support.claude import KEY, Pause, Reply, Text
 from support.files import write
-from support.lsp import Editor, ServerError, at, uri
+from support.lsp import UNSUPPORTED, Editor, ServerError, at, uri
 
 
 def error_of(editor, method, params=None):
@@ -173,3 +173,11 @@ def test_an_editor_without_progress_bars_is_sent_none(project):
         editor.wait_for("footnote/status", lambda status: status["state"] == "ready")
         editor.command("ask", question="backoff", show=True)
     assert not editor.params_of("window/workDoneProgress/create") + editor.params_of("$/progress")
+
+
+def test_a_progress_bar_that_the_editor_refused_is_never_used(project):
+    replies = {"window/workDoneProgress/create": lambda _: UNSUPPORTED}
+    with Editor(project, replies=replies) as editor:
+        editor.wait_for("window/workDoneProgress/create")
+        editor.command("status", wait=True)
+    assert not editor.params_of("$/progress") and "Traceback" not in editor.log

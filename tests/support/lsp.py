@@ -28,7 +28,7 @@ CAPABILITIES = {
     "window": {"workDoneProgress": True, "showDocument": {"support": True}},
     "workspace": {"workspaceFolders": True},
 }
-NO_REPLY = object()
+NO_REPLY, UNSUPPORTED = object(), object()
 
 
 class ServerError(Exception):
@@ -58,7 +58,7 @@ def folders(roots):
 
 
 class Editor:
-    """`replies` maps the server's requests to functions of their params, which may give NO_REPLY.
+    """`replies` maps the server's requests to functions giving a result, NO_REPLY or UNSUPPORTED.
 
     `initialize` holds fields to override in that request, or is False to skip the handshake.
     """
@@ -219,7 +219,9 @@ class Editor:
             return future.set_result(message["result"])
         if "method" in message and "id" in message:
             result = self.replies.get(message["method"], lambda _: None)(message["params"])
-            if result is not NO_REPLY:
+            if result is UNSUPPORTED:
+                self._send({"id": message["id"], "error": {"code": -32601, "message": "Unknown."}})
+            elif result is not NO_REPLY:
                 self._send({"id": message["id"], "result": result})
         with self._changed:
             self.received.append(message)

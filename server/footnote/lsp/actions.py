@@ -5,6 +5,8 @@ from typing import Any
 
 from lsprotocol import types
 
+from footnote.answers.model import Answer
+from footnote.answers.printable import one_line
 from footnote.lsp.arguments import EXPLAIN
 from footnote.lsp.messages import plain
 from footnote.lsp.pages import Page
@@ -30,22 +32,24 @@ def question_in(line: str) -> str | None:
     return (CLOSES.sub("", found["question"]).strip() or None) if found else None
 
 
-def for_code(params: types.CodeActionParams, line: str) -> list[types.Command]:
+def for_comment(params: types.CodeActionParams, line: str) -> list[types.Command]:
     """`line` is the first line of the range."""
-    about = {"uri": params.text_document.uri, "range": params.range}
-    start, end = params.range.start, params.range.end
-    if start.line == end.line and end.character - start.character <= 1:
-        # The cursor of Helix and Kakoune is a selection of one character.
-        about["range"] = types.Range(start=start, end=start)
-    actions = []
-    if question := question_in(line):
-        is_cursor = end <= types.Position(line=start.line + 1, character=0)
-        around = {"range": types.Range(start=start, end=start)} if is_cursor else {}
-        actions.append(_action(f"Ask Claude: {question}", "ask", about | around, question=question))
-    # Offering these unasked would put a light bulb on every line.
-    if params.context.trigger_kind != types.CodeActionTriggerKind.Automatic:
-        actions.append(_action("Ask Claude to explain this code", "ask", about, question=EXPLAIN))
-        actions.append(_action("Find related code", "related", about))
+    if not (question := question_in(line)):
+        return []
+    about = _about(params, line, widest_cursor=None)
+    return [_action(f"Ask Claude: {question}", "ask", about, question=question)]
+
+
+def for_code(params: types.CodeActionParams, line: str, last: Answer | None) -> list[types.Command]:
+    # The cursor of Helix is a selection of one character, which may be the line's end.
+    about = _about(params, line, widest_cursor=1)
+    actions = [
+        _action("Ask Claude to explain this code", "ask", about, question=EXPLAIN),
+        _action("Find related code", "related", about),
+    ]
+    if last:
+        stored = {"id": last.id, "conversation": last.conversation}
+        actions.append(_action(f"Open the answer: {one_line(last.question, 80)}", "show", stored))
     return actions
 
 
@@ -60,6 +64,16 @@ def for_page(uri: str, page: Page, line: str) -> list[types.Command]:
         about = {"conversation": page.answer.conversation}
         actions.append(_action(f"Ask Claude: {question}", "ask", about, question=question))
     return actions
+
+
+def _about(params: types.CodeActionParams, line: str, widest_cursor: int | None) -> dict[str, Any]:
+    """A selection within one line counts as a cursor, unless it is wider than `widest_cursor`."""
+    start, end = params.range.start, params.range.end
+    width = (end.character if end.line == start.line else len(line) + 1) - start.character
+    in_one_line = end <= types.Position(line=start.line + 1, character=0)
+    if in_one_line and (widest_cursor is None or width <= widest_cursor):
+        end = start
+    return {"uri": params.text_document.uri, "range": types.Range(start=start, end=end)}
 
 
 def _action(title: str, command: str, about: dict[str, Any], **more: str) -> types.Command:

@@ -81,7 +81,7 @@ async def related(server: "Server", params: Params) -> Any:
 async def history(server: "Server", params: Params) -> Any:
     asked, engine = parse(params, arguments.History), server.engine
     if asked.uri:
-        answer = await asyncio.to_thread(server.answer_at, asked.uri, asked.line)
+        answer = await server.answer_at(asked.uri, asked.line)
         return {"answers": to_json([answer] if answer else [])}
     if conversation := asked.conversation:
         answers = await asyncio.to_thread(engine.history.answers, conversation, engine.document)
@@ -112,7 +112,6 @@ async def open_place(server: "Server", params: Params) -> None:
 async def delete_conversation(server: "Server", params: Params) -> None:
     conversation = parse(params, arguments.DeleteConversation).conversation
     await asyncio.to_thread(server.engine.history.delete, conversation)
-    await asyncio.to_thread(server.pages.forget, conversation)
 
 
 async def status(server: "Server", params: Params) -> Any:

@@ -4,12 +4,13 @@ import asyncio
 from pathlib import Path
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from footnote.engine import Engine
 from footnote.errors import FootnoteError
 from footnote.index.paid import Plan
-from footnote.lsp.messages import plain
+from footnote.lsp.messages import plain, tell
 
 YES, NO = "Yes, send it", "No, keep it local"
 
@@ -45,7 +46,11 @@ class Consent:
             actions=[types.MessageActionItem(title=title) for title in (YES, NO)],
         )
         protocol = self._server.protocol
-        reply = await protocol.send_request_async(types.WINDOW_SHOW_MESSAGE_REQUEST, params)
+        try:
+            reply = await protocol.send_request_async(types.WINDOW_SHOW_MESSAGE_REQUEST, params)
+        except JsonRpcException:  # Helix, for one, shows no prompts.
+            advice = f"To use Voyage, run `footnote index` in {root}. It shows the price first."
+            return tell(self._server, types.MessageType.Info, advice)
         choice = reply.get("title") if isinstance(reply, dict) else None
         if choice in (YES, NO) and root in self._engine.roots:
             await asyncio.to_thread(self._engine.voyage.set_consent, root, choice == YES, plan)
@@ -54,7 +59,7 @@ class Consent:
 
 def _question(root: Path, plan: Plan) -> str:
     price = "under $0.01" if plan.dollars < 0.01 else f"${plan.dollars:,.2f}"
-    cap = " That is above footnote.uploadCapTokens." if plan.over_cap else ""
+    cap = " With any earlier uploads, that passes uploadCapTokens." if plan.over_cap else ""
     return (
         f"Send the code in {root.name} to Voyage, to improve search? {plan.files:,} files, about "
         f"{plan.tokens:,} tokens and {price} with {plan.model}.{cap} Later saves are sent too."

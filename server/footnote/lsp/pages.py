@@ -10,12 +10,12 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from footnote.answers.history import page_tag, pages_folder
 from footnote.answers.model import Answer, Reference
 from footnote.lsp import render
 from footnote.lsp.messages import tell
 from footnote.retrieval.sources import Found
-from footnote.storage import cache_folder, replace_file
-from footnote.text import digest
+from footnote.storage import replace_file
 from footnote.workspace.document import Passage
 from footnote.workspace.uris import canonical, to_uri
 
@@ -35,7 +35,7 @@ class Page:
 class Pages:
     def __init__(self, server: LanguageServer) -> None:
         self._server = server
-        self._folder = cache_folder() / "pages"
+        self._folder = pages_folder()
         self._pages: dict[str, Page] = {}
 
     def get(self, uri: str) -> Page | None:
@@ -43,7 +43,7 @@ class Pages:
 
     async def show_answer(self, answer: Answer) -> None:
         words = "-".join(re.findall("[a-z0-9]+", answer.question.lower()))[:40].strip("-")
-        name = f"{words or 'answer'}-{_tag(answer.conversation)}{_tag(answer.id)}.md"
+        name = f"{words or 'answer'}-{page_tag(answer.conversation)}{page_tag(answer.id)}.md"
         page = Page({reference.number: reference for reference in answer.references}, answer)
         where = answer.anchor and f"{answer.anchor.path}:{answer.anchor.start_line}"
         hint = f" Hover over {where} to read it." if where else ""
@@ -53,7 +53,7 @@ class Pages:
         title = f"Code related to {render.label(about)}"
         text = render.related_page(title, found.passages, found.notices)
         page = Page(dict(enumerate(found.passages, 1)))
-        await self._show(f"related-{_tag(text)}.md", text, page, "The related code")
+        await self._show(f"related-{page_tag(text)}.md", text, page, "The related code")
 
     def show_place(self, place: Reference | Passage) -> None:
         start = types.Position(line=place.start_line - 1, character=0)
@@ -62,10 +62,6 @@ class Pages:
             selection = types.Range(start=start, end=start)
             params = types.ShowDocumentParams(uri=place.uri, take_focus=True, selection=selection)
         self._open(params, f"This editor cannot open {render.label(place)} by itself.")
-
-    def forget(self, conversation: str) -> None:
-        for path in self._folder.glob(f"*-{_tag(conversation)}?*.md"):
-            path.unlink(missing_ok=True)
 
     async def _show(self, name: str, text: str, page: Page, what: str, hint: str = "") -> None:
         path = self._folder / name
@@ -93,14 +89,10 @@ class Pages:
 
         def replied(reply: asyncio.Future[object]) -> None:
             deadline.cancel()
-            result = None if reply.cancelled() else reply.result()
+            result = None if reply.cancelled() or reply.exception() else reply.result()
             if not (isinstance(result, dict) and result.get("success")):
                 tell(self._server, types.MessageType.Info, otherwise)
 
         reply = self._server.protocol.send_request_async(types.WINDOW_SHOW_DOCUMENT, params)
         deadline = asyncio.get_running_loop().call_later(OPEN_SECONDS, reply.cancel)
         reply.add_done_callback(replied)
-
-
-def _tag(text: str) -> str:
-    return digest(text).hex()[:8]

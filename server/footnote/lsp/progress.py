@@ -36,7 +36,7 @@ class Progress:
             self._begin()
         elif window and window.work_done_progress:
             params = types.WorkDoneProgressCreateParams(token=self._token)
-            server.window_work_done_progress_create(params, lambda _: self._begin())
+            server.window_work_done_progress_create(params).add_done_callback(self._created)
 
     def report(self, message: str, percentage: int | None = None) -> None:
         if self._percentage is not None:  # A bar may never go backwards.
@@ -50,6 +50,10 @@ class Progress:
         self._ended = True
         if self._begun:
             self._bars.end(self._token, types.WorkDoneProgressEnd())
+
+    def _created(self, reply: Future[None]) -> None:
+        if not reply.exception():
+            self._begin()
 
     def _begin(self) -> None:
         self._begun = True

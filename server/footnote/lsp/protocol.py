@@ -78,7 +78,7 @@ class Protocol(LanguageServerProtocol):
         except Exception as error:
             fault = f"Invalid parameters for {method}: {cattrs.transform_error(error)[0]}."
             if id is None:
-                return log.info(fault)
+                return log.warning(fault)
             return self._refuse(id, types.ErrorCodes.InvalidParams, fault)
         if id is None:
             self._handle_notification(method, params)
@@ -103,9 +103,14 @@ class Protocol(LanguageServerProtocol):
         return None
 
     def _receive_reply(self, data: dict[str, Any]) -> None:
-        """Results stay plain JSON, and an error counts as null: editors vary in both."""
-        if isinstance(self._request_futures.get(data["id"]), Future):
-            self._handle_response(data["id"], data.get("result"))
+        """Results stay plain JSON, because editors vary in what they send."""
+        future = self._request_futures.get(data["id"])
+        if not isinstance(future, Future):
+            return
+        if data.get("error"):
+            future.set_exception(JsonRpcException("The editor refused."))
+        else:
+            future.set_result(data.get("result"))
 
     def _refuse(self, id: MsgId | None, code: int, message: str) -> None:
         self._send_data({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}})

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from footnote.answers.markdown import escape, plain_text, replace_markers
 from footnote.answers.model import Answer, Reference
-from footnote.answers.printable import one_line, printable
+from footnote.answers.printable import line_range, one_line, printable
 from footnote.syntax.languages import language_of
 from footnote.workspace.document import Passage
 
@@ -81,15 +81,16 @@ def related_page(title: str, passages: Sequence[Passage], notices: Sequence[str]
 
 
 def label(place: Reference | Passage) -> str:
-    lines = f"-{place.end_line}" if place.end_line > place.start_line else ""
     repository = f"{place.repository}@{(place.commit or '')[:7]} " if place.repository else ""
-    return f"{repository}{place.path}:{place.start_line}{lines}"
+    return f"{repository}{place.path}:{line_range(place.start_line, place.end_line)}"
 
 
 def _page(title: str, *paragraphs: str, footer: list[str]) -> str:
     """Vim reads modelines in the first and last five lines, so those hold no answer or code."""
     head = f"# {escape(one_line(title, 2000))}\n\n---\n\n\n"
-    return head + _paragraphs(*paragraphs, "---", "\n".join(footer)) + "\n"
+    page = head + _paragraphs(*paragraphs, "---", "\n".join(footer)) + "\n"
+    # Emacs reads such a list anywhere after the last form feed.
+    return page + "\f\n" if "local variables:" in page.lower() else page
 
 
 def _paragraphs(*paragraphs: str) -> str:

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import signal
+import sys
 import threading
 from collections.abc import Callable, Coroutine, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -17,6 +18,7 @@ from pygls.io_ import StdoutWriter
 from pygls.lsp.server import LanguageServer
 
 from footnote import __version__
+from footnote.answers.markdown import plain_text
 from footnote.answers.model import Answer
 from footnote.engine import Engine
 from footnote.errors import FootnoteError
@@ -24,6 +26,7 @@ from footnote.lsp import actions, render
 from footnote.lsp.buffers import Buffer
 from footnote.lsp.commands import COMMANDS
 from footnote.lsp.consent import Consent
+from footnote.lsp.interpreter import urgently
 from footnote.lsp.messages import Warnings, start_logging, tell
 from footnote.lsp.pages import Pages
 from footnote.lsp.protocol import Protocol, report_failure
@@ -36,8 +39,8 @@ log = logging.getLogger(__name__)
 
 EDITOR_CHECK_SECONDS = 2
 CLOSE_SECONDS = 10
-# A hover reads stored answers, and gives up if the disk or another window holds them this long.
-HOVER_SECONDS = 1
+# A hover reads stored answers, and gives up on a disk that has stopped responding.
+HOVER_SECONDS = 10
 # Against the specification, these editors end no line at a lone carriage return.
 LINE_FEED_EDITORS = ("neovim", "helix")
 
@@ -89,8 +92,8 @@ class Server(LanguageServer):
 
         start_logging(self.warnings)
         self.protocol.set_writer(StdoutWriter(writer))
-        with suppress(NotImplementedError):  # Windows has no such signals.
-            for number in (signal.SIGINT, signal.SIGTERM):
+        if sys.platform != "win32":
+            for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
                 loop.add_signal_handler(number, self._stopped.set)
         threading.Thread(target=read, name="footnote-stdin", daemon=True).start()
         await self._stopped.wait()
@@ -112,9 +115,15 @@ class Server(LanguageServer):
             tell(self, types.MessageType.Error, str(error))
             raise
 
-    def answer_at(self, uri: str, line: int) -> Answer | None:
-        with suppress(FootnoteError):
+    async def answer_at(self, uri: str, line: int) -> Answer | None:
+        """Has a thread of its own, so that it never queues behind searches."""
+
+        def look() -> Answer | None:
             return self.engine.history.at(self.engine.document(uri), line, self.engine.document)
+
+        with urgently(), suppress(FootnoteError, TimeoutError):
+            async with asyncio.timeout(HOVER_SECONDS):
+                return await asyncio.wrap_future(self._hovers.submit(look))
         return None
 
     async def stored_answer(self, id: str) -> Answer:
@@ -136,13 +145,13 @@ class Server(LanguageServer):
         # Seen from a container, the editor's process does not exist.
         with suppress(psutil.Error, ValueError):
             if params.process_id:
-                self.spawn(self._outlive(psutil.Process(params.process_id)))
+                self.spawn(self._watch_editor(psutil.Process(params.process_id)))
 
     def _initialized(self, _: types.InitializedParams) -> None:
         self.spawn(self._reporter.run())
         self.engine.assistant.preload()
 
-    async def _outlive(self, editor: psutil.Process) -> None:
+    async def _watch_editor(self, editor: psutil.Process) -> None:
         """The end of stdin is not enough: a child of the editor may hold the pipe open."""
         with suppress(psutil.NoSuchProcess):
             while editor.is_running() and editor.status() != psutil.STATUS_ZOMBIE:
@@ -154,13 +163,14 @@ class Server(LanguageServer):
         await asyncio.wait([self._closing], timeout=CLOSE_SECONDS)
 
     async def _close(self) -> None:
-        """Cancelling a question stores its answer so far, which needs the engine."""
+        """Cancelling a question stores its answer so far, on a thread that must finish."""
         tasks = self._tasks | self.protocol.running
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
         if hasattr(self, "engine"):
             await asyncio.to_thread(self.engine.close)
+        await asyncio.get_running_loop().shutdown_default_executor()
 
     def _settings(self, changes: dict[str, Any]) -> Settings:
         return load_settings(self._options | changes, on_error=self.warnings.show)
@@ -200,19 +210,21 @@ class Server(LanguageServer):
             self.engine.close_buffer(uri)
 
     async def _hover(self, params: types.HoverParams) -> types.Hover | None:
-        place = params.text_document.uri, params.position.line + 1
-        lookup = asyncio.wrap_future(self._hovers.submit(self.answer_at, *place))
-        with suppress(TimeoutError):
-            async with asyncio.timeout(HOVER_SECONDS):
-                if answer := await lookup:
-                    extras = self.client_capabilities.experimental
-                    links = not isinstance(extras, dict) or extras.get("footnoteLinks", True)
-                    text = render.hover(answer, links=links)
-                    content = types.MarkupContent(kind=types.MarkupKind.Markdown, value=text)
-                    return types.Hover(contents=content)
-        return None
+        answer = await self.answer_at(params.text_document.uri, params.position.line + 1)
+        return types.Hover(contents=self._hover_content(answer)) if answer else None
 
-    def _code_action(self, params: types.CodeActionParams) -> list[types.Command]:
+    def _hover_content(self, answer: Answer) -> types.MarkupContent:
+        editor = self.client_capabilities
+        hover = editor.text_document.hover if editor.text_document else None
+        formats = hover.content_format if hover else None
+        if formats and types.MarkupKind.Markdown not in formats:
+            text = plain_text(render.hover(answer, links=False))
+            return types.MarkupContent(kind=types.MarkupKind.PlainText, value=text)
+        extras = editor.experimental if isinstance(editor.experimental, dict) else {}
+        text = render.hover(answer, links=extras.get("footnoteLinks", True))
+        return types.MarkupContent(kind=types.MarkupKind.Markdown, value=text)
+
+    async def _code_action(self, params: types.CodeActionParams) -> list[types.Command]:
         uri = canonical(params.text_document.uri)
         if params.context.only:  # A request for fixes or refactorings, often run on save.
             return []
@@ -220,7 +232,11 @@ class Server(LanguageServer):
         line = buffer.line(params.range.start.line) if buffer else ""
         if page := self.pages.get(uri):
             return actions.for_page(uri, page, line)
-        return actions.for_code(params, line)
+        # Offering more unasked would put a light bulb on every line.
+        if params.context.trigger_kind == types.CodeActionTriggerKind.Automatic:
+            return actions.for_comment(params, line)
+        answer = await self.answer_at(uri, params.range.start.line + 1)
+        return actions.for_comment(params, line) + actions.for_code(params, line, answer)
 
 
 def _our_settings(value: Any) -> dict[str, Any]:

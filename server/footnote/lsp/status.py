@@ -47,6 +47,8 @@ class StatusReporter:
         self._bar("Embedding with Voyage", is_embedding, voyage.done, voyage.total, "chunks")
         for warning in status.warnings:
             self._server.warnings.show(warning)
+        if voyage.state == "error" and voyage.error:
+            self._server.warnings.show(voyage.error)
 
     def _bar(self, title: str, is_running: bool, done: int, total: int, unit: str) -> None:
         if is_running and title not in self._bars:

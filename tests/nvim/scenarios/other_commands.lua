@@ -33,6 +33,16 @@ end)
 user.same({ from_comment.question, vim.bo.filetype }, { "why three", "footnote" })
 user.press("q")
 
+vim.cmd("6")
+vim.lsp.buf.code_action({
+  apply = true,
+  filter = function(action)
+    return action.title == "Open the answer: why three"
+  end,
+})
+user.sees("tokens out")
+user.press("q")
+
 vim.cmd("Footnote related")
 assert(vim.list_contains(vim.iter(user.quickfix("related code")):flatten():totable(), "backoff.py"))
 vim.cmd("cclose | Footnote search teal colours")
@@ -58,6 +68,10 @@ user.same(user.follow("[^1]"), { "", 1 })
 vim.cmd("edit .env")
 user.same(user.answer_to("Footnote ask what is this?").status, "failed")
 user.holds(user.screen(), "excluded by")
+
+vim.cmd("bwipeout footnote://answer | enew | file view://old/.env")
+vim.fn.setline(1, "TOKEN=1")
+user.holds(user.answer_to("Footnote ask what is this?").error, "excluded by")
 
 vim.cmd("checkhealth footnote")
 user.sees("Claude credentials were found")

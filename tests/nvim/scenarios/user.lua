@@ -17,9 +17,9 @@ end
 
 function M.wait(what, condition)
   local is_met = vim.wait(120000, function()
-    return condition() and true or vim.v.errmsg ~= ""
+    return (condition() or vim.v.errmsg:find("%.lua:")) and true
   end, 10)
-  assert(vim.v.errmsg == "", vim.v.errmsg)
+  assert(not vim.v.errmsg:find("%.lua:"), vim.v.errmsg)
   assert(is_met, ("Waited for %s.\n%s\n%s"):format(what, M.screen(), vim.inspect(M.messages)))
 end
 

@@ -30,7 +30,12 @@ end
 
 ---The URI by which the server knows a buffer.
 function M.uri_of(buffer)
-  return M.file_of(buffer) and vim.uri_from_bufnr(buffer) or "untitled:buffer-" .. buffer
+  if M.file_of(buffer) then
+    return vim.uri_from_bufnr(buffer)
+  end
+  -- With its name, the server can still refuse a view of a credential file, such as over scp.
+  local name = vim.fs.basename(vim.api.nvim_buf_get_name(buffer)):gsub("?", "_")
+  return (name == "" and "untitled:buffer-%d" or "untitled:/buffer-%d/%s"):format(buffer, name)
 end
 
 ---Neovim synchronises only named files, so any other buffer is sent whole with each question.
@@ -40,6 +45,10 @@ function M.share(client, buffer)
   elseif vim.api.nvim_buf_is_loaded(buffer) then
     local lines = table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, false), "\n")
     local document = { uri = M.uri_of(buffer), languageId = "", version = 0, text = lines .. "\n" }
+    if vim.b[buffer].footnote_shared == client.id then
+      client:notify("textDocument/didClose", { textDocument = { uri = document.uri } })
+    end
+    vim.b[buffer].footnote_shared = client.id
     client:notify("textDocument/didOpen", { textDocument = document })
   end
 end

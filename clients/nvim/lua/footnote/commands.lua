@@ -52,6 +52,12 @@ local function begin(view, given, argument)
   show(view, conversation)
 end
 
+local function reopen(root, id)
+  Conversation.load(root, id, function(conversation)
+    show(split, conversation)
+  end)
+end
+
 ---The conversation under the cursor, else the last one used, else the last one stored.
 ---@param use fun(conversation: footnote.Conversation)
 local function with_conversation(given, use)
@@ -176,7 +182,8 @@ local function pick_conversation(given, prompt, use)
         prompt = prompt,
         format_item = function(item)
           local title, count = text.one_line(item.title), text.count(item.answerCount, "answer")
-          return ("%s  (%s, %s)"):format(title, count, item.updatedAt:sub(1, 10))
+          local about = item.about and text.one_line(item.about) .. ", " or ""
+          return ("%s  (%s%s, %s)"):format(title, about, count, item.updatedAt:sub(1, 10))
         end,
       }, function(item)
         return item and use(item.id)
@@ -187,9 +194,7 @@ end
 
 function subcommands.history(given)
   pick_conversation(given, "Open a conversation", function(id)
-    Conversation.load(given.root, id, function(conversation)
-      show(split, conversation)
-    end)
+    reopen(given.root, id)
   end)
 end
 
@@ -266,13 +271,11 @@ end
 
 ---The server's code actions open in the plugin's own windows.
 function M.from_code_action(name, argument, buffer)
-  local code = { uri = argument.uri, range = argument.range }
-  subcommands[name]({
-    words = argument.question or "",
-    root = server.root_of(buffer),
-    buffer = buffer,
-    code = code,
-  })
+  local root, code = server.root_of(buffer), { uri = argument.uri, range = argument.range }
+  if name == "show" then
+    return reopen(root, argument.conversation)
+  end
+  subcommands[name]({ words = argument.question or "", root = root, buffer = buffer, code = code })
 end
 
 ---@param line string The command line, up to the cursor.

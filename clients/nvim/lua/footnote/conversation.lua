@@ -47,21 +47,36 @@ function Conversation:update(fields)
   end
 end
 
+---Shown until the answer says which definition the cursor stood for.
+---@return footnote.Place
+local function provisional_anchor(argument, buffer)
+  local name = vim.fn.fnamemodify(vim.api.nvim_buf_get_name(buffer), ":.")
+  local first, stop = argument.range.start.line + 1, argument.range["end"]
+  local last = math.max(first, stop.line + math.min(stop.character, 1))
+  local path = name == "" and "[No Name]" or name
+  return { uri = argument.uri, path = path, startLine = first, endLine = last }
+end
+
 ---@param argument table For `footnote.ask`.
 ---@param buffer? integer The buffer that it is about.
 function Conversation:ask(argument, buffer)
   local id = vim.text.hexencode(vim.uv.random(12)):lower()
-  local question = argument.question or "Explain this code"
-  local empty = { status = "streaming", markdown = "", references = {}, steps = {} }
-  table.insert(self.answers, vim.tbl_extend("error", empty, { id = id, question = question }))
+  table.insert(self.answers, {
+    id = id,
+    question = argument.question or "Explain this code",
+    anchor = buffer and provisional_anchor(argument, buffer),
+    status = "streaming",
+    markdown = "",
+    references = {},
+    steps = {},
+  })
   self.on_change()
   argument = vim.tbl_extend("force", argument, { id = id, conversation = self.id, show = false })
   self.call = server.request(self.root, "ask", argument, {
     buffer = buffer,
     on_event = function(event)
       local answer = self.answers[#self.answers]
-      -- Until some text has come, a failure leaves no conversation on the server.
-      self.id = event.text and event.conversation or self.id
+      self.id = event.conversation
       answer.references[#answer.references + 1] = event.reference
       answer.steps[#answer.steps + 1] = event.step
       self:update({ markdown = answer.markdown .. (event.text or ""), passages = event.passages })

@@ -22,7 +22,7 @@ local namespace = vim.api.nvim_create_namespace("footnote.places")
 ---@param place footnote.Place
 ---@return integer? # Nil for code that is no longer there, or not on this machine.
 local function buffer_of(place)
-  local unnamed = tonumber(place.uri:match("^untitled:buffer%-(%d+)$"))
+  local unnamed = tonumber(place.uri:match("^untitled:/?buffer%-(%d+)"))
   if unnamed then
     return vim.api.nvim_buf_is_loaded(unnamed) and unnamed or nil
   end

@@ -89,6 +89,7 @@ local function configuration(root, server)
     commands = {
       ["footnote.ask"] = from_code_action("ask"),
       ["footnote.related"] = from_code_action("related"),
+      ["footnote.show"] = from_code_action("show"),
     },
     handlers = {
       ["footnote/status"] = function(_, status)
@@ -136,7 +137,10 @@ local function start(root)
     return nil
   end
   server = { ready = false, calls = {}, waiting = {} }
-  server.id = vim.lsp.start(configuration(root, server), { attach = false })
+  local function never()
+    return false
+  end
+  server.id = vim.lsp.start(configuration(root, server), { attach = false, reuse_client = never })
   M.running[root] = server.id and server or nil
   for _, buffer in ipairs(server.id and vim.api.nvim_list_bufs() or {}) do
     if home_of(buffer) == root and not buffers.is_message(buffer) then

@@ -73,17 +73,16 @@ end
 
 ---@private
 function View:create_buffer()
-  if self.buffer and vim.api.nvim_buf_is_valid(self.buffer) then
-    vim.api.nvim_buf_delete(self.buffer, { force = true })
-  end
   for name, link in pairs(HIGHLIGHTS) do
     vim.api.nvim_set_hl(0, name, { link = link, default = true })
   end
+  local title = self.is_float and "footnote://explain" or "footnote://answer"
+  local stale = vim.fn.bufnr("^" .. title .. "$") -- Unloaded, or restored with a session.
+  if stale > 0 then
+    vim.api.nvim_buf_delete(stale, { force = true })
+  end
   self.buffer = vim.api.nvim_create_buf(false, true)
-  vim.api.nvim_buf_set_name(
-    self.buffer,
-    self.is_float and "footnote://explain" or "footnote://answer"
-  )
+  vim.api.nvim_buf_set_name(self.buffer, title)
   local set = vim.bo[self.buffer]
   set.modeline, set.modifiable, set.undolevels = false, false, -1
   set.formatlistpat = [[^\s*\(\d\+[.)]\|[-*+›]\|\[\d\+\]\)\s\+]]
@@ -161,6 +160,8 @@ function View:write(lines, marks)
   while kept < #lines and old[kept + 1] == lines[kept + 1] do
     kept = kept + 1
   end
+  local window = self:window()
+  local is_at_end = window and #old > 1 and vim.api.nvim_win_get_cursor(window)[1] == #old
   vim.bo[self.buffer].modifiable = true
   vim.api.nvim_buf_set_lines(self.buffer, kept, -1, false, vim.list_slice(lines, kept + 1))
   vim.bo[self.buffer].modifiable = false
@@ -169,8 +170,11 @@ function View:write(lines, marks)
   for _, mark in ipairs(marks) do
     vim.api.nvim_buf_set_extmark(self.buffer, namespace, unpack(mark))
   end
-  if self.is_float and self:window() then
-    windows.fit(self:window())
+  if window and self.is_float then
+    windows.fit(window)
+  end
+  if is_at_end and #lines > #old then -- After G, follow the stream.
+    vim.api.nvim_win_set_cursor(window, { #lines, 0 })
   end
 end
 
