@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sqlite3
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -38,9 +39,11 @@ def stored_questions(root):
 
 
 def cache_bytes():
-    """Without SQLite's write-ahead log, which comes and goes and has a limit of its own."""
-    logs = sum(path.stat().st_size for path in cache_folder().rglob("*.sqlite-*"))
-    return folder_bytes(cache_folder()) - logs
+    """SQLite's write-ahead log comes and goes, and has a limit of its own, so it is emptied."""
+    for path in cache_folder().rglob("*.sqlite"):
+        with closing(sqlite3.connect(path, timeout=60)) as database:
+            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    return folder_bytes(cache_folder())
 
 
 def test_two_servers_and_a_command_started_together(project):
@@ -171,4 +174,4 @@ def test_deleted_workspaces_and_unused_records_go(root, monkeypatch):
         shutil.rmtree(folder)
         sizes.append(cache_bytes())
     assert len(list(cache_folder().rglob("*.segment"))) == 1
-    assert sizes[-1] < 1.2 * max(sizes[0], 1_000_000)
+    assert sizes[-1] < 1.2 * sizes[0]

@@ -114,7 +114,8 @@ DETECTORS = (
         r"""(?x)\b(?:
             (?: (?P<bearer>(?i:bearer)) | (?P<basic>Basic) | [Tt]oken ) [ ]
           | (?P<login>curl [ ] [^\n]{0,200}? (?<=[ ])(?:-u|--user) [ ] ["']? [\w.@-]+ :
-              | (?: IDENTIFIED | identified (?=[^\n]{0,200}["'];) ) (?i:[ ]with[ ]\w+)? (?i:[ ]by[ ]) ["'] )
+              | (?: IDENTIFIED | identified (?=[^\n]{0,200}["'];) )
+                (?i:[ ]with[ ]\w+)? (?i:[ ]by[ ]) ["'] )
         ) (?P<value>[\w+/.~!@\#%^*-]{4,}+=*)""",
         _authorization,
     ),
