@@ -6,6 +6,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import threading
 from pathlib import Path
 
 import psycopg
@@ -21,11 +22,10 @@ def free_port():
 
 
 class Postgres:
-    """`initdb` is the path of that program. `settings` go into postgresql.conf."""
+    """`initdb` is the path of that program."""
 
-    def __init__(self, initdb, **settings):
+    def __init__(self, initdb):
         self._programs = Path(initdb).resolve().parent
-        self._settings = {"fsync": "off", "shared_buffers": "32MB"} | settings
         # PostgreSQL refuses to run as root.
         self._user = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None
         self.port = free_port()
@@ -38,17 +38,24 @@ class Postgres:
             for path in (self._folder, self._folder / "password"):
                 shutil.chown(path, self._user)
         options = "--username=admin --pwfile=password --auth=scram-sha-256 -E UTF8 --no-locale"
-        self._run("initdb", *options.split(), "--no-sync")
-        place = {"listen_addresses": "127.0.0.1", "port": self.port, "unix_socket_directories": ""}
-        with (self._folder / "data" / "postgresql.conf").open("a") as file:
-            file.writelines(
-                f"{key} = '{value}'\n" for key, value in (self._settings | place).items()
-            )
-        self._run("pg_ctl", "start", "--wait", "--log=log")
+        with self._start("initdb", *options.split(), "--no-sync") as initdb:
+            output = initdb.stdout.read()
+        assert initdb.returncode == 0, output
+        # A child, not a daemon, so that it ends with a test run that is interrupted.
+        options = f"-h 127.0.0.1 -p {self.port} -F -c unix_socket_directories= -c lc_messages=C"
+        self._server = self._start("postgres", *options.split())
+        log = []
+        while not log or "ready to accept connections" not in log[-1]:
+            log.append(self._server.stdout.readline())
+            assert log[-1], "".join(log)
+        self._reader = threading.Thread(target=self._server.stdout.read, daemon=True)
+        self._reader.start()
         return self
 
     def __exit__(self, *_):
-        self._run("pg_ctl", "stop", "--mode=immediate")
+        with self._server:
+            self._start("pg_ctl", "stop", "--mode=immediate").communicate()
+            self._reader.join()
         shutil.rmtree(self._folder)
 
     def url(self, database, user="admin"):
@@ -60,15 +67,16 @@ class Postgres:
         query(self.url("postgres"), sql.SQL("CREATE DATABASE {}").format(sql.Identifier(name)))
         return self.url(name)
 
-    def _run(self, program, *arguments):
-        result = subprocess.run(
-            [self._programs / program, "--pgdata=data", *arguments],
+    def _start(self, program, *arguments):
+        return subprocess.Popen(
+            [self._programs / program, "-D", "data", *arguments],
             cwd=self._folder,
             user=self._user,
-            capture_output=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
             text=True,
+            errors="replace",
         )
-        assert result.returncode == 0, result.stdout + result.stderr
 
 
 def query(url, statement, values=None):

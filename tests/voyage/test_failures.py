@@ -60,7 +60,7 @@ def test_a_batch_refused_as_too_large_is_split(root, voyage):
 
 @pytest.mark.parametrize(
     ("failure", "cause"),
-    [(refuse(401), "API key"), (shorten_vectors, "length 48"), (drop_last, "did not match")],
+    [(refuse(401), "API key"), (shorten_vectors, "length 256"), (drop_last, "did not match")],
     ids=["401", "wrong length", "wrong count"],
 )
 def test_a_lasting_failure_keeps_progress_and_is_named(root, voyage, failure, cause):

@@ -3,6 +3,7 @@
 import asyncio
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -25,6 +26,17 @@ def test_fusion_favours_neither_the_embedded_candidates_nor_the_rest(pairs):
     fused, missing = fuse(scores, similarities), np.isnan(similarities)
     assert fused[missing].tolist() == scores[missing].tolist()
     assert sorted(fused[~missing]) == sorted(scores[~missing])
+
+
+@given(candidates, st.integers(1, 4))
+def test_in_a_search_embedded_files_only_change_places(pairs, chunks_a_file):
+    scores, similarities = np.array(pairs).reshape(-1, 2).T
+    files = np.arange(len(scores)) // chunks_a_file
+    fused = fuse(scores, similarities, files)
+    before, after = (np.array([s[files == f].max() for f in set(files)]) for s in (scores, fused))
+    missing = np.array([np.isnan(similarities[files == f]).any() for f in set(files)], bool)
+    assert after[missing] == pytest.approx(before[missing])
+    assert sorted(after) == pytest.approx(sorted(before))
 
 
 def test_similarity_decides_between_near_equals():

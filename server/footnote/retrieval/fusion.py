@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from footnote.index.postings import run_starts
 from footnote.index.words import identifiers, split_identifier, stem
 from footnote.workspace.document import Passage
 
@@ -12,23 +13,40 @@ SIMILARITY_WEIGHT = 0.5
 RANK_DECAY = 0.95
 
 
-def fuse(scores: NDArray[np.floating], similarities: NDArray[np.floating]) -> NDArray[np.floating]:
-    """The candidates' local scores, reordered by Voyage similarity. NaN means not embedded."""
+Scores = NDArray[np.floating]
+
+
+def fuse(scores: Scores, similarities: Scores, files: NDArray[np.intp] | None = None) -> Scores:
+    """The candidates' local scores, reordered by Voyage similarity. NaN means not embedded.
+
+    A search ranks files by their best chunks, so it passes each candidate's file, in ascending
+    order. Then whole files change places, and chunks do only within their file.
+    """
     known = similarities[~np.isnan(similarities)]
     if len(known) < 2 or not known.std():
         return scores
-    return reorder(scores, scores + SIMILARITY_WEIGHT * similarities / known.std())
+    bonus = SIMILARITY_WEIGHT * similarities / known.std()
+    if files is None:
+        return reorder(scores, scores + bonus)
+    starts = run_starts(files)
+    best = np.maximum.reduceat(scores, starts)
+    # A file with any candidate that is not embedded has NaN here, and keeps its place.
+    moved = reorder(best, best + np.maximum.reduceat(bonus, starts)) - best
+    return reorder(scores, scores + bonus, files) + moved.repeat(np.diff(starts, append=len(files)))
 
 
-def reorder(scores: NDArray[np.floating], merit: NDArray[np.floating]) -> NDArray[np.floating]:
+def reorder(scores: Scores, merit: Scores, within: NDArray[np.intp] | None = None) -> Scores:
     """Deal the scores of the candidates that have a merit out again, the best to the best.
 
     Those whose merit is NaN keep their scores and so their ranks. A half-embedded workspace
-    therefore cannot favour either half.
+    therefore cannot favour either half. With `within`, scores stay in their group.
     """
     judged = np.flatnonzero(~np.isnan(merit))
+    groups = () if within is None else (within[judged],)
+    by_score = judged[np.lexsort((scores[judged], *groups))]
+    by_merit = judged[np.lexsort((scores[judged], merit[judged], *groups))]
     result = scores.copy()
-    result[judged[np.lexsort((scores[judged], merit[judged]))]] = np.sort(scores[judged])
+    result[by_merit] = scores[by_score]
     return result
 
 
