@@ -31,7 +31,7 @@ from footnote.settings import Settings
 
 SUITES: dict[str, Purpose] = {"search": "search", "changes": "search", "questions": "context"}
 FOLDS = 4
-PENALTY = {"search": 0.006, "context": 0.01}
+PENALTY = {"search": 0.004, "context": 0.01}
 # A wrong label costs no more than a right one that is given this chance.
 LABEL_NOISE = 0.002
 # All other signals are evidence for a chunk, so a negative weight could only be overfitting.

@@ -17,8 +17,8 @@ from numpy.typing import NDArray
 
 from footnote import storage
 from footnote.index.postings import Postings
-from footnote.index.record import CHUNK, Record
-from footnote.index.segment import FILE, Segment
+from footnote.index.record import Record
+from footnote.index.segment import ROW_TYPES, Segment
 from footnote.text import digest
 
 log = logging.getLogger(__name__)
@@ -34,7 +34,6 @@ _RECORD_TABLES = (
     "CREATE INDEX records_by_origin ON records (origin) WHERE origin IS NOT NULL",
 )
 _RECORD = msgspec.msgpack.Decoder(Record)
-_ROW_TYPES = {"files": FILE, "chunks": CHUNK}
 _ALIGNMENT = 64
 
 
@@ -158,7 +157,7 @@ class Base:
         fields: dict[str, Any] = {}
         for name, (kind, shape) in header.arrays.items():
             offset += -offset % _ALIGNMENT
-            array = np.frombuffer(data, _ROW_TYPES.get(name, kind), int(np.prod(shape)), offset)
+            array = np.frombuffer(data, ROW_TYPES.get(name, kind), int(np.prod(shape)), offset)
             fields[name] = array.reshape(shape)
             offset += array.nbytes
         for name in ("chunk_postings", "file_postings"):

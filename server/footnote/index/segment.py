@@ -30,6 +30,7 @@ FILE = np.dtype(
         ("is_skipped", "?"),
     ]
 )
+ROW_TYPES = {"files": FILE, "chunks": CHUNK}
 _OUTLINE = msgspec.msgpack.Decoder(Outline)
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from footnote.index.documents import Documents
-from footnote.index.segment import Segment
+from footnote.index.segment import ROW_TYPES, Segment
 from footnote.index.words import definition_term, use_term
 from footnote.syntax.outline import Outline
 from footnote.workspace.document import Document
@@ -185,6 +185,8 @@ class Snapshot:
 
     def _rows(self, column: str, numbers: NDArray[np.intp], firsts: list[int]) -> NDArray[Any]:
         arrays: list[NDArray[Any]] = [getattr(part.segment, column) for part in self.parts]
+        if not arrays:
+            return np.empty(0, ROW_TYPES.get(column, np.int8))
         if len(arrays) == 1:
             return arrays[0].take(numbers, axis=0)
         groups = np.split(numbers, numbers.searchsorted(firsts[1:]))

@@ -25,7 +25,7 @@ from footnote.retrieval.intent import mentioned_roles, role_asked_for
 MOST_WORDS = 64
 # The halves of a run-together word, such as "lockfile", count for this much of a word.
 PIECE_WEIGHT = 0.4
-WEAK_WEIGHT = 1
+WEAK_WEIGHT = 0.3
 
 _STOP_WORDS = frozenset(
     re.findall(
@@ -50,8 +50,6 @@ _WEAK_TERMS = {
         support system use work""",
     )
 }
-# These name the job when they come first, and not its subject.
-_TASK_TERMS = set(map(word_term, ("add", "allow", "avoid", "change", "make", "remove", "update")))
 # Quoted, qualified or called.
 _WRITTEN_AS_CODE = re.compile(r"(?<=[`.:#>])\w+|\w+(?=\(|\.\w|::)")
 
@@ -89,10 +87,8 @@ def parse(text: str, model: LocalModel) -> Query:
     chosen: dict[int, tuple[str, float, int]] = {}
     for place, word in enumerate(words):
         term = _word(word, model).term
-        is_weak = term in _WEAK_TERMS or (place == 0 and term in _TASK_TERMS)
-        chosen.setdefault(
-            term, (word, counts[term] ** 0.5 * (WEAK_WEIGHT if is_weak else 1), place)
-        )
+        weight = counts[term] ** 0.5 * (WEAK_WEIGHT if term in _WEAK_TERMS else 1)
+        chosen.setdefault(term, (word, weight, place))
     for place, word in enumerate(words):
         for piece in _word(word, model).halves:
             chosen.setdefault(_word(piece, model).term, (piece, PIECE_WEIGHT, place))

@@ -18,7 +18,7 @@ USUAL_WORDS = 60
 # first.
 EARLY_WORDS = 8
 # Source code that covers the query this many times less well than another file still rivals it.
-RIVALRY = 1.6
+RIVALRY = 3
 
 
 class Candidates:
