@@ -1,11 +1,9 @@
 """Who calls a definition, and a test of it."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import PurePosixPath
 from typing import NamedTuple
-
-import numpy as np
 
 from footnote.index.roles import Role
 from footnote.index.words import split_identifier
@@ -38,20 +36,23 @@ def callers_and_test(
     if not target.definition.name.replace("$", "_").rstrip("?!'").isidentifier():
         return [], None
     mentions = Mentions(codebase, target.definition.name)
-    is_test = (
-        codebase.snapshot.file_rows("files", mentions.files.astype(np.intp))["role"] == Role.TEST
-    )
+    numbers = mentions.files.tolist()
+    roles = codebase.roles(numbers)
 
-    def calls(numbers: list[int], in_tests: bool) -> list[Call]:
-        sources = dict.fromkeys([target.source, *codebase.nearest(numbers, target.source)])
+    def calls(in_tests: bool) -> list[Call]:
+        files = [
+            n for n, role in zip(numbers, roles, strict=True) if (role == Role.TEST) == in_tests
+        ]
+        others = (s for s in codebase.nearest(files, target.source) if s is not target.source)
+        sources = chain([target.source], others)
         found = (
             call for source in islice(sources, MOST_FILES) for call in _calls(mentions, source)
         )
         wanted = (c for c in found if _is_in_test(c) == in_tests and not _is_inside(c, target))
         return _confirmed(resolver, target, wanted, 1 if in_tests else MOST_CALLERS)
 
-    callers = calls(mentions.files[~is_test].tolist(), in_tests=False)
-    tests = calls(mentions.files[is_test].tolist(), in_tests=True)
+    callers = calls(in_tests=False)
+    tests = calls(in_tests=True)
     return callers, tests[0] if tests else None
 
 

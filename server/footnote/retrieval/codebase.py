@@ -24,8 +24,6 @@ from footnote.workspace.document import Document
 
 # In characters. Longer code is not parsed whole for the sake of one name in it.
 LONGEST_FRAGMENT = 30_000
-# Of the files that define or mention a very common name, only about this many are looked at.
-NEAREST_FILES = 40
 
 _IMPORTS: RecentlyUsed[Imports] = RecentlyUsed(10_000)
 # By characters of source: their syntax trees take some fifty times that.
@@ -188,25 +186,35 @@ class Codebase:
                 after = part.first_file + len(part.segment.paths)
             yield number, part.root, part.segment.paths[number - part.first_file]
 
-    def nearest(self, numbers: list[int], origin: SourceFile) -> list[SourceFile]:
+    def roles(self, numbers: list[int]) -> list[int]:
+        """The `Role` of each file, for ascending numbers."""
+        if not numbers:
+            return []
+        roles: list[int] = self.snapshot.file_rows("files", np.array(numbers))["role"].tolist()
+        return roles
+
+    def by_role(self, numbers: list[int]) -> list[int]:
+        """Ascending numbers, reordered: source, tests and then the rest, each by path."""
+        rows = zip(self.roles(numbers), self.paths(numbers), strict=True)
+        keys = [(min(role, Role.DOCS), path, number) for role, (number, _, path) in rows]
+        return [number for _, _, number in sorted(keys)]
+
+    def nearest(self, numbers: list[int], origin: SourceFile) -> Iterator[SourceFile]:
         """Of these files, those in the origin's family of languages, nearest first."""
         rows = list(self.paths(numbers))
-        own_root = next((root for _, root, _ in rows if root == origin.root), None)
-        home = [
-            (number, path) for number, root, path in rows if root is own_root or root == own_root
-        ]
-        rest = [(number, path) for number, _, path in rows] if len(home) < len(rows) else []
-        found: dict[int, SourceFile] = {}
+        seen: set[int] = set()
         prefixes = [f"{folder}/" if folder else "" for folder in ancestors(origin.folder)]
-        for prefix in (*prefixes, None):
-            inside = home if prefix is not None else rest
-            depths = [(p.count("/"), p, n) for n, p in inside if p.startswith(prefix or "")]
-            for _, path, number in sorted(depths):
-                if number not in found and family_of(language_of(path)) == origin.family:
-                    found[number] = self.source(number)
-                    if len(found) == NEAREST_FILES:
-                        return list(found.values())
-        return list(found.values())
+        # The last round takes in the other workspace folders.
+        for prefix in (*prefixes, None) if len(rows) > 1 else (None,):
+            inside = (
+                (path.count("/"), path, number)
+                for number, root, path in rows
+                if prefix is None or (path.startswith(prefix) and root == origin.root)
+            )
+            for _, path, number in sorted(inside):
+                if number not in seen and family_of(language_of(path)) == origin.family:
+                    seen.add(number)
+                    yield self.source(number)
 
 
 def ancestors(folder: str) -> Iterator[str]:

@@ -3,9 +3,11 @@
 Only masked text is matched, so no pattern can tell what a credential holds.
 """
 
+import math
 import re
 import time
 from collections.abc import Iterator, Sequence
+from functools import reduce
 
 import numpy as np
 import regex
@@ -13,6 +15,7 @@ from numpy.typing import NDArray
 
 from footnote.errors import FootnoteError
 from footnote.index.snapshot import Snapshot
+from footnote.index.words import split_identifier
 from footnote.retrieval.codebase import Codebase
 from footnote.retrieval.listing import Listing
 from footnote.retrieval.sources import Found
@@ -23,7 +26,7 @@ MOST_REPEATS = 100_000
 # For one file, beyond a tenth of a second for each megabyte.
 MOST_SECONDS = 1.0
 
-_COUNT = re.compile(r"\{\s*(\d+)")
+_COUNT = re.compile(r"\{(\d+)")
 _TOKEN = re.compile(r"\\.|.", re.DOTALL)
 # An identifier with something on each side that cannot be part of it.
 _WHOLE_WORD = re.compile(r"(?<=[^\w\0])[A-Za-z_]\w{2,60}(?=[^\w\0])", re.ASCII)
@@ -38,7 +41,7 @@ def grep(
     for source in listing.sources(_files_with(snapshot, words), paths):
         try:
             listing.add(source, _matching_lines(compiled, source.document.text))
-        except TimeoutError:
+        except (TimeoutError, MemoryError):
             raise FootnoteError(
                 "The pattern takes too long to match. Write it without nested repeats."
             ) from None
@@ -48,7 +51,8 @@ def grep(
 def _compile(pattern: str, ignore_case: bool) -> regex.Pattern[str]:
     if not pattern or len(pattern) > LONGEST_PATTERN:
         raise FootnoteError(f"The pattern must have 1 to {LONGEST_PATTERN:,} characters.")
-    if np.prod([max(1.0, float(count)) for count in _COUNT.findall(pattern)]) > MOST_REPEATS:
+    counts = _COUNT.findall("".join(pattern.split()))
+    if math.prod(max(1, int(count)) for count in counts) > MOST_REPEATS:
         raise FootnoteError("The pattern's repeat counts are too large. Use * or + instead.")
     try:
         return regex.compile(pattern, regex.MULTILINE | (regex.IGNORECASE if ignore_case else 0))
@@ -93,10 +97,11 @@ def _required_words(pattern: str) -> list[str]:
     return _WHOLE_WORD.findall("".join(shape))
 
 
-def _files_with(snapshot: Snapshot, words: list[str]) -> NDArray[np.intp]:
+def _files_with(snapshot: Snapshot, names: list[str]) -> NDArray[np.intp]:
+    """The files that may hold all of these identifiers. Word by word, the index misses none."""
     wanted = snapshot.live_files.copy()
-    for word in words:
-        holders = np.zeros_like(wanted)
-        holders[snapshot.file_of_chunk[snapshot.chunks_mentioning(word)]] = True
-        wanted &= holders
+    for name in names:
+        found = [snapshot.chunks_mentioning(word) for word in split_identifier(name) or [""]]
+        chunks = reduce(np.intersect1d, found)
+        wanted &= np.isin(np.arange(len(wanted)), snapshot.file_of_chunk[chunks])
     return wanted.nonzero()[0]

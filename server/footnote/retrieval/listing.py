@@ -9,8 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from footnote.errors import FootnoteError
-from footnote.index.roles import Role
-from footnote.index.snapshot import Snapshot
 from footnote.retrieval.codebase import Codebase, SourceFile
 from footnote.retrieval.sources import Found
 from footnote.workspace.document import Passage
@@ -41,7 +39,7 @@ class Listing:
         allowed = snapshot.files_under(paths)
         if paths and snapshot.complete and not allowed.any():
             raise FootnoteError(f"No indexed file is in {', '.join(paths)}.")
-        ordered = by_role(snapshot, numbers[allowed[numbers]].astype(np.intp))
+        ordered = self._codebase.by_role(numbers[allowed[numbers]].tolist())
         if len(ordered) == 1:
             self._per_file = MOST_MATCHES
         deadline = time.monotonic() + MOST_SECONDS
@@ -104,15 +102,6 @@ class Listing:
 
 def _some(names: list[str]) -> str:
     return ", ".join(names[:5]) + (" and others" if names[5:] else "")
-
-
-def by_role(snapshot: Snapshot, numbers: NDArray[np.intp]) -> list[int]:
-    """Ascending file numbers, reordered: source, tests, and then the rest."""
-    if not len(numbers):
-        return []
-    roles = np.minimum(snapshot.file_rows("files", numbers)["role"], Role.DOCS)
-    ordered: list[int] = numbers[roles.argsort(kind="stable")].tolist()
-    return ordered
 
 
 def shortened(passage: Passage, size: int) -> Passage | None:

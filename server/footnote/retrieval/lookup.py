@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from pathlib import PureWindowsPath
 
 import numpy as np
@@ -11,7 +12,7 @@ from footnote.errors import FootnoteError
 from footnote.index.snapshot import Snapshot
 from footnote.retrieval.codebase import Codebase, SourceFile, Symbol
 from footnote.retrieval.excerpts import excerpt
-from footnote.retrieval.listing import MOST_CHARACTERS, Listing, by_role, shortened
+from footnote.retrieval.listing import MOST_CHARACTERS, Listing, shortened
 from footnote.retrieval.mentions import Mentions
 from footnote.retrieval.resolve import Resolver
 from footnote.retrieval.sources import Found
@@ -97,9 +98,9 @@ def _namesakes(
     if outer and len(numbers) > MOST_DEFINING_FILES:
         qualified = np.intersect1d(numbers, Mentions(codebase, outer[-1]).files).tolist()
         numbers = qualified or numbers
-    ordered = by_role(codebase.snapshot, np.array(numbers, np.intp))
+    ordered = codebase.by_role(numbers)
     most = MOST_DEFINING_FILES if outer else 3 * MOST_DEFINITIONS
-    near = codebase.nearest(numbers, origin) if origin else []
+    near: Iterable[SourceFile] = islice(codebase.nearest(numbers, origin), most) if origin else []
     sources = list(dict.fromkeys([*near, *map(codebase.source, ordered[:most])]))[:most]
     symbols = [symbol for source in sources for symbol in source.named(name)]
     if outer:

@@ -25,6 +25,10 @@ _VACUOUS = words(
     " Callable Awaitable Promise Partial Readonly Required Omit Pick NonNullable TypeVar"
 )
 _IMPORTS_UNDER_ANY_NAME = ("lua", "zig", "haskell", "elixir")
+_ASSIGNED = re.compile(
+    r"(?:(?:self|this)\.(?=[\w$#]++ ?(?::|=(?!=)))|(?:private|public|protected|readonly) )"
+    r"(?!readonly )([\w$#]++)"
+)
 _PROPERTY = re.compile(r"@[\w.]*property\b|^\s*(?:\w+ )*get \w", re.MULTILINE)
 
 
@@ -38,6 +42,9 @@ class Resolver:
     def resolve(self, source: SourceFile, use: Use) -> tuple[list[Symbol], bool]:
         """What a use refers to, and whether that is sure rather than a match by name."""
         name, line = use.name, use.line
+        if use.receivers and source.language == "c":
+            # A field, which is shown with its struct.
+            return [], True
         if use.receivers:
             owners = self._evaluate(source, line, use.receivers)
             found = [v for owner in owners for v in self._member(owner, name)]
@@ -225,13 +232,9 @@ class Resolver:
             found += self._bound(owner, name)
         if found or source.family not in ("python", "js"):
             return found
-        word = re.escape(name)
-        assigned = re.compile(
-            rf"(?:self|this)\.{word} ?(?::|=(?!=))|(?:private|public|protected|readonly) {word}\b"
-        )
-        lines = source.document.lines[definition.line - 1 : definition.end]
-        numbers = [n for n, line in enumerate(lines, definition.line) if name in line]
-        for number in [n for n in numbers if assigned.search(source.document.lines[n - 1])][:3]:
+        lines = enumerate(source.document.lines[definition.line - 1 : definition.end])
+        numbers = [n for n, line in lines if name in line and name in _ASSIGNED.findall(line)]
+        for number in (definition.line + n for n in numbers[:3]):
             for method in self.namesakes.around(source, number)[:1]:
                 found += self._bound(method, f"{SELF}.{name}") or self._bound(method, name)
         return found

@@ -42,7 +42,7 @@ class Exports:
         return own
 
     def _of(self, module: Module, name: str) -> list[Value]:
-        if isinstance(module, Package) and module.importer.family == "go":
+        if isinstance(module, Package) and module.importer.family != "python":
             return [s for s in self._namesakes.in_package(module, name) if not s.definition.scope]
         if isinstance(module, Package) or module.family == "python":
             own = [] if isinstance(module, Package) else self.inside(module, name)

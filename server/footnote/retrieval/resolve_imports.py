@@ -23,7 +23,7 @@ _BY_NAME: WeakKeyDictionary[Segment, dict[str, list[int]]] = WeakKeyDictionary()
 
 
 class Package(NamedTuple):
-    """A Go package or a Python folder, as seen from the file that imports it."""
+    """A Go package or a Python folder, as seen from the file or `go.mod` that leads to it."""
 
     importer: SourceFile
     folder: str
@@ -135,7 +135,7 @@ class Modules:
         tails = tuple(f"/{path}{ending}" for ending in endings)
         rows = self._codebase.paths(self._numbers(_stem(path)))
         numbers = [number for number, _, found in rows if f"/{found}".endswith(tails)]
-        return iter(self._codebase.nearest(numbers, source))
+        return self._codebase.nearest(numbers, source)
 
     def _manifests(self, stem: str) -> Iterator[SourceFile]:
         """Each `package.json` or `go.mod`."""

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from functools import cache
+from itertools import islice
 
 from footnote.index.roles import Role
 from footnote.retrieval.codebase import Codebase, SourceFile, Symbol
@@ -12,7 +13,8 @@ from footnote.syntax.uses import Use
 MOST_GUESSES = 3
 # Outlines to load for one name.
 MOST_FILES = 12
-MOST_INCLUDES = 60
+# Headers whose own includes are followed.
+MOST_INCLUDES = 5
 
 # Languages in which a bare lower-case name, with no brackets after it, is often a call.
 _CALLS_WITHOUT_BRACKETS = ("haskell", "ruby")
@@ -51,8 +53,6 @@ class Namesakes:
 
     def members(self, source: SourceFile, use: Use) -> list[Symbol]:
         """For a member of a receiver whose type is not known."""
-        if source.language == "c":
-            return []
         found = [
             symbol
             for symbol in self._everywhere(source, use.name)
@@ -107,7 +107,7 @@ class Namesakes:
             return own
         others = [s for s in self._everywhere(source, use.name) if s.source is not source]
         others = fitting([s for s in others if s.source.path.endswith(_HEADERS) or _is_extern(s)])
-        if len({symbol.source for symbol in others}) > 1:
+        if len({s.source for s in others if s.source.path.endswith(_HEADERS)}) > 1:
             included = self._imported(source)
             others.sort(key=lambda s: s.source.path.endswith(_HEADERS) and s.source not in included)
         others = [s for s in others if s.source.role != Role.TEST or source.role == Role.TEST]
@@ -133,7 +133,7 @@ class Namesakes:
             return (
                 3 * any(hint in owner.lower() or owner.lower() in hint for hint in hints)
                 + 2 * (home is source)
-                + (home is source or owner in source.document.text)
+                + (home is source or (len(owner) > 2 and owner in source.document.text))
                 + (home in self._imported(source))
             )
 
@@ -150,7 +150,7 @@ class Namesakes:
     def _find_everywhere(self, source: SourceFile, name: str) -> list[Symbol]:
         """The definitions in the likeliest files: this one, those it imports, the nearest."""
         numbers = self._defining(name)
-        homes = self._codebase.nearest(numbers, source)
+        homes = list(islice(self._codebase.nearest(numbers, source), 3 * MOST_FILES))
         if len(homes) > MOST_FILES:
             defining = set(numbers)
             imported = [s for s in self._imported(source) if s.file and s.file.number in defining]
@@ -167,7 +167,7 @@ class Namesakes:
                 module = self._modules.find(importer, name)
                 if isinstance(module, SourceFile) and module not in found:
                     found[module] = None
-                    if source.family == "c" and len(found) < MOST_INCLUDES:
+                    if source.family == "c" and len(queue) <= MOST_INCLUDES:
                         queue.append(module)
         return found
 

@@ -69,7 +69,7 @@ def _opens_type(above: bytes) -> bool:
 def _is_paired(body: bytes) -> bool:
     count = body.count
     # The branches of an `#if` often open one block twice.
-    braces = count(b"{") == count(b"}") or b"\n#if" in body
+    braces = count(b"{") == count(b"}") or b"#if" in body
     return braces and count(b"/*") <= count(b"*/") and not (count(b"`") | count(b'"""')) & 1
 
 

@@ -1,0 +1,312 @@
+"""The line that ends in `HERE` marks the definition at the cursor."""
+
+import asyncio
+from textwrap import dedent
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from footnote.engine import Place
+from footnote.retrieval.cursor import related
+from footnote.workspace.document import Document, Selection
+from footnote.workspace.uris import to_uri
+from support.engine import context, open_engine
+from support.files import write
+
+
+def snapshot_of(engine):
+    return asyncio.run(engine.retriever()).snapshot
+
+
+def passages_at(root, files, **options):
+    files = {path: dedent(text).lstrip("\n") for path, text in files.items()}
+    path = next(path for path, text in files.items() if "HERE" in text)
+    line = files[path].partition("HERE")[0].count("\n") + 1
+    with open_engine(write(root, files)) as engine:
+        selection = engine.selection(Place(to_uri(root / path), line, line, is_cursor=True))
+        return related(snapshot_of(engine), selection, **options)
+
+
+def named(passages, reason):
+    return {f"{p.path}:{p.symbol}" for p in passages if p.reason.startswith(reason)}
+
+
+def check(root, files, used):
+    passages = passages_at(root, files)
+    assert named(passages, "used by") == set(used.split())
+    assert named(passages, "may be used") == set()
+
+
+def test_python_imports_choose_among_namesakes(root):
+    files = {
+        "src/shop/__init__.py": "from .cart import total as total\n",
+        "src/shop/cart.py": "def total(): ...\n\ndef tax(): ...\n\ndef label(): ...\n",
+        "src/shop/json.py": "def dumps(): ...\n",
+        "src/shop/star.py": "def starred(): ...\n",
+        "other/cart.py": "def total(): ...\n\ndef tax(): ...\n",
+        "src/shop/api/view.py": """
+            import json
+            import shop.cart as basket
+            from shop import (
+                total,  # Passed on.
+            )
+            from ..star import *
+
+            def label(): ...
+
+            def show(label):  # HERE
+                return json.dumps(total() + basket.tax() + starred(), label=label)
+            """,
+    }
+    check(root, files, "src/shop/cart.py:total src/shop/cart.py:tax src/shop/star.py:starred")
+
+
+def test_python_receivers_follow_annotations_fields_results_and_bases(root):
+    files = {
+        "decoy.py": "class Decoy:\n    def send(self): ...\n    def close(self): ...\n",
+        "pool.py": """
+            class Socket:
+                def send(self): ...
+
+            class Pool:
+                def take(self) -> "list[Socket]": ...
+
+            class Base:
+                def close(self): ...
+
+                @property
+                def spare(self):
+                    return Pool()
+            """,
+        "client.py": """
+            from pool import Base, Pool
+
+            class Client(Base):
+                def __init__(self, pool: Pool | None):
+                    self.pool = pool
+
+                def run(self):  # HERE
+                    for socket in self.pool.take():
+                        socket.send()
+                    self.spare.take()
+                    super().close()
+            """,
+    }
+    used = "pool.py:Pool.take pool.py:Socket.send pool.py:Base.close pool.py:Base.spare"
+    check(root, files, used)
+
+
+def test_an_unknown_receiver_is_matched_by_name_and_says_so(root):
+    files = {
+        "queue.py": "class Queue:\n    def drain(self): ...\n    def append(self): ...\n",
+        "run.py": "def run(queue):  # HERE\n    items = []\n    items.append(queue.drain())\n",
+    }
+    passages = passages_at(root, files)
+    assert named(passages, "may be used") == {"queue.py:Queue.drain"}
+    assert named(passages, "used by") == set()
+
+
+def test_typescript_follows_reexports_aliases_and_fields(root):
+    files = {
+        "src/decoy.ts": "export function parse() {}\nexport class Cache { find() {} }\n",
+        "src/core/index.ts": 'export * from "./cache.js";\nexport * as util from "./util";\n',
+        "src/core/cache.ts": "export class Cache {\n  find() {}\n}\n",
+        "src/core/util.ts": "function read() {}\nexport { read as parse };\n",
+        "src/log.ts": "export default function write() {}\n",
+        "src/client.ts": """
+            import log from "@/log";
+            import { type Cache, util } from "./core";
+
+            export class Client {
+              constructor(private readonly cache: Cache) {}
+
+              run() { // HERE
+                const { cache } = this;
+                log(cache.find(util.parse()));
+              }
+            }
+            """,
+    }
+    check(root, files, "src/log.ts:write src/core/cache.ts:Cache.find src/core/util.ts:read")
+
+
+def test_commonjs_and_prototypes(root):
+    files = {
+        "decoy.js": "exports.escape = function () {};\n",
+        "text.js": "exports.escape = function () {};\nexports.trim = function () {};\n",
+        "view.js": """
+            module.exports = View;
+            function View() {}
+            View.prototype.render = function () {};
+            """,
+        "app.js": """
+            var View = require("./view");
+            var text = require("./text");
+            const { trim } = require("./text");
+
+            exports.show = function () { // HERE
+              var view = new View();
+              return trim(text.escape(view.render()));
+            };
+            """,
+    }
+    check(root, files, "view.js:View view.js:View.render text.js:escape text.js:trim")
+
+
+def test_go_packages_receivers_and_embedding(root):
+    files = {
+        "go.mod": "module example.com/shop\n",
+        "decoy/a.go": "package decoy\n\nfunc New() {}\n\nfunc (d Decoy) Close() {}\n",
+        "store/a.go": "package store\n\ntype DB struct{ conn }\n\nfunc New() (*DB, error) {}\n",
+        "store/b.go": "package store\n\ntype conn struct{}\n\nfunc (c *conn) Close() {}\n",
+        "help.go": "package shop\n\nfunc report() {}\n\nfunc Println() {}\n",
+        "main.go": """
+            package shop
+
+            import (
+            \t"fmt"
+            \t"example.com/shop/store"
+            )
+
+            func run() { // HERE
+            \tdb, err := store.New()
+            \tdefer db.Close()
+            \tfmt.Println(report(err))
+            }
+            """,
+    }
+    check(root, files, "store/a.go:New store/b.go:conn.Close help.go:report")
+
+
+def test_c_finds_definitions_rather_than_prototypes_or_other_files_statics(root):
+    files = {
+        "include/loop.h": "typedef struct loop_s loop_t;\nint stop(loop_t *);\n#define MOST 3\n\n"
+        "struct loop_s { int fd; };\n",
+        "src/stop.c": "int stop(loop_t *loop) { return 0; }\n",
+        "src/decoy.c": "static int stop(void) { return 1; }\nint count;\n",
+        "src/run.c": """
+            #include "loop.h"
+
+            int run(loop_t *loop) { /* HERE */
+              int count = MOST;
+              return stop(loop) + count;
+            }
+            """,
+    }
+    used = "src/stop.c:stop include/loop.h:loop_t include/loop.h:loop_s include/loop.h:MOST"
+    check(root, files, used)
+
+
+@pytest.mark.parametrize(
+    ("ending", "helper", "caller"),
+    [
+        ("rs", "fn tidy() {}", "fn run() { // HERE\n    tidy();\n}"),
+        ("java", "class A { void tidy() {} }", "class B {\n void run() { // HERE\n a.tidy(); }\n}"),
+        ("cs", "class A { void Tidy() {} }", "class B {\n void Run() { // HERE\n a.Tidy(); }\n}"),
+        ("cc", "void A::tidy() {}", "void run() { // HERE\n  a->tidy();\n}"),
+        ("rb", "def tidy; end", "def run # HERE\n  tidy\nend"),
+        ("php", "<?php function tidy() {}", "<?php\nfunction run() { // HERE\n  tidy();\n}"),
+        ("kt", "fun tidy() {}", "fun run() { // HERE\n    tidy()\n}"),
+        ("swift", "func tidy() {}", "func run() { // HERE\n    a.tidy()\n}"),
+        ("scala", "def tidy() = 1", "def run() = { // HERE\n  tidy()\n}"),
+        ("lua", "function M:tidy() end", "function run() -- HERE\n  a:tidy()\nend"),
+        ("sh", "tidy() { :; }", "run() { # HERE\n  tidy now\n}"),
+        ("ex", "defmodule A do\n def tidy, do: 1\nend", "def run do # HERE\n  A.tidy()\nend"),
+        ("hs", "tidy = 1", "run = -- HERE\n  tidy 1"),
+        ("zig", "fn tidy() void {}", "fn run() void { // HERE\n    a.tidy();\n}"),
+    ],
+)
+def test_other_languages_go_by_name_and_nearness(root, ending, helper, caller):
+    files = {f"far/a.{ending}": helper, f"near/b.{ending}": helper, f"near/c.{ending}": caller}
+    files["near/other_language.py"] = "def tidy(): ...\n"
+    found = [p for p in passages_at(root, files)[1:] if p.symbol.lower().endswith("tidy")]
+    assert found[0].path == f"near/b.{ending}"
+    assert all(passage.path.endswith(ending) for passage in found)
+
+
+def test_callers_and_a_test_but_not_those_of_a_namesake(root):
+    files = {
+        "cart.py": "class Cart:\n    'Holds items.'\n\n    def total(self):  # HERE\n        ...\n",
+        "bill.py": "class Bill:\n    def total(self): ...\n\ndef pay():\n    Bill().total()\n",
+        "shop.py": "from cart import Cart\n\ndef buy(cart: Cart):\n    return cart.total()\n",
+        "notes.py": "def later():\n    # Call total() here.\n    pass\n",
+        "tests/test_cart.py": "import cart\n\ndef test_sum():\n    assert cart.Cart().total()\n",
+    }
+    assert [(p.path, p.symbol, p.reason) for p in passages_at(root, files)] == [
+        ("cart.py", "Cart.total", "the definition at the cursor"),
+        ("cart.py", "Cart", "encloses the selection"),
+        ("shop.py", "buy", "calls Cart.total"),
+        ("tests/test_cart.py", "test_sum", "tests Cart.total"),
+    ]
+
+
+def test_every_definition_gets_its_opening_before_any_gets_its_body(root):
+    body = "    value = compute_something_long(argument)\n" * 100
+    calls = "".join(f"    step_{n}()\n" for n in range(12))
+    files = {
+        "steps.py": "".join(f"def step_{n}():\n{body}\n" for n in range(12)),
+        "run.py": f"from steps import *\n\ndef run():  # HERE\n{calls}",
+    }
+    passages = passages_at(root, files, budget=10_000)
+    assert len(named(passages, "used by")) == 12
+    lines = {
+        (p.path, n): t for p in passages for n, t in enumerate(p.text.split("\n"), p.start_line)
+    }
+    assert sum(len(text) + 1 for text in lines.values()) <= 10_000
+
+
+def test_cycles_of_imports_bases_and_values_end(root):
+    files = {
+        "a.py": "from b import *\nfrom b import B, lost\nclass A(B): ...\nx = y.z\ny = x.z\n",
+        "b.py": "from a import *\nfrom a import A, lost\nclass B(A): ...\n",
+        "c.py": "from a import *\ndef run(a):  # HERE\n    a = a.next()\n    A().go(lost, x.z)\n",
+    }
+    check(root, files, "a.py:A a.py:x")
+
+
+def test_unsaved_and_loose_documents_are_resolved(root):
+    write(root, {"cart.py": "def total(): ...\n", "run.py": "def run(): ...\n"})
+    text = "from cart import total\n\ndef run():\n    total()\n"
+    with open_engine(root) as engine:
+        for uri, path in (("untitled:1", "new.py"), (to_uri(root / "run.py"), "run.py")):
+            passages = related(snapshot_of(engine), Selection(Document(uri, path, text), 3, 4))
+            assert passages[0].text == "def run():\n    total()"
+            assert named(passages, "used by") == {"cart.py:total"}
+
+
+def test_a_document_needs_no_workspace():
+    document = Document("untitled:1", "a.py", "def one(): ...\n\ndef two():\n    one()\n")
+    with open_engine() as engine:
+        passages = related(snapshot_of(engine), Selection(document, 3, 4))
+    assert named(passages, "used by") == {"a.py:one"}
+
+
+def test_the_context_repeats_no_line_and_gives_each_passage_a_reason(root):
+    write(root, {"a.py": "def one():\n    return 1\n\ndef two():\n    return one()\n"})
+    with open_engine(root) as engine:
+        passages = context(engine, "What does two do?", Place(to_uri(root / "a.py"), 5, 5))
+    lines = [n for p in passages for n in range(p.start_line, p.end_line + 1)]
+    assert len(lines) == len(set(lines))
+    assert {1, 2, 4, 5} <= set(lines)
+    assert all(passage.reason for passage in passages)
+
+
+PIECES = ["def", "func", "function", "class", "import", "from", "self", "this", "::", "=>"]
+PIECES += list("aA(){}[].:=,;\"'* \n")
+
+
+def test_any_text_gives_its_selection_first(root):
+    endings = ["py", "js", "ts", "go", "c", "cc", "rs", "rb", "php", "lua", "hs", "ex", "md"]
+    write(root, {f"a.{ending}": "class A { a() {} }\n" for ending in endings})
+
+    @settings(max_examples=300)
+    @given(st.sampled_from(endings), st.lists(st.sampled_from(PIECES), max_size=40))
+    def holds(ending, parts):
+        document = Document("untitled:1", f"b.{ending}", "a " + "".join(parts))
+        passages = related(snapshot, Selection(document, 1, len(document.lines)))
+        assert passages[0].text == "\n".join(document.lines)
+
+    with open_engine(root) as engine:
+        snapshot = snapshot_of(engine)
+        holds()
