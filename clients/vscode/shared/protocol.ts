@@ -61,6 +61,7 @@ export type AnswerEvent = { id: string; conversation: string } & (
 export interface ConversationSummary {
   id: string;
   title: string;
+  about: string | null;
   updatedAt: string;
   answerCount: number;
 }

@@ -76,6 +76,9 @@ export function activate(context: vscode.ExtensionContext): void {
     if (show && command === "footnote.ask") {
       return reporting(() => Promise.all([begin(false), conversation.ask(argument)]));
     }
+    if (command === "footnote.show" && argument.conversation) {
+      return reporting(() => reopen(argument.conversation));
+    }
     return next(command, args);
   };
 

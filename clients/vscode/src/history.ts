@@ -21,6 +21,7 @@ export async function pickConversation(
     conversations.length > 0
       ? "Reopen a conversation"
       : "Nothing has been asked in this workspace yet";
+  picker.matchOnDescription = true;
   picker.items = conversations.map(toItem);
 
   const remove = async (item: Item) => {
@@ -56,7 +57,8 @@ function toItem(summary: ConversationSummary): Item {
   return {
     summary,
     label: withoutIcons(summary.title),
-    description: `${when}  ·  ${count(summary.answerCount, "answer")}`,
+    description: withoutIcons(summary.about ?? ""),
+    detail: `${when}  ·  ${count(summary.answerCount, "answer")}`,
     buttons: [DELETE],
   };
 }

@@ -94,7 +94,7 @@ function describeIndex({ state, files, done, total, voyage }: Status): [string, 
   }
   if (state !== "ready") return ["$(circle-slash) Footnote", "Nothing is indexed"];
   const ready = `Ready: ${count(files, "file")} indexed`;
-  if (voyage?.state !== "uploading") return ["$(check) Footnote", ready];
+  if (voyage?.state !== "embedding") return ["$(check) Footnote", ready];
   const progress = percent(voyage.done, voyage.total);
   return [
     `${SPINNER} Footnote: Voyage ${progress}`,

@@ -1,0 +1,178 @@
+"""The packaged extension in code-server, driven through Chromium as a user would drive it."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import expect, sync_playwright
+
+from support.files import write
+from support.programs import require
+
+CLIENT = Path(__file__).parents[2] / "clients" / "vscode"
+TIMEOUT_MS = 180_000
+QUIET_WINDOW = {
+    "workbench.startupEditor": "none",
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "chat.disableAIFeatures": True,
+    "editor.minimap.enabled": False,
+    "editor.stickyScroll.enabled": False,
+    "files.autoSave": "off",
+    "git.enabled": False,
+    # The built-in extensions would otherwise try the network.
+    "telemetry.telemetryLevel": "off",
+    "workbench.enableExperiments": False,
+    "json.schemaDownload.enable": False,
+    "npm.fetchOnlinePackageInfo": False,
+    "typescript.disableAutomaticTypeAcquisition": True,
+}
+
+
+def build_vsix(folder):
+    npm, vsix = require("npm"), folder / "footnote.vsix"
+    if not (CLIENT / "node_modules").exists():
+        subprocess.run([npm, "install", "--no-audit", "--no-fund"], cwd=CLIENT, check=True)
+    subprocess.run([npm, "run", "package", "--", "--out", vsix], cwd=CLIENT, check=True)
+    return vsix
+
+
+class CodeServer:
+    """Keeps everything under `home`, and sees only the programs in the folders of `path`."""
+
+    def __init__(self, home, path, env=None):
+        prefix = Path(require("code-server")).resolve().parents[1]
+        self.home, self.data = home, home / "data"
+        # On an older Node the window opens, but no extension starts.
+        self._command = [
+            prefix / "bin" / "node",
+            prefix / "share" / "code-server" / "out" / "node" / "entry.js",
+            *("--user-data-dir", self.data, "--extensions-dir", home / "extensions"),
+        ]
+        self._env = {
+            "HOME": str(home),
+            "PATH": os.pathsep.join(map(str, path)),
+            "EXTENSIONS_GALLERY": "{}",
+            # Stops it from taking PATH from a login shell.
+            "VSCODE_CLI": "1",
+        } | (env or {})
+        write(self.data, {"User/settings.json": json.dumps(QUIET_WINDOW)})
+
+    def install(self, vsix):
+        subprocess.run([*self._command, "--install-extension", vsix], env=self._env, check=True)
+
+    def configure(self, settings):
+        write(self.data, {"Machine/settings.json": json.dumps(settings)})
+
+    @contextmanager
+    def serving(self):
+        options = "--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable-update-check"
+        options += " --disable-proxy --disable-workspace-trust"
+        process = subprocess.Popen(
+            [*self._command, *options.split()],
+            env=self._env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+        )
+        # Its output is a few lines, so it cannot fill the pipe once nobody reads.
+        with process:
+            try:
+                lines = (re.search(r"listening on (http://\S+)", line) for line in process.stdout)
+                yield next(match[1] for match in lines if match)
+            finally:
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+@contextmanager
+def window(url, workspace, **page_options):
+    chromium = require("chromium")
+    only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    expect.set_options(timeout=TIMEOUT_MS)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=chromium, args=["--disable-gpu", "--disable-quic", only_loopback]
+        )
+        page = browser.new_page(permissions=["clipboard-read", "clipboard-write"], **page_options)
+        page.set_default_timeout(TIMEOUT_MS)
+        page.goto(f"{url}?folder={workspace}")
+        yield Window(page)
+
+
+class Window:
+    def __init__(self, page):
+        self.page = page
+        self.status = page.locator('[id="footnote.footnote.status"]')
+        self.cursor = page.locator('[id="status.editor.selection"]')
+        self.tab = page.locator(".tab.active")
+        self.hover = page.locator(".monaco-editor .monaco-hover:visible")
+        self.input = page.locator(".quick-input-box input")
+        self.rows = page.locator(".quick-input-list .monaco-list-row")
+        self.toasts = page.locator(".notification-toast")
+        frame = page.frame_locator('iframe.webview.ready[src*="extensionId=footnote.footnote"]')
+        self.panel = frame.frame_locator("#active-frame")
+        self.box = self.panel.get_by_role("textbox", name="Question")
+        self.turns = self.panel.locator(".turn")
+        self.answer = self.turns.last
+
+    def wait_for_status(self, text):
+        expect(self.status).to_have_attribute("aria-label", re.compile(text))
+
+    @contextmanager
+    def restarting(self):
+        """Waits for a new server. The status item is watched, because a start can be brief."""
+        self.status.evaluate("""item => {
+            window.restarted = false;
+            new MutationObserver((_, observer) => {
+                if (!item.ariaLabel.includes("Starting")) return;
+                window.restarted = true;
+                observer.disconnect();
+            }).observe(item, {attributes: true});
+        }""")
+        yield
+        self.page.wait_for_function("() => window.restarted")
+        self.wait_for_status("Ready")
+
+    def pick(self, text, row):
+        """`text` is ">command", a file's name or ":line"."""
+        self.page.locator(".command-center-center").click()
+        self.input.fill(text)
+        # Rows move as results arrive, so a click could land on another one.
+        wanted = self.rows.filter(has=self.page.get_by_text(row, exact=True)).first
+        wanted.wait_for()
+        while "focused" not in wanted.get_attribute("class"):
+            self.input.press("ArrowDown")
+        self.input.press("Enter")
+
+    def run(self, command):
+        self.pick(f">{command}", command)
+
+    def open(self, name, line):
+        self.pick(f"{name}:{line}", name)
+        self.expect_at(name, line)
+
+    def expect_at(self, name, line):
+        expect(self.tab).to_contain_text(name)
+        expect(self.cursor).to_contain_text(f"Ln {line},")
+
+    def set_key(self, name, value):
+        self.run("Footnote: Set Keys")
+        self.rows.filter(has_text=name).click()
+        box = self.page.locator(".quick-input-box").get_by_placeholder(name)
+        box.fill(value)
+        box.press("Enter")
+
+    def ask(self, question, status="complete"):
+        number = self.turns.count()
+        self.box.fill(question)
+        self.box.press("Enter")
+        expect(self.turns.nth(number)).to_have_attribute("data-status", status)
+
+    def begin(self, command="Footnote: Ask About the Workspace"):
+        self.run(command)
+        expect(self.box).to_be_focused()
+        expect(self.turns).to_have_count(0)
