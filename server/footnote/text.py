@@ -8,6 +8,7 @@ from footnote.errors import FootnoteError
 
 # Text in these encodings is full of zero bytes.
 WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+ZERO_BYTE = "binary: it holds a zero byte"
 
 # It warns of lost characters in every empty file, and names no file.
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
@@ -20,7 +21,7 @@ class Unreadable(FootnoteError):
 def reject_binary(data: bytes) -> None:
     """Git's test, which the start of a file is usually enough for."""
     if b"\0" in data and not data.startswith(WIDE_MARKS):
-        raise Unreadable("binary")
+        raise Unreadable(ZERO_BYTE)
 
 
 def decode(data: bytes) -> str:
@@ -29,7 +30,7 @@ def decode(data: bytes) -> str:
     reject_binary(data)
     text = UnicodeDammit(data, user_encodings=["utf-8"]).unicode_markup
     if text is None or "\0" in text:
-        raise Unreadable("binary")
+        raise Unreadable(ZERO_BYTE)
     return normalise(text)
 
 

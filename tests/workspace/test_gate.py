@@ -94,6 +94,8 @@ SECRETS = [
     ("a.yml", "password: |\n  «swordfish»\nport: 5432"),
     ("a.yml", "db:\n  password:\n    «swordfish»\n  port: 5432"),
     ("a.cs", 'Connect("Password=«swordfish»;User Id=sa");'),
+    ("a.yml", "password:\xa0«swordfish»"),
+    ("a.log", f"\x1b[32m«{TOKENS[0]}»\x1b[0m"),
     ("a.yml", "db: {user: bob, password: «swordfish», port: 1}"),
     ("a.ini", "[db]\npassword = «swordfish»"),
     ("a.ini", "password = «!swordfish»"),

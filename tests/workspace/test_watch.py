@@ -94,7 +94,7 @@ def changes(root, home):
     yield write(root, {"moved/deep/d.py": "in a moved folder"})
     yield (root / "moved").rename(outside)
     yield write(outside, {"deep/d.py": "while outside"})
-    yield outside.rename(root / "back")
+    yield shutil.copytree(outside, root.parent / "copy").rename(root / "back")
     yield write(root, {"back/deep/d.py": "back again"})
     yield write(root, {".gitignore": "src/\n"})
     yield write(root, {"out/c.py": "no longer ignored"})
@@ -110,8 +110,6 @@ def changes(root, home):
 SOURCES = {"system": events.open_events, "tree": events.TreeEvents, "polling": no_instances}
 
 
-# On Linux, watchdog's observer warns when a folder that it still watches is moved back in.
-@pytest.mark.filterwarnings("ignore:Callback with id")
 @pytest.mark.parametrize("source", SOURCES)
 @pytest.mark.parametrize("check", [Mirror.check_after_flush, Mirror.check_eventually])
 def test_hints_keep_a_copy_current(start, root, home, source, check):
@@ -127,14 +125,15 @@ def test_a_copy_that_keeps_size_and_time_is_noticed(start, root):
     mirror.check_after_flush()
 
 
-def test_a_root_that_is_replaced_or_is_a_link(start, root):
+@pytest.mark.parametrize("source", SOURCES)
+def test_a_root_that_is_replaced_or_is_a_link(start, root, source):
     (root.parent / "door").symlink_to(root)
-    mirrors = [start(), start(folder=root.parent / "door")]
+    mirrors = [start(SOURCES[source], folder) for folder in (root, root.parent / "door")]
     root.rename(root.parent / "old")
     for text in ("a new root", "edited"):
         write(root, {"src/b.py": text})
         for mirror in mirrors:
-            mirror.check_after_flush()
+            mirror.check_eventually()
 
 
 @linux

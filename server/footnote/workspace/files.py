@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path, PurePath
 
-from footnote.text import Unreadable, decode, reject_binary
+from footnote.text import ZERO_BYTE, Unreadable, decode, reject_binary
 
 Stamp = int
 
@@ -102,7 +102,7 @@ def check_text(text: str, max_bytes: int) -> None:
     """Raises Unreadable if a file with this text would be skipped."""
     _check_size(len(text if text.isascii() else text.encode(errors="replace")), max_bytes)
     if "\0" in text:
-        raise Unreadable("binary")
+        raise Unreadable(ZERO_BYTE)
     _check_lines(text)
 
 

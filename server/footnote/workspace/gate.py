@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from footnote.workspace.credentials.detector import Mode, Scanner
 
 # Stored records hold what the gate let through. Raise this with any change to what it masks.
-VERSION = 3
+VERSION = 4
 MASK = "[masked]"
 
 _KINDS: "dict[Mode, str]" = {

@@ -1,6 +1,8 @@
 """The one verdict on whether a path counts, shared by the scan, the watcher, buffers and tools."""
 
 import os
+import sys
+import unicodedata
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -52,7 +54,7 @@ class Folder:
     children: dict[str, "Folder"] = field(default_factory=dict)
 
     def exclusion(self, name: str, is_dir: bool) -> Exclusion | None:
-        entry = os.fsencode(name)
+        entry = _entry(name)
         return (
             self.built_in(entry, is_dir)
             or _decide(self.own, entry, is_dir)
@@ -87,7 +89,7 @@ class Rules:
             return above
         names = path.split("/") if path else []
         for depth, name in enumerate(names, 1):
-            entry, is_folder = os.fsencode(name), is_dir or depth < len(names)
+            entry, is_folder = _entry(name), is_dir or depth < len(names)
             built_in = folder.built_in(entry, is_folder)
             # Much of a dependency is minified, but its credentials are still credentials.
             is_final = built_in and (not dependency or builtin.CREDENTIALS in built_in.rule)
@@ -123,7 +125,7 @@ class Rules:
 
     def enter(self, parent: Folder, name: str, entries: Collection[str] | None = None) -> Folder:
         """Read the rules of a subfolder afresh. A listing of its `entries` saves looking."""
-        entry = os.fsencode(name)
+        entry = _entry(name)
         folder = Folder(
             os.path.join(parent.location, name),
             parent.ignore_case,
@@ -152,7 +154,7 @@ class Rules:
             self._outer_files |= {
                 os.path.join(folder.location, file) for file in (GITIGNORE, FOOTNOTEIGNORE)
             }
-            entry = os.fsencode(name)
+            entry = _entry(name)
             above = above or _decide(folder.own, entry, True) or _decide(folder.git, entry, True)
             folder = self.enter(folder, name)
         if folder.installed and any(
@@ -219,6 +221,14 @@ def outside_exclusion(path: Path) -> Exclusion | None:
     return min(filter(None, verdicts), key=lambda verdict: verdict.dependency, default=None)
 
 
+def _composed(name: str) -> bytes:
+    return os.fsencode(unicodedata.normalize("NFC", name))
+
+
+# A name as patterns see it. On macOS, git composes the accents that Finder writes apart.
+_entry = _composed if sys.platform == "darwin" else os.fsencode
+
+
 def _decide(layers: tuple[_Layer, ...], entry: bytes, is_dir: bool) -> Exclusion | None:
     for layer in layers:
         if line := layer.patterns.match(layer.way, entry, is_dir):
@@ -231,7 +241,7 @@ def _credential_folders(root: Path) -> Iterator[Exclusion]:
     """Opening `~/.ssh` as a workspace does not make it source code."""
     patterns, kinds = _built_in()
     for name in root.parts:
-        line = patterns.match(b"", os.fsencode(name), True)
+        line = patterns.match(b"", _entry(name), True)
         if (
             line
             and line.text.endswith("/")

@@ -33,15 +33,13 @@ class Watcher:
 
     def start(self) -> None:
         self._check_outer_files()
-        try:
-            self._events = open_events(self._rules.root, self._report)
-        except OSError as error:
-            self._start_polling(error)
+        self._open_events()
         threading.Thread(target=self._tick, name="footnote-watch", daemon=True).start()
 
     def close(self) -> None:
         self._closed.set()
-        self._close_events()
+        with self._lock:
+            self._close_events()
 
     def watch_folder(self, path: str) -> None:
         """Call before listing the folder, so that no change falls between the two."""
@@ -83,6 +81,9 @@ class Watcher:
             self._outer = now = {file: _identity(file) for file in self._rules.outer_files()}
             # The root can be replaced as a whole, and no watch inside it would say so.
             now[""] = _identity(str(self._rules.root))[:1]
+            if self._events and now[""] and now[""] != before.get(""):
+                self._close_events()
+                self._open_events()
             # A file that is new to the list may have changed since the rules read it.
             if before and now != before:
                 self._report("", False)
@@ -97,6 +98,12 @@ class Watcher:
                 self._rules.root,
                 error.strerror or error,
             )
+
+    def _open_events(self) -> None:
+        try:
+            self._events = open_events(self._rules.root, self._report)
+        except OSError as error:
+            self._start_polling(error)
 
     def _close_events(self) -> None:
         events, self._events = self._events, None

@@ -44,17 +44,17 @@ _PATTERN = rf"""(?x)
     (?P<closed>\\?["'`]\]?|\[\d*\]|\*\*)?+
     (?:
         # An assignment, perhaps after a type.
-        (?: :[ ]?[\w&'.\[\]<>?| ]{{1,30}}? (?=[ ]=[ ]) | [ ]string )? [ \t]{{0,40}}+
+        (?: :[ ]?[\w&'.\[\]<>?| ]{{1,30}}? (?=[ ]=[ ]) | [ ]string )? [^\S\n]{{0,40}}+
         (?P<operator>===?|!==?|=>|:=|\?=|<-|[:=])
         (?: \s{{0,80}}+ (?:[(\[]\s{{0,80}}+)? {_QUOTED}
           | (?P<block>[ ][|>][+-]?\n | \n(?=[ ]++[^\s:\#-][^\s:]*+(?:\n|$)))
-          | (?P<gap>[ \t]{{0,40}}+) (?P<bare>[^\s"'`=:{{\[(<|>\\][^\n]{{3,500}}+) )
+          | (?P<gap>[^\S\n]{{0,40}}+) (?P<bare>[^\s"'`=:{{\[(<|>\\][^\n]{{3,500}}+) )
       | > (?P<element>[^<>\n]{{4,1000}}+) </
       # A name and a value as two fields, in XML, YAML or JSON.
       | ,?\s{{1,80}}+ "?(?P<field>[Vv]alue)"? [:=][ ]?
         (?: {_QUOTED.replace("quote", "field_quote")} | (?P<field_word>[^\s"'`]{{4,1000}}+) )
       # An argument, a default or an option.
-      | (?: ,[ ]?(?:default=)? | \( | \)?[ ](?:or|\|\||\?\?)[ ] | (?P<space>[ \t]{{1,40}}+) )
+      | (?: ,[ ]?(?:default=)? | \( | \)?[ ](?:or|\|\||\?\?)[ ] | (?P<space>[^\S\n]{{1,40}}+) )
         (?: {_QUOTED.replace("quote", "other_quote")}
           | (?(space)(?P<word>(?=[\w+/-]{{0,40}}?\d)[^\s"'`]{{6,1000}}+)|(?!)) )
     )

@@ -31,8 +31,8 @@ _TOKENS = {
 # These also begin ordinary names, such as CSS classes, so what follows has to look random.
 _SHORT_PREFIXES = ("sk-", "pa-", "al-")
 _SHORT_TOKEN = rf"(?:{'|'.join(_SHORT_PREFIXES)})(?P<body>{_URL_SAFE}{{20,}})"
-# Not in the middle of a word, though the word may be an escape such as \n or %3D.
-_START = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=:-))"
+# Not in the middle of a word, though the word may be an escape such as \n, %3D or a colour.
+_START = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=:-)|(?<=\dm))"
 
 _KEY_LINE = re.compile(rf"(?<!\\)(?:{_BASE64}|\\/){{32,}}=*")
 _KEY_LINES = re.compile(rf"(?:\s*+[^\n]{{0,80}}?{_BASE64}{{32}}[^\n]*+|\s*+[\w-]+: [^\n]*+)*+")
