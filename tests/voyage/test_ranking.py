@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from footnote.retrieval.fusion import fuse
+from footnote.retrieval.fusion import fuse, nearest
 from support.files import write
 from support.voyage import modules
 
@@ -37,6 +37,13 @@ def test_in_a_search_embedded_files_only_change_places(pairs, chunks_a_file):
     missing = np.array([np.isnan(similarities[files == f]).any() for f in set(files)], bool)
     assert after[missing] == pytest.approx(before[missing])
     assert sorted(after) == pytest.approx(sorted(before))
+
+
+def test_voyage_adds_candidates_only_once_nearly_all_are_embedded():
+    similarities, everything = np.linspace(0, 1, 100, dtype=np.float32), np.ones(100, bool)
+    assert nearest(similarities, everything).tolist() == list(range(90, 100))
+    similarities[:50] = np.nan
+    assert nearest(similarities, everything) is None
 
 
 def test_similarity_decides_between_near_equals():

@@ -5,15 +5,30 @@ from numpy.typing import NDArray
 
 from footnote.index.postings import run_starts
 from footnote.index.words import identifiers, split_identifier, stem
+from footnote.retrieval.matches import best
 from footnote.workspace.document import Passage
 
-# Points of local score for one standard deviation of Voyage similarity among the candidates.
-SIMILARITY_WEIGHT = 0.5
+# Points of local score for a Voyage similarity that is higher by the candidates' usual spread.
+SIMILARITY_WEIGHT = 0.4
+LEAST_SPREAD = 0.02
+NEAREST_CHUNKS = 10
+NEARLY_ALL = 0.95
 # What a passage keeps of its worth for each place down its own list.
 RANK_DECAY = 0.95
 
 
 Scores = NDArray[np.floating]
+
+
+def nearest(similarities: NDArray[np.float32], among: NDArray[np.bool_]) -> NDArray[np.intp] | None:
+    """The chunks that Voyage adds to the candidates, once nearly all have a vector.
+
+    Before that they would all come from the embedded part, and favour it.
+    """
+    usable = among & ~np.isnan(similarities)
+    if usable.sum() < NEARLY_ALL * among.sum():
+        return None
+    return best(np.where(usable, similarities, -np.inf), NEAREST_CHUNKS)
 
 
 def fuse(scores: Scores, similarities: Scores, files: NDArray[np.intp] | None = None) -> Scores:
@@ -23,15 +38,17 @@ def fuse(scores: Scores, similarities: Scores, files: NDArray[np.intp] | None = 
     order. Then whole files change places, and chunks do only within their file.
     """
     known = similarities[~np.isnan(similarities)]
-    if len(known) < 2 or not known.std():
+    if len(known) < 2:
         return scores
-    bonus = SIMILARITY_WEIGHT * similarities / known.std()
+    # Unlike a standard deviation, this is not widened by the one chunk that stands far out.
+    spread = 1.5 * np.median(np.abs(known - np.median(known)))
+    bonus = SIMILARITY_WEIGHT * similarities / max(spread, LEAST_SPREAD)
     if files is None:
         return reorder(scores, scores + bonus)
     starts = run_starts(files)
-    best = np.maximum.reduceat(scores, starts)
+    tops = np.maximum.reduceat(scores, starts)
     # A file with any candidate that is not embedded has NaN here, and keeps its place.
-    moved = reorder(best, best + np.maximum.reduceat(bonus, starts)) - best
+    moved = reorder(tops, tops + np.maximum.reduceat(bonus, starts)) - tops
     return reorder(scores, scores + bonus, files) + moved.repeat(np.diff(starts, append=len(files)))
 
 
