@@ -45,7 +45,11 @@ async def test_changed_code_is_sent_again_whatever_the_question(claude, workspac
     for old, new in (("return 1", "return 2"), ("return 2", "return 1")):
         await workspace.edit("jobs/retry.py", old, new)
         claude.script(Reply(Text("Now.", cite=new)))
+        engine = workspace.engine
+        found = await engine.context("And the letter?", paths=["mail.py"])
+        found = engine.assistant.follow_up_context(found, answer.conversation, engine.document)
         answer = await workspace.ask("And the letter?", after=answer, paths=["mail.py"])
+        assert answer.passages == found.passages
         assert new in latest(claude)
         assert "has changed" in latest(claude)
         assert [(r.end_line, r.state) for r in answer.references] == [(14, "current")]

@@ -98,9 +98,7 @@ class Assistant:
             return await finish("complete")
 
         draft.notices += replay.notices
-        draft.add_passages(
-            passages_to_send(found.passages, replay, 2 * settings.context_characters)
-        )
+        draft.add_passages(passages_to_send(found.passages, replay, settings.context_characters))
         new = [passage for passage in draft.passages if not is_standing(passage, replay)]
         notes = [*([selection_note(selection)] if selection else []), *replay.notes, *found.notices]
         generator.add_question(question, new, notes, cache=len(replay.turns) < CACHED_QUESTIONS)
@@ -117,6 +115,12 @@ class Assistant:
                 raise
             return await finish("partial", str(failure))
         return await finish("complete")
+
+    def follow_up_context(self, found: "Found", conversation: str, current: Current) -> "Found":
+        """What `ask` would send in this conversation: also the earlier code that has changed."""
+        replay = self._replay(conversation, self._settings.model, current)
+        passages = passages_to_send(found.passages, replay, self._settings.context_characters)
+        return replace(found, passages=tuple(passages), notices=(*found.notices, *replay.notices))
 
     async def aclose(self) -> None:
         while self._clients:

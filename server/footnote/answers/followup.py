@@ -63,9 +63,9 @@ def plan_replay(turns: Sequence[Turn], setup: str, files: Files) -> Replay:
     return replay
 
 
-def passages_to_send(found: Sequence[Passage], replay: Replay, budget: int) -> list[Passage]:
-    """What was found, then changed code that it does not cover, up to `budget` characters more."""
-    passages = list(found)
+def passages_to_send(found: Sequence[Passage], replay: Replay, context: int) -> list[Passage]:
+    """What was found, then changed code that it does not cover, up to 2 × `context` characters."""
+    passages, budget = list(found), 2 * context
     for fresh in reversed(replay.fresh):
         if len(fresh.text) <= budget and not any(_covers(other, fresh) for other in passages):
             budget -= len(fresh.text)

@@ -79,7 +79,7 @@ class History:
     def save(self, entry: Entry, turn: Turn | None, roots: Sequence[Path]) -> None:
         """Raises `StorageError` if the answer could only be kept in memory."""
         answer = entry.answer
-        folders = "\n".join(map(to_uri, roots))
+        folders = "\n".join(_root_keys(roots))
         row = (
             answer.id,
             answer.conversation,
@@ -93,7 +93,7 @@ class History:
 
     def conversations(self, roots: Sequence[Path]) -> list[Conversation]:
         """Those held in any of these folders (or in none, if none is given), newest first."""
-        wanted = set(map(to_uri, roots)) or {""}
+        wanted = set(_root_keys(roots))
         found: dict[str, Conversation] = {}
         here = set()
         columns = "conversation, title, roots, anchor_uri, json_extract(anchor, '$.pin.start')"
@@ -193,6 +193,11 @@ def pages_folder() -> Path:
 
 def page_tag(text: str) -> str:
     return digest(text).hex()[:8]
+
+
+def _root_keys(roots: Sequence[Path]) -> list[str]:
+    """The same for an editor that opened a link to a folder as for a shell inside it."""
+    return [to_uri(Path(os.path.realpath(root))) for root in roots] or [""]
 
 
 def _moved(place: Placed, pin: Pin, files: Files) -> Placed:

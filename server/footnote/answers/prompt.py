@@ -120,14 +120,14 @@ def selection_note(selection: Selection) -> str:
 
 def _cut(lines: list[str]) -> list[tuple[int, int]]:
     """Slices of a few lines each, which end at a blank line where they can. None is all blank."""
+    # One letter a line, "x" for text and " " for none, so that string methods do the searching.
+    shape = "".join(["x" if line and not line.isspace() else " " for line in lines])
     cuts, start = [], 0
     while start < len(lines):
         end = min(start + BLOCK_LINES, len(lines))
-        if end < len(lines):
-            ends = range(end, start + 1, -1)
-            gaps = (at for at in ends if not lines[at - 1].strip() and lines[at].strip())
-            end = next((at for at in gaps if "".join(lines[start:at]).strip()), end)
-        if "".join(lines[start:end]).strip():
+        if (first := shape.find("x", start, end)) >= 0:
+            gap = shape.rfind(" x", first, end + 1) if end < len(lines) else -1
+            end = gap + 1 if gap >= 0 else end
             cuts.append((start, end))
         start = end
     return cuts

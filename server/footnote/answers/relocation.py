@@ -87,8 +87,9 @@ def locate(pin: Pin, file: Hashes) -> Spot:
     if not file or not size:
         return Spot(pin.start, pin.start + max(size - 1, 0), "changed", recognised=False)
     in_place = file[first : first + size] == pin.lines
-    copies = {*_copies(pin, file), *[first] * in_place}
-    ranked = ((_kept_neighbours(pin, file, at), -abs(at - first), at) for at in copies)
+    if in_place and _kept_neighbours(pin, file, first) == len(pin.before) + len(pin.after):
+        return Spot(pin.start, first + size, "current")
+    ranked = ((_kept_neighbours(pin, file, at), -abs(at - first), at) for at in _copies(pin, file))
     kept, _, at = max(ranked, default=(-1, 0, first))
     if kept > pin.rival and at != first:
         return Spot(at + 1, at + size, "moved")

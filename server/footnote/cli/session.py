@@ -14,6 +14,7 @@ from footnote.errors import FootnoteError
 from footnote.settings import load_settings
 from footnote.workspace.document import Passage
 from footnote.workspace.files import find_root
+from footnote.workspace.uris import to_path
 
 if TYPE_CHECKING:
     from footnote.answers.model import Anchor, Reference
@@ -80,10 +81,10 @@ class Session:
         """A path that opens the file from the current folder, or else says where it lives."""
         if repository := getattr(place, "repository", None):
             name = f"{repository}@{getattr(place, 'commit', '')[:7]}/{place.path}"
-        elif self._base == self.root or os.path.isabs(place.path):
-            name = place.path
+        elif (file := to_path(place.uri)) and file.is_relative_to(self.root):
+            name = os.path.relpath(file, self._base)
         else:
-            name = os.path.relpath(self.root / place.path, self._base)
+            name = str(file or place.path)
         return name.replace("\n", "␊")
 
     def label(self, place: "Passage | Reference | Anchor") -> str:
