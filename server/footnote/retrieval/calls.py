@@ -12,7 +12,7 @@ from footnote.index.words import definition_term
 from footnote.retrieval.matches import Floats, Matches, Numbers, best, shares, table
 from footnote.retrieval.signals import Candidates, Signals
 
-SOURCES = 12
+SOURCES = 20
 REACHED = 80
 # Called, capitalised like a type, or a member.
 _USED_NAME = re.compile(r"\b\w++(?=\()|\b[A-Z]\w++|(?<=\.)\w++")

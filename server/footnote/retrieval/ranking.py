@@ -17,7 +17,7 @@ from footnote.index.roles import Role
 from footnote.index.snapshot import Snapshot
 from footnote.retrieval import calls
 from footnote.retrieval.calls import Flow
-from footnote.retrieval.matches import Floats, Matches, Numbers, best
+from footnote.retrieval.matches import Floats, Matches, Numbers, best, shares
 from footnote.retrieval.query import Query
 from footnote.retrieval.signals import Candidates, Signals, text_signals, use_signals
 
@@ -30,6 +30,11 @@ FILES = 40
 # So many files of the kind that a query asks for go first. The rest compete on their merits.
 ASKED_FOR_FILES = 3
 ROLE_SIGNALS = ("test", "docs", "changelog", "example", "not_code", "mentioned_kind")
+
+KIND_SIGNALS = ("function", "type")
+# The labelled questions name only functions, but real answers also lie in types, constants and
+# prose. So this share of the belief goes to the same model with the kinds left out.
+ANY_KIND_SHARE = 0.1
 
 
 class Evidence(NamedTuple):
@@ -139,10 +144,16 @@ def rank(
         by_file[best(eligible, ASKED_FOR_FILES)] += np.ptp(by_file) + 1
     own = weigh(search_signals, "search")
     by_file -= np.maximum.reduceat(own, starts)
-    return Ranked(
-        candidates.chunks,
-        candidates.files,
-        candidates.rows,
-        own + by_file[candidates.file_places],
-        weigh(signals, "context") if purpose == "context" else None,
+    ranked = Ranked(
+        candidates.chunks, candidates.files, candidates.rows, own + by_file[candidates.file_places]
     )
+    if purpose == "search":
+        return ranked
+    of_any_kind = signals * np.array([name not in KIND_SIGNALS for name in names])
+    chances = (1 - ANY_KIND_SHARE) * _softmax(weigh(signals, "context"))
+    chances += ANY_KIND_SHARE * _softmax(weigh(of_any_kind, "context"))
+    return ranked._replace(context_scores=np.log(chances + 1e-20))
+
+
+def _softmax(scores: Floats) -> Floats:
+    return shares(np.exp(scores - scores.max()))

@@ -11,7 +11,6 @@ from footnote.errors import FootnoteError
 from footnote.index.snapshot import Snapshot
 from footnote.index.words import load_lexicon
 from footnote.retrieval import fusion
-from footnote.retrieval.matches import best
 from footnote.retrieval.packing import Packer
 from footnote.retrieval.query import Query, parse
 from footnote.retrieval.ranking import Purpose, Ranked, gather, rank, shipped_weights
@@ -26,7 +25,6 @@ MATCHES = "matches the question"
 
 LONGEST_QUERY = 20_000
 MOST_RESULTS = 1000
-VOYAGE_CANDIDATES = 50
 RERANKED = 30
 TEAM_PASSAGES = 6
 # The share of the budget that code related to a selection may take, before the search hits.
@@ -159,8 +157,8 @@ class DocumentRetriever:
         vectors = self._vectors if question and snapshot.live_chunk_count else None
         similarities = vectors.similarities(snapshot, question) if vectors else None
         if similarities is not None:
-            usable = ~np.isnan(similarities) & (snapshot.live_chunks() if not paths else allowed)
-            nearest = best(np.where(usable, similarities, -np.inf), VOYAGE_CANDIDATES)
+            usable = snapshot.live_chunks() if allowed is None else allowed
+            nearest = fusion.nearest(similarities, usable)
         if (evidence := gather(snapshot, query, purpose, limit, allowed, nearest)) is None:
             return None
         ranked = rank(snapshot, query, evidence, purpose, shipped_weights())

@@ -13,10 +13,10 @@ from footnote.retrieval.ranking import Ranked
 REPEAT_PENALTY = 6.0
 # A longer function is sent in part: its start, and the piece that matched.
 WHOLE_LINES = 64
-# Context prefers short passages, by this power of their size.
-SIZE_EXPONENT = 0.85
 # A piece beyond the start is worth this share of how much better it matches than the start.
 LATER_PIECE = 0.25
+# What a passage costs beyond its text: its path, lines and title.
+PASSAGE_OVERHEAD = 100
 LEADING_HITS = 1
 LEADING_HITS_ASKED_FOR = 3
 
@@ -72,9 +72,8 @@ def context_spans(snapshot: Snapshot, query: Query, ranked: Ranked, budget: int)
         is_within = hit.end <= ends[unit]
         chosen[Span(*heads[unit].tolist()) if is_within else hit] = np.inf
         budget -= sizes[unit] if is_within else rows["size"][place]
-    for span, place in _in_order(
-        snapshot, spans, np.log(worth / sizes**SIZE_EXPONENT + 1e-30), 200
-    ):
+    density = np.log(worth / (sizes + PASSAGE_OVERHEAD) + 1e-30)
+    for span, place in _in_order(snapshot, spans, density, 200):
         if span not in chosen and sizes[place] <= budget:
             chosen[span] = worth[place]
             budget -= sizes[place]
