@@ -6,11 +6,13 @@ import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from footnote import __version__, storage
+from footnote.deadline import in_background
 from footnote.errors import FootnoteError
 from footnote.index import status as index_status
 from footnote.index.paid import PaidVectors, clear_vectors
@@ -20,6 +22,7 @@ from footnote.index.words import load_lexicon
 from footnote.retrieval.retriever import DocumentRetriever, checked
 from footnote.retrieval.sources import Found
 from footnote.settings import Settings, config_file
+from footnote.text import decode
 from footnote.workspace.document import Document, Selection
 
 if TYPE_CHECKING:
@@ -92,6 +95,19 @@ class Engine:
         self._is_started = True
         for root in self.roots:
             self._index.add_root(root)
+        if self._watch:
+            self.preload()
+
+    def preload(self) -> None:
+        """Load what the first query needs, while the index catches up."""
+
+        def load() -> None:
+            load_lexicon(self.settings.local_model)
+            decode(b"")
+            if self._watch:
+                import_module("footnote.retrieval.cursor")
+
+        in_background(load)
 
     def close(self) -> None:
         self._index.close()
@@ -239,9 +255,17 @@ class Engine:
         return found
 
     async def context(
-        self, question: str, place: Place | None = None, paths: Sequence[str] = ()
+        self,
+        question: str,
+        place: Place | None = None,
+        paths: Sequence[str] = (),
+        conversation: str | None = None,
     ) -> Found:
-        return (await asyncio.to_thread(self._context, question, place, paths))[1]
+        _, found, _ = await asyncio.to_thread(self._context, question, place, paths)
+        if conversation:
+            follow_up = self.assistant.follow_up_context
+            return await asyncio.to_thread(follow_up, found, conversation, self.document)
+        return found
 
     async def ask(
         self,

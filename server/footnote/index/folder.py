@@ -78,7 +78,7 @@ class Folder:
         self._hints, self._distrust_stamps = {""}, False
         # Hints are numbered, so that a file that never stops changing starves no question.
         self._hinted, self._wanted, self._handled = 1, 1, 0
-        self._is_closed = self._has_base = False
+        self._is_closed = self._has_base = self._has_freed_memory = False
         self._workers: Workers | None = None
         self._thread = threading.Thread(target=self._run, name="footnote-index", daemon=True)
 
@@ -144,6 +144,9 @@ class Folder:
             settle = max(SETTLE_SECONDS, min(2.0, 4 * (time.monotonic() - started)))
             with self._reporting_failure():
                 self._tidy()
+            if self._has_freed_memory:
+                self._has_freed_memory = False
+                _release_memory()
         if self.watcher:
             self.watcher.close()
 
@@ -271,7 +274,7 @@ class Folder:
             warn_not_stored(error)
         self._has_base = True
         self._set(replace(self.state, layers=Layers((Layer.of(segment),))))
-        _release_memory()
+        self._has_freed_memory = True
 
 
 def _adding(state: FolderState, built: Built) -> FolderState:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-# The byte: a count, capped at 15, and four flags.
-COUNT = 15
-COMMENT, NAME, SCOPE, DEFINED = 16, 32, 64, 128
+# The byte: a count, capped at 31, and three flags.
+COUNT = 31
+NAME, SCOPE, DEFINED = 32, 64, 128
 # A file has a path where a chunk has a name and a scope.
 FILE_NAME, FOLDER = NAME, SCOPE
 

@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from footnote.index import postings
-from footnote.index.postings import COMMENT, DEFINED, NAME, SCOPE, pack
+from footnote.index.postings import DEFINED, NAME, SCOPE, pack
 from footnote.index.words import COMPOUND, Lexicon, definition_term, use_term
 from footnote.syntax.outline import Chunk, Kind, Outline
 from footnote.syntax.parse import outline as parse_outline
 from footnote.text import digest, split_lines
 from footnote.workspace.document import Document
 
-VERSION = 4
+VERSION = 5
 
 KINDS = {kind: number for number, kind in enumerate(get_args(Kind), 1)}
 
@@ -70,10 +70,6 @@ def extract(document: Document, language: str, lexicon: Lexicon) -> Record:
 
     body = lexicon.scan(document.text)
     body_chunks = chunk_of_line[body.term_lines]
-    how = np.ones(len(lines), np.uint8)
-    for definition in outline.definitions:
-        if definition.doc_end:
-            how[definition.doc_start - 1 : definition.doc_end] = 1 | COMMENT
 
     defined = chunk_of_line[[definition.line - 1 for definition in outline.definitions]]
     names = lexicon.scan(_names(outline, defined.tolist()))
@@ -81,7 +77,7 @@ def extract(document: Document, language: str, lexicon: Lexicon) -> Record:
     exact = np.array([definition_term(d.name) for d in outline.definitions], np.uint32)
     is_own = chunks["definition"][defined] == np.arange(len(defined))
     keys = (
-        pack(body.terms, body_chunks, how[body.term_lines]),
+        pack(body.terms, body_chunks, 1),
         pack(names.terms, name_chunks, _NAME_FIELDS[field]),
         pack(exact, defined, np.where(is_own, NAME, DEFINED)),
     )

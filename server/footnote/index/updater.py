@@ -78,7 +78,7 @@ class Index:
 
     def add_root(self, root: Path) -> None:
         if all(folder.real_root != root.resolve() for folder in self.folders.values()):
-            folder = Folder(root, self._settings, self._builder, self._watch, self._on_change)
+            folder = Folder(root, self._settings, self._builder, self._watch, self._changed)
             self.folders = self.folders | {root: folder}
             folder.start()
 
@@ -86,7 +86,12 @@ class Index:
         if folder := self.folders.get(root):
             self.folders = {path: other for path, other in self.folders.items() if path != root}
             folder.close()
-            self._on_change()
+            self._changed()
+
+    def _changed(self) -> None:
+        # The segments that these hold may be large, and replaced by now.
+        self._saved = self._current = None
+        self._on_change()
 
     def close(self) -> None:
         for folder in self.folders.values():
@@ -146,7 +151,7 @@ class Index:
 
     def outline(self, document: Document) -> Outline:
         """The stored one, unless the text is not in the latest snapshot."""
-        snapshot = self._current[1] if self._current else self.saved()
+        snapshot = latest[1] if (latest := self._current) else self.saved()
         if (file := snapshot.file(document.uri)) and file.digest == digest(document.raw):
             return snapshot.outline(file)
         return outline(document.text, language_of(document.path))
@@ -179,9 +184,10 @@ class Index:
             folders, buffers = self.folders.values(), self.buffers
             layers = {folder: folder.state.layers for folder in folders}
             inputs = layers, buffers, complete, [folder.rules_loaded for folder in folders]
-            if not self._current or self._current[0] != inputs:
-                self._current = inputs, self._compose(layers, buffers, complete)
-            return self._current[1]
+            latest = self._current
+            if not latest or latest[0] != inputs:
+                latest = self._current = inputs, self._compose(layers, buffers, complete)
+            return latest[1]
 
     def _compose(
         self, layers: dict[Folder, Layers], buffers: dict[str, Buffer], complete: bool

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from footnote.embeddings.local import SCALE
-from footnote.index.postings import COMMENT, COUNT, DEFINED, FILE_NAME, FOLDER, NAME, SCOPE
+from footnote.index.postings import COUNT, DEFINED, FILE_NAME, FOLDER, NAME, SCOPE
 from footnote.index.record import KINDS
 from footnote.index.roles import Role
 from footnote.index.words import COMPOUND
@@ -16,7 +16,7 @@ Signals = dict[str, NDArray[np.generic]]
 USUAL_WORDS = 60
 # The weight of a word falls by a factor of e over this many words: a question names its subject
 # first.
-EARLY_WORDS = 8
+EARLY_WORDS = 16
 # Source code that covers the query this many times less well than another file still rivals it.
 RIVALRY = 3
 
@@ -115,7 +115,6 @@ def text_signals(matches: Matches, candidates: Candidates) -> Signals:
         "bm25_flat": bm25[:, 1],
         "bm25_early": bm25[:, 2],
         "coverage": coverage,
-        "comment": (words & COMMENT > 0) @ weights,
         "named": ((words & (NAME | SCOPE) > 0) | in_path) @ early,
         "name_whole": np.minimum(1, in_name.sum(1) / np.maximum(1, rows["name_words"])),
         "name_shortened": rare(how, query.prefixes, NAME),
