@@ -54,7 +54,8 @@ async def ask(server: "Server", params: Params) -> Any:
 
 async def context(server: "Server", params: Params) -> Any:
     asked = parse(params, arguments.Question)
-    return to_json(await server.engine.context(asked.text, asked.place(), asked.paths or ()))
+    question = asked.text, asked.place(), asked.paths or (), asked.conversation
+    return to_json(await server.engine.context(*question))
 
 
 async def search(server: "Server", params: Params) -> Any:
