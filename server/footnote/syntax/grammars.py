@@ -23,7 +23,7 @@ MAX_CPU_SECONDS = 4.0
 # in memory that grows with the square of its length. It shows as very many steps for little text,
 # or as a long run of `<`, each of which may compare or open type arguments.
 REPORTS_IN_WINDOW = 80
-FEWEST_BYTES_IN_WINDOW = 2000
+FEWEST_BYTES_IN_WINDOW = 3000
 _AMBIGUOUS = re.compile(rb"<(?:[\w\s.,:?]{1,60}+<){150}")
 
 
@@ -44,7 +44,7 @@ def definitions_query(language: str) -> tree_sitter.Query:
 
 def deadline(source: bytes) -> Callable[..., bool]:
     """Tells when the work on a source is overdue. It counts CPU time, not time spent waiting."""
-    end = time.thread_time() + MAX_CPU_SECONDS * (len(source) / 1e6 + 0.1)
+    end = time.thread_time() + MAX_CPU_SECONDS * (len(source) / 1e6 + 0.25)
     return lambda *_: time.thread_time() > end
 
 
@@ -75,11 +75,11 @@ class _Guard:
         self.reads_left -= 1
         return self._source[offset : offset + PAGE] if self.reads_left > 0 else b""
 
-    def should_stop(self, offset: int, has_error: bool) -> bool:
+    def should_stop(self, offset: int, _has_error: bool) -> bool:
         """The parser reports after every hundred steps."""
         self._reports += 1
         if self._reports % REPORTS_IN_WINDOW:
-            return has_error and self._is_late()
+            return self._is_late()
         # Reports go on at the end of the source, while the tree is balanced.
         end = offset if offset < len(self._source) - PAGE // 8 else 0
         window = self._source[self._window_start : end].translate(None, b" \t")

@@ -2,7 +2,7 @@
 
 import re
 
-_LONG_DEFINE = re.compile(rb"(#[ \t]*+define[ \t]++\w++)(?:.*+(?<=\\)\n)++.*+")
+_LONG_DEFINE = re.compile(rb"(\n[ \t]*+#[ \t]*+define[ \t]++\w++)(?:.*+(?<=\\)\n)++.*+")
 # `TEST(suite, name) {` and `SYSCALL_DEFINE1(name, int, fd) {` define functions.
 _DEFINER = re.compile(
     rb"\n([A-Z][A-Z0-9_]{3,}+)\((\w++)(?:, ?(\w++)(?=\)))?[^(){};]{0,400}+\)(?=\s?\{)"
@@ -35,8 +35,8 @@ _BATS_TEST = re.compile(rb"\n@test ([^\n{]{1,200}+)\{")
 
 def without_macros(source: bytes, language: str) -> bytes:
     if language in ("c", "cpp"):
-        source = _LONG_DEFINE.sub(_empty_define, source)
-        source = _WRAPPER.sub(rb"\n\1", _DEFINER.sub(_plain_function, b"\n" + source))
+        source = _LONG_DEFINE.sub(_empty_define, b"\n" + source)
+        source = _WRAPPER.sub(rb"\n\1", _DEFINER.sub(_plain_function, source))
         for annotation in (_TRAILING, _ATTRIBUTE, _NUMBERED):
             source = annotation.sub(b"", source)
         return _MACRO.sub(_drop_annotation, source)[1:]
@@ -48,7 +48,7 @@ def without_macros(source: bytes, language: str) -> bytes:
 
 
 def _empty_define(define: re.Match[bytes]) -> bytes:
-    return define[1] + b" \\\n" * define[0].count(b"\n") + b"0"
+    return define[1] + b" \\\n" * (define[0].count(b"\n") - 1) + b"0"
 
 
 def _plain_function(header: re.Match[bytes]) -> bytes:
