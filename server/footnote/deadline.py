@@ -1,4 +1,4 @@
-"""Network calls that nobody has to wait for: not a question, and not a process that is exiting."""
+"""Work that nobody has to wait for: not a question, and not a process that is exiting."""
 
 import threading
 from collections.abc import Callable
@@ -18,5 +18,5 @@ def in_background(work: Callable[[], Result]) -> Future[Result]:
         except Exception as error:
             future.set_exception(error)
 
-    threading.Thread(target=run, name="footnote-network", daemon=True).start()
+    threading.Thread(target=run, name="footnote-background", daemon=True).start()
     return future

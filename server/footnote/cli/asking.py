@@ -38,6 +38,7 @@ def ask(
     question = checked(decode(sys.stdin.buffer.read()) if question == "-" else question, "question")
     with Session(root) as session:
         engine, id = session.engine, uuid.uuid4().hex
+        engine.preload()
         engine.assistant.preload()
         paths, about = session.folders(folders), _place(session, place) if place else None
         conversation = _find(session, None).id if follow_up else None

@@ -18,6 +18,7 @@ def search(
 ) -> None:
     query = checked(query, "query")
     with Session(root) as session:
+        session.engine.preload()
         paths = session.folders(folders)
         session.wait()
         found = session.run(session.engine.search(query, limit, paths, team))
