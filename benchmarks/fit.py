@@ -24,7 +24,7 @@ from footnote.index.snapshot import Snapshot
 from footnote.index.updater import Index
 from footnote.index.words import load_lexicon
 from footnote.retrieval import ranking
-from footnote.retrieval.query import Query, parse
+from footnote.retrieval.query import parse
 from footnote.retrieval.ranking import Evidence, Purpose, Weights
 from footnote.retrieval.selection import Span, context_spans, search_spans
 from footnote.settings import Settings
@@ -36,7 +36,7 @@ PENALTY = {"search": 0.004, "context": 0.01}
 LABEL_NOISE = 0.002
 # All other signals are evidence for a chunk, so a negative weight could only be overfitting.
 MAY_BE_NEGATIVE = {
-    *ranking.ROLE_SIGNALS,
+    *("test", "docs", "changelog", "example", "not_code", "mentioned_kind"),
     *("size", "unit_size", "file_size", "function", "type", "namesakes"),
 }
 COUNTED_LINES = 60
@@ -58,13 +58,12 @@ class Case:
     # Checkouts of one project share a fold.
     project: str
     snapshot: Snapshot
-    query: Query
     evidence: Evidence
     labels: list[Label]
 
     def example(self) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
         """The rows that the model chooses among, and which of them meet each label."""
-        candidates, _, signals = self.evidence
+        candidates, signals = self.evidence.candidates, self.evidence.signals
         paths = [self.snapshot.name_of(file)[0] for file in candidates.files.tolist()]
         lines = candidates.rows[["start", "end"]].tolist()
         places = list(zip(paths, lines, strict=True))
@@ -76,11 +75,11 @@ class Case:
 
     def score(self, weights: Weights) -> float:
         purpose = SUITES[self.suite]
-        ranked = ranking.rank(self.snapshot, self.query, self.evidence, purpose, weights)
+        ranked = ranking.rank(self.evidence, purpose, weights)
         if purpose == "search":
             return self._ndcg(search_spans(self.snapshot, ranked, 10))
         budget = Settings().context_characters
-        return self._recall(context_spans(self.snapshot, self.query, ranked, budget))
+        return self._recall(context_spans(self.snapshot, ranked, budget))
 
     def _meeting(self, label: Label, spans: list[Span]) -> list[int]:
         places = ((self.snapshot.name_of(s.file)[0], s.start, s.end) for s in spans)
@@ -117,7 +116,7 @@ def read_cases(labels: Path, corpus: Path) -> Iterator[Case]:
                 query = parse(case["query"], model)
                 if evidence := ranking.gather(snapshot, query, purpose):
                     wanted = [_label(text) for text in case["relevant"]]
-                    yield Case(suite, name, repository["url"], snapshot, query, evidence, wanted)
+                    yield Case(suite, name, repository["url"], snapshot, evidence, wanted)
             index.close()
 
 

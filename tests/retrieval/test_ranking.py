@@ -65,6 +65,8 @@ def engine(root):
         ("flibbertigibbet", "CHANGELOG.md"),
         ("juggle_torches", "examples/demo.py"),
         ("how many replicas in which region", "deploy.yaml"),
+        ("a request that fails is sent again", "docs/retry.md"),
+        ("where is pause_for defined?", "shop/clock.py"),
         ("连接池满了怎么办", "shop/pool.py"),
         ("알림은 어디서 보내나요", "shop/mail.py"),
         ("где считается стоимость доставки", "shop/cart.py"),
@@ -74,6 +76,13 @@ def engine(root):
 def test_the_right_file_is_first(engine, query, path):
     assert search(engine, query)[0].path == path
     assert context(engine, query)[0].path == path, "context"
+
+
+def test_a_name_finds_its_definition_before_its_uses(root):
+    uses = "".join(f"def use_{n}():\n    return load_plan(load_plan({n}))\n\n\n" for n in range(9))
+    write(root, {"load_plan.py": uses, "other.py": f"{uses}def load_plan(x):\n    pass\n"})
+    with open_engine(root) as engine:
+        assert search(engine, "load_plan")[0].symbol == "load_plan"
 
 
 def test_context_follows_a_call_to_code_that_shares_no_word(engine):

@@ -146,6 +146,13 @@ class Snapshot:
         is_clean = not part.segment.files["has_credentials"][local]
         return self._documents.read(file.root, file.path, file.digest, is_clean)
 
+    def text_of(self, chunk: int) -> str:
+        """Empty if the disk no longer holds the version that was indexed."""
+        document = self.document(self.file_of(chunk))
+        part = self.parts[bisect_right(self._first_chunks, chunk) - 1]
+        row = part.segment.chunks[chunk - part.first_chunk]
+        return "\n".join(document.lines[row["start"] - 1 : row["end"]]) if document else ""
+
     def outline(self, file: IndexedFile) -> Outline:
         part, local = self._locate(file.number)
         return self._documents.outline(file.path, file.digest, lambda: part.segment.outline(local))

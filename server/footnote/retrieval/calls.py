@@ -57,12 +57,7 @@ def follow(snapshot: Snapshot, sources: Flow, first_scores: Floats) -> Flow:
 
 
 def _used_names(snapshot: Snapshot, chunk: int) -> list[str]:
-    document = snapshot.document(snapshot.file_of(chunk))
-    if document is None:
-        return []
-    row = snapshot.chunk_rows("chunks", np.array([chunk]))[0]
-    text = "\n".join(document.lines[row["start"] - 1 : row["end"]])
-    return sorted(set(_USED_NAME.findall(text[:4000])))
+    return sorted(set(_USED_NAME.findall(snapshot.text_of(chunk)[:4000])))
 
 
 def call_signals(matches: Matches, candidates: Candidates, near: Flow, far: Flow) -> Signals:

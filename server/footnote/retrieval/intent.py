@@ -1,4 +1,4 @@
-"""Whether a query is about tests, docs, a changelog or examples, rather than about the code."""
+"""What a query's wording asks for: tests, docs, a changelog, examples, or one definition."""
 
 import re
 
@@ -30,6 +30,11 @@ _REQUESTS = {
     ),
     Role.EXAMPLE: (r"^(an? )?(examples?|samples?) (of|for)\b",),
 }
+_NAME = r"`?(?:\w+(?:\.|::|#|->))*(\w+)(?:\(\))?`?"
+_LOOK_UP = re.compile(
+    rf"(?i)(?:where(?: is|'s| are) (?:the )?{_NAME}(?: \w+)? (?:defined|declared|implemented)"
+    rf"|(?:definition of|what is|class|def|func|function|struct) {_NAME}|{_NAME})\??"
+)
 # A request comes early, and the patterns must not be run over a pasted log.
 _READ_CHARACTERS = 500
 
@@ -43,3 +48,12 @@ def role_asked_for(text: str) -> Role | None:
     start = text[:_READ_CHARACTERS].lower().strip()
     asked = (role for role, patterns in _REQUESTS.items() if re.search("|".join(patterns), start))
     return next(asked, None)
+
+
+def name_looked_up(text: str) -> str | None:
+    """The name, if the query is nothing but a request for its definition."""
+    if not (match := _LOOK_UP.fullmatch(text[:_READ_CHARACTERS].strip())):
+        return None
+    name = match[match.lastindex or 0]
+    # One plain word, such as "response", is more often a topic than a name.
+    return None if name == match[0] and name.isalpha() and name.islower() else name

@@ -46,13 +46,17 @@ class Matches:
         self.rarity = self.idf / np.float32(np.log(snapshot.live_chunk_count + 1))
         self.word_weights = shares(self.idf[query.words] * query.counts)
 
-    def first_scores(self) -> Floats:
-        """For every chunk. Those that have nothing to do with the query get minus infinity."""
+    def first_scores(self) -> tuple[Floats, Floats]:
+        """For every chunk: its first score, and the part of that which its own words earn.
+
+        The first is minus infinity for a chunk that has nothing to do with the query.
+        """
         snapshot, query = self.snapshot, self.query
         weights = np.zeros(len(query.terms), np.float32)
         weights[query.words] = self.word_weights
         for group, weight in (query.compounds, 0.15), (query.joined, 0.1), (query.code_names, 0.3):
             weights[group] = weight * self.rarity[group]
+        weights[query.looked_up] = 1
         words = _sum(self.in_chunks, weights, _SATURATED, snapshot.chunk_count)
         files = _sum(self.in_files, weights, _IN_FILE, snapshot.file_count)
 
@@ -76,7 +80,7 @@ class Matches:
         in_path[self.in_files.owners[named]] = True
         related = (words > 0) | (nearness >= LEAST_COSINE)
         related |= in_path.repeat(snapshot.file_table["chunks"])
-        return np.where(related, scores, np.float32(-np.inf))
+        return np.where(related, scores, np.float32(-np.inf)), words
 
     def chunk_table(self, chunks: Numbers) -> NDArray[np.uint8]:
         """The posting's byte for each of these chunks and each term, or 0."""

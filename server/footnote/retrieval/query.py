@@ -20,7 +20,7 @@ from footnote.index.words import (
     split_identifier,
     word_term,
 )
-from footnote.retrieval.intent import mentioned_roles, role_asked_for
+from footnote.retrieval.intent import mentioned_roles, name_looked_up, role_asked_for
 
 MOST_WORDS = 64
 # The halves of a run-together word, such as "lockfile", count for this much of a word.
@@ -56,6 +56,7 @@ _WRITTEN_AS_CODE = re.compile(r"(?<=[`.:#>])\w+|\w+(?=\(|\.\w|::)")
 
 @dataclass(frozen=True)
 class Query:
+    text: str
     terms: NDArray[np.uint32]
     # Each group's place in `terms`. The words come first.
     words: slice
@@ -68,6 +69,8 @@ class Query:
     # Definitions of what is written as code, and of any other word.
     code_names: slice
     plain_names: slice
+    # The definition that the query asks for by name, if it does.
+    looked_up: slice
     # For each word: its weight, its place in the query, and its vector.
     counts: NDArray[np.float32]
     places: NDArray[np.float32]
@@ -116,6 +119,8 @@ def parse(text: str, model: LocalModel) -> Query:
         prefixes=group(sorted(prefixes - chosen.keys())),
         code_names=group(map(definition_term, code)),
         plain_names=group(map(definition_term, plain)),
+        looked_up=group([definition_term(name)] if (name := name_looked_up(text)) else []),
+        text=text,
         terms=np.array(terms, np.uint32),
         counts=np.array([count for _, count, _ in chosen.values()], np.float32),
         places=np.array([place for _, _, place in chosen.values()], np.float32),

@@ -5,6 +5,7 @@
 """
 
 import json
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -18,6 +19,7 @@ from footnote.index.snapshot import Snapshot
 from footnote.retrieval import calls
 from footnote.retrieval.calls import Flow
 from footnote.retrieval.matches import Floats, Matches, Numbers, best, shares
+from footnote.retrieval.outright import outright_hits
 from footnote.retrieval.query import Query
 from footnote.retrieval.signals import Candidates, Signals, text_signals, use_signals
 
@@ -27,9 +29,9 @@ Weights = dict[Purpose, dict[str, float]]
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 CHUNKS = {"search": 120, "context": 300}
 FILES = 40
-# So many files of the kind that a query asks for go first. The rest compete on their merits.
-ASKED_FOR_FILES = 3
-ROLE_SIGNALS = ("test", "docs", "changelog", "example", "not_code", "mentioned_kind")
+BY_WORDS_ALONE = 30
+# So many files with an outright hit go first. The rest compete on their merits.
+OUTRIGHT = 3
 
 KIND_SIGNALS = ("function", "type")
 # The labelled questions name only functions, but real answers also lie in types, constants and
@@ -42,6 +44,7 @@ class Evidence(NamedTuple):
     names: tuple[str, ...]
     # A row for each candidate, and a column for each name.
     signals: Floats
+    is_outright: NDArray[np.bool_]
 
 
 class Ranked(NamedTuple):
@@ -52,6 +55,8 @@ class Ranked(NamedTuple):
     rows: NDArray[np.void]
     # Each file's best chunk has the file's score, and its other chunks have less.
     search_scores: Floats
+    # How many of the best files hold what the query asks for outright.
+    outright: int
     # Only for context: the log-odds that the answer needs the chunk.
     context_scores: Floats | None = None
 
@@ -68,7 +73,7 @@ def gather(
     if not snapshot.live_chunk_count:
         return None
     matches = Matches(snapshot, query)
-    first = matches.first_scores()
+    first, by_words = matches.first_scores()
     if allowed is None and snapshot.live_chunk_count < snapshot.chunk_count:
         allowed = snapshot.live_chunks()
     if allowed is not None:
@@ -77,6 +82,8 @@ def gather(
     scores = first[shortlist]
     groups = [shortlist[best(scores, max(CHUNKS[purpose], limit))]]
     groups.append(_best_of_each_file(snapshot, shortlist, scores, max(FILES, limit)))
+    # Whatever kind of file they are in, these may hold a quotation.
+    groups.append(shortlist[best(by_words[shortlist], BY_WORDS_ALONE)])
     if extra is not None:
         groups.append(extra)
     if purpose == "context":
@@ -96,7 +103,9 @@ def gather(
     signals: Signals = text_signals(matches, candidates) | use_signals(matches, candidates)
     if purpose == "context":
         signals |= calls.call_signals(matches, candidates, near, far)
-    return Evidence(candidates, tuple(signals), np.array(list(signals.values()), np.float32).T)
+    columns = np.array(list(signals.values()), np.float32)
+    is_outright = outright_hits(matches, candidates, columns[list(signals).index("coverage")])
+    return Evidence(candidates, tuple(signals), columns.T, is_outright)
 
 
 def _best_of_each_file(snapshot: Snapshot, chunks: Numbers, scores: Floats, count: int) -> Numbers:
@@ -124,34 +133,31 @@ def shipped_weights() -> Weights:
     return weights
 
 
-def rank(
-    snapshot: Snapshot, query: Query, evidence: Evidence, purpose: Purpose, weights: Weights
-) -> Ranked:
-    candidates, names, signals = evidence
+def rank(evidence: Evidence, purpose: Purpose, weights: Weights) -> Ranked:
+    candidates, names, signals, is_outright = evidence
+    starts, places = candidates.file_starts, candidates.file_places
 
-    def weigh(rows: Floats, purpose: Purpose) -> Floats:
-        return np.asarray(rows @ np.array([weights[purpose].get(n, 0) for n in names], np.float32))
+    def weigh(rows: Floats, purpose: Purpose, left_out: Collection[str] = ()) -> Floats:
+        chosen = [0 if name in left_out else weights[purpose].get(name, 0) for name in names]
+        return np.asarray(rows @ np.array(chosen, np.float32))
 
-    search_signals, starts = signals, candidates.file_starts
-    if query.asks_for is not None:
-        is_asked_for = snapshot.file_table["role"][candidates.files] == query.asks_for
-        search_signals = signals.copy()
-        search_signals[np.ix_(is_asked_for, [names.index(name) for name in ROLE_SIGNALS])] = 0
-    by_file = weigh(np.maximum.reduceat(search_signals, starts), "search")
-    if query.asks_for is not None:
-        has_words = is_asked_for & (signals[:, names.index("coverage")] > 0)
-        eligible = np.where(np.logical_or.reduceat(has_words, starts), by_file, -np.inf)
-        by_file[best(eligible, ASKED_FOR_FILES)] += np.ptp(by_file) + 1
-    own = weigh(search_signals, "search")
-    by_file -= np.maximum.reduceat(own, starts)
+    by_file = weigh(np.maximum.reduceat(signals, starts), "search")
+    outright = best(np.where(np.maximum.reduceat(is_outright, starts), by_file, -np.inf), OUTRIGHT)
+    by_file[outright] += np.ptp(by_file) + 1
+    within = weigh(signals, "search")
+    within += is_outright * (np.ptp(within) + 1)
+    by_file -= np.maximum.reduceat(within, starts)
     ranked = Ranked(
-        candidates.chunks, candidates.files, candidates.rows, own + by_file[candidates.file_places]
+        candidates.chunks,
+        candidates.files,
+        candidates.rows,
+        within + by_file[places],
+        len(outright),
     )
     if purpose == "search":
         return ranked
-    of_any_kind = signals * np.array([name not in KIND_SIGNALS for name in names])
     chances = (1 - ANY_KIND_SHARE) * _softmax(weigh(signals, "context"))
-    chances += ANY_KIND_SHARE * _softmax(weigh(of_any_kind, "context"))
+    chances += ANY_KIND_SHARE * _softmax(weigh(signals, "context", KIND_SIGNALS))
     return ranked._replace(context_scores=np.log(chances + 1e-20))
 
 

@@ -12,7 +12,7 @@ from footnote.index.snapshot import Snapshot
 from footnote.index.words import load_lexicon
 from footnote.retrieval import fusion
 from footnote.retrieval.packing import Packer
-from footnote.retrieval.query import Query, parse
+from footnote.retrieval.query import parse
 from footnote.retrieval.ranking import Purpose, Ranked, gather, rank, shipped_weights
 from footnote.retrieval.selection import Span, context_spans, search_spans
 from footnote.retrieval.sources import Found, PassageSource, VectorSource
@@ -53,7 +53,7 @@ class DocumentRetriever:
             raise FootnoteError(f"The limit must be between 1 and {MOST_RESULTS:,}.")
         notices = self._notices()
         with self._team_search(query, limit if team else 0, notices) as published:
-            ranked = self._rank(self._parse(query), query, paths, "search", limit)
+            ranked = self._rank(query, query, paths, "search", limit)
             spans = search_spans(self.snapshot, ranked, limit) if ranked else []
             passages = list(self._passages(spans, ""))
         if published:
@@ -79,9 +79,8 @@ class DocumentRetriever:
         packer.room += budget - int(budget * RELATED_SHARE)
 
         with self._team_search(question, 0 if paths else TEAM_PASSAGES, notices) as published:
-            parsed = self._parse(query)
-            ranked = self._rank(parsed, question, paths, "context")
-            spans = context_spans(self.snapshot, parsed, ranked, packer.room) if ranked else []
+            ranked = self._rank(query, question, paths, "context")
+            spans = context_spans(self.snapshot, ranked, packer.room) if ranked else []
             hits = list(self._passages(spans, MATCHES))
         for passage in fusion.interleave(hits, published, question) if published else hits:
             packer.add(passage, may_cut=False)
@@ -141,11 +140,8 @@ class DocumentRetriever:
         except FootnoteError as error:
             notices.append(str(error))
 
-    def _parse(self, text: str) -> Query:
-        return parse(text, load_lexicon(self._settings.local_model).model)
-
     def _rank(
-        self, query: Query, question: str, paths: Sequence[str], purpose: Purpose, limit: int = 0
+        self, query: str, question: str, paths: Sequence[str], purpose: Purpose, limit: int = 0
     ) -> Ranked | None:
         """Only the user's own `question` goes to Voyage: the query may hold unsaved code."""
         snapshot, allowed, nearest = self.snapshot, None, None
@@ -159,9 +155,10 @@ class DocumentRetriever:
         if similarities is not None:
             usable = snapshot.live_chunks() if allowed is None else allowed
             nearest = fusion.nearest(similarities, usable)
-        if (evidence := gather(snapshot, query, purpose, limit, allowed, nearest)) is None:
+        parsed = parse(query, load_lexicon(self._settings.local_model).model)
+        if (evidence := gather(snapshot, parsed, purpose, limit, allowed, nearest)) is None:
             return None
-        ranked = rank(snapshot, query, evidence, purpose, shipped_weights())
+        ranked = rank(evidence, purpose, shipped_weights())
         # These are the scores that decide, and a second opinion changes them in place.
         scores = ranked.search_scores if ranked.context_scores is None else ranked.context_scores
         if similarities is not None:

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from footnote.index.snapshot import Snapshot
-from footnote.retrieval.query import Query
 from footnote.retrieval.ranking import Ranked
 
 # What a chunk loses in a search for each better one from the same file.
@@ -17,8 +16,6 @@ WHOLE_LINES = 64
 LATER_PIECE = 0.25
 # What a passage costs beyond its text: its path, lines and title.
 PASSAGE_OVERHEAD = 100
-LEADING_HITS = 1
-LEADING_HITS_ASKED_FOR = 3
 
 
 class Span(NamedTuple):
@@ -40,10 +37,10 @@ def search_spans(snapshot: Snapshot, ranked: Ranked, limit: int) -> list[Span]:
     return [span for span, _ in _in_order(snapshot, spans, scores, limit)]
 
 
-def context_spans(snapshot: Snapshot, query: Query, ranked: Ranked, budget: int) -> list[Span]:
+def context_spans(snapshot: Snapshot, ranked: Ranked, budget: int) -> list[Span]:
     """Whole functions, chosen by worth for their size, and given most useful first.
 
-    The first results of a search are always there, be they tests, types or docs.
+    Outright hits, or else the first result of a search, always lead, whatever their kind.
     """
     assert ranked.context_scores is not None
     rows, files = ranked.rows, ranked.files
@@ -65,8 +62,7 @@ def context_spans(snapshot: Snapshot, query: Query, ranked: Ranked, budget: int)
     worth = np.append(worth, LATER_PIECE * (odds - in_head[unit_of])[is_later])
 
     chosen: dict[Span, float] = {}
-    leading = LEADING_HITS if query.asks_for is None else LEADING_HITS_ASKED_FOR
-    for hit in search_spans(snapshot, ranked, leading):
+    for hit in search_spans(snapshot, ranked, max(1, ranked.outright)):
         place = ((files == hit.file) & (rows["start"] == hit.start)).argmax()
         unit = unit_of[place]
         is_within = hit.end <= ends[unit]

@@ -28,6 +28,7 @@ class Candidates:
         snapshot = matches.snapshot
         self.chunks, self.rows = chunks, snapshot.chunk_rows("chunks", chunks)
         self.files = snapshot.file_of_chunk[chunks].astype(np.intp)
+        self.how = matches.chunk_table(chunks)
         is_first = np.ones(len(chunks), bool)
         is_first[1:] = self.files[1:] != self.files[:-1]
         # Where each file's chunks start, and each chunk's place among the distinct files.
@@ -42,7 +43,7 @@ def text_signals(matches: Matches, candidates: Candidates) -> Signals:
     rows, places = candidates.rows, candidates.file_places
     files = candidates.files[candidates.file_starts]
     file_rows = snapshot.file_rows("files", files)
-    how, file_how = matches.chunk_table(candidates.chunks), matches.file_table(files)
+    how, file_how = candidates.how, matches.file_table(files)
     words, file_words = how[:, query.words], file_how[:, query.words]
 
     # Three ways to weigh the words: by rarity, all alike, and by rarity and place.
