@@ -6,11 +6,13 @@ import stat
 from urllib.parse import quote
 
 import pytest
+from mcp import Client, StdioServerParameters
 
 from support.claude import Reply, Text, Tool
 from support.files import write
 from support.fronts import Refusal, Terminal
 from support.lsp import Editor, ServerError, at
+from support.programs import FOOTNOTE
 
 MARKER = "Zq7marker9Xv"
 TOKEN = "ghp_" + MARKER * 3
@@ -49,14 +51,19 @@ def planted(root, home):
     return root
 
 
-def script_prying(claude, root):
-    """Claude asks for everything that it may not have, and then for what it may."""
+def prying(root):
+    """Tool calls for everything that may not be read, and then for what may."""
     paths = [*EXCLUDED, *THROUGH_LINKS, *NOT_INDEXED, "sub/../.env", "../workspace/.env"]
     calls = [Tool("read", path=path) for path in (*paths, str(root / ".env"))]
     calls += [Tool("grep", pattern="(?i)zq7|return|token|password"), Tool("read", path="app.py")]
     calls += [Tool("grep", pattern=".", paths=[path]) for path in ("..", "out", "/", ".env")]
     calls += [Tool(name, name="lighthouse") for name in ("definition", "references")]
     calls += [Tool("search", query="lighthouse"), Tool("definition", name="connect", path=".env")]
+    return calls
+
+
+def script_prying(claude, root):
+    calls = prying(root)
     claude.script(*(Reply(*calls[n : n + 10]) for n in range(0, len(calls), 10)))
     claude.script(Reply(Text("It connects.", cite="postgres://")))
 
@@ -133,6 +140,26 @@ def test_nothing_leaks_from_the_command_line(planted, home, claude, voyage):
     terminal.run("export", home / "vectors.jsonl")
     shown.append((home / "vectors.jsonl").read_text())
     check_nothing_leaked(home, claude, voyage, shown, terminal.told)
+
+
+async def test_nothing_leaks_over_mcp(planted):
+    server = StdioServerParameters(
+        command=FOOTNOTE, args=["mcp"], cwd=planted, env=dict(os.environ)
+    )
+    async with Client(server) as client:
+        results = [await client.call_tool(call.name, call.arguments) for call in prying(planted)]
+    assert "password = read_password()" in str(results)
+    assert MARKER not in str(results)
+
+
+def test_a_file_made_just_after_its_rule_is_not_uploaded(root, voyage):
+    """No event tells of a change to the rule files outside the tree."""
+    Terminal(write(root, {".git/HEAD": "", "a.py": "beacon = 1"})).run("index")
+    with Editor(root) as editor:
+        editor.wait_for("footnote/status", lambda status: status["voyage"]["state"] == "ready")
+        write(root, {".git/info/exclude": "notes.py", "notes.py": SECRET, "z.py": "late = 1"})
+        voyage.wait_until(lambda: "late = 1" in "".join(voyage.sent()))
+    assert MARKER not in "".join(voyage.sent())
 
 
 def test_nothing_is_sent_until_the_user_asks(start, planted, claude, voyage):

@@ -58,6 +58,15 @@ def test_two_servers_and_a_command_started_together(project):
     assert stored_questions(project) == set(questions)
 
 
+def test_idle_servers_do_not_keep_each_other_busy(project):
+    with closing(Window(project)) as first, closing(Window(project)) as second:
+        write(project, {"a.py": "beacon = 2\n"})
+        assert best(first) == best(second) == "beacon = 2"
+        servers = [psutil.Process(window.editor.process.pid) for window in (first, second)]
+        # Work left over from starting may fill some seconds, but not every one.
+        assert any(all(s.cpu_percent(interval=0.5) < 3 for s in servers) for _ in range(60))
+
+
 def cut_short(path):
     os.truncate(path, path.stat().st_size // 2 + 7)
 

@@ -1,7 +1,6 @@
 """The operating system's file events: one watch a folder on Linux, one in all elsewhere.
 
-Both sources report `(path, is_file)`, where "" means that anything may have changed, and raise
-OSError when the system can watch no more.
+Both sources raise OSError when the system can watch no more.
 """
 
 import ctypes
@@ -13,13 +12,17 @@ import struct
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Protocol
 
 from footnote.workspace.files import read_small
 
-Report = Callable[[str, bool], None]
+# A relative path, and whether it is known to be a file.
+Change = tuple[str, bool]
+Report = Callable[[Iterable[Change]], None]
+
+EVERYTHING: Change = ("", False)
 
 # 9p is how WSL mounts Windows drives.
 _REMOTE = ("nfs", "nfs4", "cifs", "smb3", "9p", "drvfs", "fuse.sshfs", "vboxsf", "ceph", "lustre")
@@ -94,8 +97,8 @@ class FolderEvents:
 
     def flush(self) -> None:
         with self._lock:
-            for change in self._read():
-                self._report(*change)
+            if changes := self._read():
+                self._report(changes)
 
     def close(self) -> None:
         with self._lock:
@@ -114,9 +117,9 @@ class FolderEvents:
             for descriptor in (self._queue, self._stop_signal, self._stop):
                 os.close(descriptor)
 
-    def _read(self) -> dict[tuple[str, bool], None]:
+    def _read(self) -> dict[Change, None]:
         """Everything in the queue, in order, without repeats."""
-        changes: dict[tuple[str, bool], None] = {}
+        changes: dict[Change, None] = {}
         if self._closed:
             return changes
         try:
@@ -132,9 +135,9 @@ class FolderEvents:
                 changes[change] = None
         return changes
 
-    def _change(self, watch: int, mask: int, name: str) -> tuple[str, bool] | None:
+    def _change(self, watch: int, mask: int, name: str) -> Change | None:
         if mask & self._flags.IN_Q_OVERFLOW:
-            return "", False
+            return EVERYTHING
         if (folder := self._folders.get(watch)) is None:
             return None
         if mask & self._flags.IN_IGNORED:
@@ -182,13 +185,13 @@ class TreeEvents:
         class Handler(events.FileSystemEventHandler):
             def on_any_event(self, event: events.FileSystemEvent) -> None:
                 if isinstance(event, events.EventsLostEvent):
-                    report("", False)
+                    report([EVERYTHING])
                     return
                 # Windows reports a deleted folder as a file.
                 is_file = isinstance(event, events.FileModifiedEvent | events.FileCreatedEvent)
                 for location in map(os.fsdecode, (event.src_path, event.dest_path)):
                     if location.startswith(inside):
-                        report(location[len(inside) :].replace(os.sep, "/"), is_file)
+                        report([(location[len(inside) :].replace(os.sep, "/"), is_file)])
 
         wanted = [
             *(events.FileCreatedEvent, events.FileDeletedEvent, events.FileMovedEvent),
@@ -206,7 +209,7 @@ class TreeEvents:
 
     def flush(self) -> None:
         if len(self._folders) <= self._SMALL_TREE_FOLDERS:
-            self._report("", False)
+            self._report([EVERYTHING])
         else:
             time.sleep(self._DELIVERY_SECONDS)
 

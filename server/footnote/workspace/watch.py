@@ -5,11 +5,11 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Literal
 
 from footnote.workspace.builtin import DEPENDENCY_MARKERS
-from footnote.workspace.events import Events, open_events
+from footnote.workspace.events import EVERYTHING, Change, Events, open_events
 from footnote.workspace.rules import Rules
 from footnote.workspace.scan import scan
 
@@ -30,8 +30,10 @@ class Watcher:
         self._closed = threading.Event()
         self._lock = threading.Lock()
         self._outer: dict[str, tuple[int, ...]] = {}
+        self._root_inode: tuple[int, ...] = ()
 
     def start(self) -> None:
+        self._root_inode = _identity(str(self._rules.root))[:1]
         self._check_outer_files()
         self._open_events()
         threading.Thread(target=self._tick, name="footnote-watch", daemon=True).start()
@@ -53,14 +55,19 @@ class Watcher:
         """Return once every change made before the call has been reported."""
         if events := self._events:
             events.flush()
+            self._check_root()
             self._check_outer_files()
         else:
-            self._report("", False)
+            self._report([EVERYTHING])
 
-    def _report(self, path: str, is_file: bool) -> None:
+    def _report(self, changes: Iterable[Change]) -> None:
         try:
-            if not self._closed.is_set() and self._matters(path, is_file):
-                self._on_change(path)
+            paths = [path for path, is_file in changes if self._matters(path, is_file)]
+            if any(paths):  # A rule for one of them may have been written a moment ago.
+                self._check_outer_files()
+            for path in paths:
+                if not self._closed.is_set():
+                    self._on_change(path)
         except Exception:  # It would end the thread, and with it all watching.
             log.debug("A change could not be reported", exc_info=True)
 
@@ -76,17 +83,21 @@ class Watcher:
 
     def _check_outer_files(self) -> None:
         """Rule files outside the tree are few, and may not exist yet, so they are not watched."""
+        now = {file: _identity(file) for file in self._rules.outer_files()}
+        # A file that is new to the list may have changed since the rules read it.
+        if self._outer and now != self._outer:
+            self._report([EVERYTHING])
+        self._outer = now
+
+    def _check_root(self) -> None:
+        """The root can be replaced as a whole, and no watch inside it would say so."""
         with self._lock:
-            before = self._outer
-            self._outer = now = {file: _identity(file) for file in self._rules.outer_files()}
-            # The root can be replaced as a whole, and no watch inside it would say so.
-            now[""] = _identity(str(self._rules.root))[:1]
-            if self._events and now[""] and now[""] != before.get(""):
-                self._close_events()
-                self._open_events()
-            # A file that is new to the list may have changed since the rules read it.
-            if before and now != before:
-                self._report("", False)
+            if (inode := _identity(str(self._rules.root))[:1]) != self._root_inode:
+                if inode and self._events:
+                    self._close_events()
+                    self._open_events()
+                self._report([EVERYTHING])
+                self._root_inode = inode
 
     def _start_polling(self, error: OSError) -> None:
         # The watches go back to the system, where other programs are short of them too.
@@ -113,6 +124,7 @@ class Watcher:
     def _tick(self) -> None:
         seen, pause = None, TICK_SECONDS
         while not self._closed.wait(pause):
+            self._check_root()
             self._check_outer_files()
             if self.mode == "polling":
                 started = time.thread_time()
@@ -120,7 +132,7 @@ class Watcher:
                 files = scan(Rules(self._rules.root), max_files=sys.maxsize).files
                 state = hash(frozenset(files.items()))
                 if state != seen or not all(stamp for stamp, _ in files.values()):
-                    self._report("", False)
+                    self._report([EVERYTHING])
                 seen = state
                 del files
                 pause = max(TICK_SECONDS, POLLING_REST * (time.thread_time() - started))
