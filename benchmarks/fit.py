@@ -36,7 +36,7 @@ PENALTY = {"search": 0.004, "context": 0.01}
 LABEL_NOISE = 0.002
 # All other signals are evidence for a chunk, so a negative weight could only be overfitting.
 MAY_BE_NEGATIVE = {
-    *("test", "docs", "changelog", "example", "not_code", "mentioned_kind"),
+    *("test", "docs", "changelog", "example", "not_code", "mentioned_role"),
     *("size", "unit_size", "file_size", "function", "type", "namesakes"),
 }
 COUNTED_LINES = 60

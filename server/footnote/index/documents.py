@@ -1,10 +1,13 @@
 """The text behind a snapshot, read from the disk and checked against its hash."""
 
+import os
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
+from functools import lru_cache
 from pathlib import Path
 from typing import Generic, TypeVar
+from urllib.parse import quote_from_bytes
 
 from footnote.syntax.outline import Outline
 from footnote.text import Unreadable, digest
@@ -62,7 +65,7 @@ class Documents:
         if text is None or digest(text) != expected:
             self._on_stale(root, path)
             return None
-        document = Document(to_uri(root / path), path, text, known_clean=is_clean)
+        document = Document(uri_below(root, path), path, text, known_clean=is_clean)
         return self._documents.put(key, document, len(text) + 1000)
 
     def outline(self, path: str, version: bytes, load: Callable[[], Outline]) -> Outline:
@@ -71,3 +74,13 @@ class Documents:
         outline = load()
         weight = len(outline.definitions) + len(outline.chunks) + 1
         return self._outlines.put((path, version), outline, weight)
+
+
+def uri_below(root: Path, path: str) -> str:
+    """`to_uri(root / path)`, without the cost of a new `Path`."""
+    return f"{_root_uri(root)}/{quote_from_bytes(os.fsencode(path))}"
+
+
+@lru_cache(maxsize=64)
+def _root_uri(root: Path) -> str:
+    return to_uri(root).removesuffix("/")

@@ -15,14 +15,17 @@ from footnote.syntax.parse import outline as parse_outline
 from footnote.text import digest, split_lines
 from footnote.workspace.document import Document
 
-VERSION = 5
+VERSION = 6
 
+LONGEST_SYMBOL = 1000
 KINDS = {kind: number for number, kind in enumerate(get_args(Kind), 1)}
 
 CHUNK = np.dtype(
     [
         ("start", "i4"),
         ("end", "i4"),
+        # In bytes of UTF-8.
+        ("offset", "i4"),
         ("size", "i4"),
         # The whole function that the chunk is a part of, else the chunk itself.
         ("unit_start", "i4"),
@@ -32,6 +35,7 @@ CHUNK = np.dtype(
         # The terms that mark the uses of its definition's name, and the definitions of that name.
         ("use_term", "u4"),
         ("definition_term", "u4"),
+        ("symbol_size", "u2"),
         ("words", "u2"),
         ("name_words", "u1"),
         ("kind", "u1"),
@@ -46,17 +50,24 @@ class Record(msgspec.Struct, frozen=True, array_like=True, gc=False):
     outline: bytes = msgspec.msgpack.encode(Outline((), ()))
     chunks: bytes = b""
     chunk_keys: bytes = b""
+    symbols: bytes = b""
     body_vectors: bytes = b""
     name_vectors: bytes = b""
     postings: bytes = b""
 
 
 def embedding_text(lines: list[str], outline: Outline, chunk: Chunk) -> str:
-    """What Voyage embeds. It holds no path, so that renaming a file is free."""
-    text = "\n".join(lines[chunk.start - 1 : chunk.end])
-    if chunk.definition < 0:
-        return text
-    return f"{outline.definitions[chunk.definition].symbol}\n{text}"
+    return with_symbol(_symbol(outline, chunk), "\n".join(lines[chunk.start - 1 : chunk.end]))
+
+
+def with_symbol(symbol: str, text: str) -> str:
+    """What Voyage embeds, and a chunk's key is the hash of. With no path, a rename is free."""
+    return f"{symbol}\n{text}" if symbol else text
+
+
+def _symbol(outline: Outline, chunk: Chunk) -> str:
+    definition = chunk.definition
+    return outline.definitions[definition].symbol[-LONGEST_SYMBOL:] if definition >= 0 else ""
 
 
 def extract(document: Document, language: str, lexicon: Lexicon) -> Record:
@@ -64,7 +75,7 @@ def extract(document: Document, language: str, lexicon: Lexicon) -> Record:
     if not outline.chunks or document.text.isspace():
         return Record()
     lines = split_lines(document.text)
-    chunks = _chunk_table(outline, lines)
+    chunks = _chunk_table(outline, document.text)
     count = len(chunks)
     chunk_of_line = np.arange(count).repeat(chunks["end"] - chunks["start"] + 1)
 
@@ -83,6 +94,8 @@ def extract(document: Document, language: str, lexicon: Lexicon) -> Record:
     )
 
     chunks["definition_term"] = np.append(exact, 0)[chunks["definition"]]
+    symbols = [_symbol(outline, chunk).encode() for chunk in outline.chunks]
+    chunks["symbol_size"] = list(map(len, symbols))
     chunks["words"] = _count(body_chunks, count, 65535)
     chunks["name_words"] = _count(name_chunks[(field == 0) & (names.terms < COMPOUND)], count, 255)
     rows = chunk_of_line[body.token_lines], count + names.token_lines // len(_NAME_FIELDS)
@@ -96,6 +109,7 @@ def extract(document: Document, language: str, lexicon: Lexicon) -> Record:
         outline=msgspec.msgpack.encode(outline),
         chunks=chunks.tobytes(),
         chunk_keys=b"".join([digest(embedding_text(lines, outline, c)) for c in outline.chunks]),
+        symbols=b"".join(symbols),
         body_vectors=vectors[:count].tobytes(),
         name_vectors=vectors[count:].tobytes(),
         postings=postings.combine(np.concatenate(keys)).tobytes(),
@@ -106,8 +120,8 @@ def _count(owners: NDArray[np.integer], length: int, most: int) -> NDArray[np.in
     return np.minimum(np.bincount(owners, minlength=length), most)
 
 
-def _chunk_table(outline: Outline, lines: list[str]) -> NDArray[np.void]:
-    ends = [0, *accumulate(map(len, lines))]
+def _chunk_table(outline: Outline, text: str) -> NDArray[np.void]:
+    ends = [0, *accumulate(map(len, text.encode().split(b"\n")))]
 
     def span(start: int, end: int) -> tuple[int, int, int]:
         return start, end, ends[end] - ends[start - 1] + end - start + 1
@@ -120,8 +134,10 @@ def _chunk_table(outline: Outline, lines: list[str]) -> NDArray[np.void]:
             definition = outline.definitions[chunk.definition]
             kind, used_as = KINDS[definition.kind], use_term(definition.name)
             if definition.kind == "function":
-                unit = span(definition.start, min(definition.end, len(lines)))
-        rows.append((*own, *unit, chunk.definition, used_as, 0, 0, 0, kind))
+                unit = span(definition.start, min(definition.end, outline.chunks[-1].end))
+        offset = ends[chunk.start - 1] + chunk.start - 1
+        place = chunk.start, chunk.end, offset, own[2], *unit
+        rows.append((*place, chunk.definition, used_as, 0, 0, 0, 0, kind))
     return np.array(rows, CHUNK)
 
 

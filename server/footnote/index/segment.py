@@ -52,6 +52,7 @@ class Segment:
     outlines: NDArray[np.uint8]
     chunks: NDArray[np.void]
     chunk_keys: NDArray[np.uint8]
+    symbols: NDArray[np.uint8]
     body_vectors: NDArray[np.int8]
     name_vectors: NDArray[np.int8]
     chunk_postings: Postings
@@ -71,6 +72,10 @@ class Segment:
         return found
 
     @cached_property
+    def stamps(self) -> NDArray[np.int64]:
+        return self.files["stamp"]
+
+    @cached_property
     def first_chunks(self) -> NDArray[np.intp]:
         return _offsets(self.files["chunks"])
 
@@ -81,6 +86,15 @@ class Segment:
     @cached_property
     def _outline_offsets(self) -> NDArray[np.intp]:
         return _offsets(self.files["outline_size"])
+
+    @cached_property
+    def _symbol_offsets(self) -> NDArray[np.intp]:
+        return _offsets(self.chunks["symbol_size"])
+
+    def symbol(self, chunk: int) -> str:
+        """The dotted name of the definition that the chunk is a part of, if any."""
+        start, end = self._symbol_offsets[chunk : chunk + 2].tolist()
+        return str(self.symbols.data[start:end], "utf-8")
 
     def outline(self, file: int) -> Outline:
         start, end = self._outline_offsets[file : file + 2]
@@ -129,6 +143,7 @@ def build(entries: Sequence[Entry], lexicon: Lexicon) -> Segment:
         outlines=column("outline", np.uint8),
         chunks=chunks,
         chunk_keys=column("chunk_keys", np.uint8).reshape(-1, 16),
+        symbols=column("symbols", np.uint8),
         body_vectors=column("body_vectors", np.int8).reshape(-1, dimension),
         name_vectors=column("name_vectors", np.int8).reshape(-1, dimension),
         chunk_postings=Postings.of(chunk_keys),
@@ -158,6 +173,7 @@ def merge(layers: Sequence[tuple[Segment, NDArray[np.bool_]]]) -> Segment:
     files = [kept for _, kept in layers]
     chunks = [kept.repeat(segment.files["chunks"]) for segment, kept in layers]
     outlines = [kept.repeat(segment.files["outline_size"]) for segment, kept in layers]
+    symbols = [k.repeat(s.chunks["symbol_size"]) for s, k in zip(segments, chunks, strict=True)]
 
     def column(name: str, masks: list[NDArray[np.bool_]]) -> NDArray[Any]:
         pairs = zip((getattr(segment, name) for segment in segments), masks, strict=True)
@@ -187,6 +203,7 @@ def merge(layers: Sequence[tuple[Segment, NDArray[np.bool_]]]) -> Segment:
         outlines=column("outlines", outlines),
         chunks=column("chunks", chunks),
         chunk_keys=column("chunk_keys", chunks),
+        symbols=column("symbols", symbols),
         body_vectors=column("body_vectors", chunks),
         name_vectors=column("name_vectors", chunks),
     )

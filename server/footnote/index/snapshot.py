@@ -11,12 +11,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from footnote.index.documents import Documents
+from footnote.index.documents import Documents, uri_below
+from footnote.index.excerpts import read_chunks
 from footnote.index.segment import ROW_TYPES, Segment
 from footnote.index.words import definition_term, use_term
 from footnote.syntax.outline import Outline
-from footnote.workspace.document import Document
-from footnote.workspace.uris import to_path, to_uri
+from footnote.workspace.document import Document, Passage, hash_lines
+from footnote.workspace.uris import to_path
 
 
 class Layer(NamedTuple):
@@ -65,7 +66,7 @@ class IndexedFile:
 
     @property
     def uri(self) -> str:
-        return to_uri(self.root / self.path)
+        return uri_below(self.root, self.path)
 
 
 class Hits(NamedTuple):
@@ -146,12 +147,46 @@ class Snapshot:
         is_clean = not part.segment.files["has_credentials"][local]
         return self._documents.read(file.root, file.path, file.digest, is_clean)
 
+    def passage(self, chunk: int, start: int, end: int, reason: str = "") -> Passage | None:
+        """Lines around this chunk, less blank ones at the ends. None if the file has changed."""
+        if (found := self._lines(chunk, start, end)) is None:
+            return None
+        part, file, lines, document = found
+        first, last = 0, len(lines)
+        while first < last - 1 and not lines[first].strip():
+            first += 1
+        while first < last - 1 and not lines[last - 1].strip():
+            last -= 1
+        start, end, lines = start + first, start + last - 1, lines[first:last]
+        symbol = part.segment.symbol(chunk - part.first_chunk) or None
+        if document:
+            return document.passage(start, end, symbol, reason)
+        path = part.segment.paths[file]
+        place = uri_below(part.root, path), path, start, end
+        return Passage(*place, "\n".join(lines), symbol, reason, line_hashes=hash_lines(lines))
+
     def text_of(self, chunk: int) -> str:
-        """Empty if the disk no longer holds the version that was indexed."""
-        document = self.document(self.file_of(chunk))
-        part = self.parts[bisect_right(self._first_chunks, chunk) - 1]
-        row = part.segment.chunks[chunk - part.first_chunk]
-        return "\n".join(document.lines[row["start"] - 1 : row["end"]]) if document else ""
+        """Empty if the file has changed."""
+        found = self._lines(chunk)
+        return "\n".join(found[2]) if found else ""
+
+    def _lines(
+        self, chunk: int, start: int = 0, end: int = 0
+    ) -> tuple[Part, int, list[str], Document | None] | None:
+        part, file = self._locate(number := int(self.file_of_chunk[chunk]))
+        first = last = chunk - part.first_chunk
+        starts, ends = part.segment.chunks["start"], part.segment.chunks["end"]
+        start, end = start or int(starts[first]), end or int(ends[last])
+        while starts[first] > start:
+            first -= 1
+        while ends[last] < end:
+            last += 1
+        if not part.unsaved and (
+            text := read_chunks(part.root, part.segment, file, range(first, last + 1))
+        ):
+            return part, file, text.split("\n")[start - starts[first] :][: end - start + 1], None
+        document = self.document(self.file_at(number))
+        return (part, file, document.lines[start - 1 : end], document) if document else None
 
     def outline(self, file: IndexedFile) -> Outline:
         part, local = self._locate(file.number)

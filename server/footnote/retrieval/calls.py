@@ -9,7 +9,7 @@ from footnote.index.postings import NAME
 from footnote.index.roles import Role
 from footnote.index.snapshot import Snapshot
 from footnote.index.words import definition_term
-from footnote.retrieval.matches import Floats, Matches, Numbers, best, shares, table
+from footnote.retrieval.matches import Floats, Numbers, best, shares, table
 from footnote.retrieval.signals import Candidates, Signals
 
 SOURCES = 20
@@ -60,8 +60,9 @@ def _used_names(snapshot: Snapshot, chunk: int) -> list[str]:
     return sorted(set(_USED_NAME.findall(snapshot.text_of(chunk)[:4000])))
 
 
-def call_signals(matches: Matches, candidates: Candidates, near: Flow, far: Flow) -> Signals:
-    snapshot, chunks, likelihood = matches.snapshot, candidates.chunks, candidates.likelihood
+def call_signals(candidates: Candidates, near: Flow, far: Flow) -> Signals:
+    snapshot = candidates.matches.snapshot
+    chunks, likelihood = candidates.chunks, candidates.likelihood
     called = near.at(chunks)
     in_file = np.bincount(snapshot.file_of_chunk[near.chunks], near.weights, snapshot.file_count)
 

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from footnote.index.roles import Role
-from footnote.retrieval.matches import Floats, Matches, best
-from footnote.retrieval.signals import Candidates
+from footnote.retrieval.matches import best
+from footnote.retrieval.signals import Candidates, Signals
 
 # Fewer words than this stand side by side by chance.
 QUOTED_WORDS = 4
@@ -20,24 +20,21 @@ LEAST_COVERAGE = 0.85
 _WORD = re.compile(r"\w+")
 
 
-def outright_hits(matches: Matches, candidates: Candidates, coverage: Floats) -> NDArray[np.bool_]:
-    query = matches.query
-    roles = matches.snapshot.file_table["role"][candidates.files]
+def outright_hits(candidates: Candidates, signals: Signals) -> NDArray[np.bool_]:
+    matches = candidates.matches
+    query, coverage = matches.query, signals["coverage"]
+    roles = candidates.file_rows["role"][candidates.file_places]
     if query.asks_for is not None and (hits := (roles == query.asks_for) & (coverage > 0)).any():
         return np.asarray(hits)
     if (hits := candidates.how[:, query.looked_up].any(axis=1)).any():
         return np.asarray(hits)
-    # A changelog only repeats what is said of code that lies elsewhere.
-    return _quoted(matches, candidates, coverage * (roles != Role.CHANGELOG))
 
-
-def _quoted(matches: Matches, candidates: Candidates, coverage: Floats) -> NDArray[np.bool_]:
-    quoted = np.zeros(len(coverage), bool)
-    words = _WORD.findall(matches.query.text.lower())
-    if len(words) >= QUOTED_WORDS:
-        phrase, snapshot = f" {' '.join(words)} ", matches.snapshot
-        has_all = np.where(coverage > LEAST_COVERAGE, candidates.first_scores, -np.inf)
-        for place in best(has_all, CHECKED_CHUNKS)[: 2 * CHECKED_CHUNKS].tolist():
-            text = snapshot.text_of(int(candidates.chunks[place])).lower()
-            quoted[place] = phrase in f" {' '.join(_WORD.findall(text))} "
-    return quoted
+    quotes = np.zeros(len(roles), bool)
+    words = _WORD.findall(query.text.lower())
+    if len(words) >= QUOTED_WORDS and (has_words := coverage > LEAST_COVERAGE).any():
+        # A changelog only repeats what is said of code that lies elsewhere.
+        merit = np.where(has_words & (roles != Role.CHANGELOG), signals["bm25"], -np.inf)
+        for place in best(merit, CHECKED_CHUNKS)[: 2 * CHECKED_CHUNKS].tolist():
+            text = matches.snapshot.text_of(int(candidates.chunks[place])).lower()
+            quotes[place] = f" {' '.join(words)} " in f" {' '.join(_WORD.findall(text))} "
+    return quotes

@@ -21,7 +21,7 @@ from footnote.retrieval.calls import Flow
 from footnote.retrieval.matches import Floats, Matches, Numbers, best, shares
 from footnote.retrieval.outright import outright_hits
 from footnote.retrieval.query import Query
-from footnote.retrieval.signals import Candidates, Signals, text_signals, use_signals
+from footnote.retrieval.signals import Candidates, common_signals, context_signals
 
 Purpose = Literal["search", "context"]
 Weights = dict[Purpose, dict[str, float]]
@@ -100,11 +100,12 @@ def gather(
     if not len(chunks):
         return None
     candidates = Candidates(matches, chunks, first)
-    signals: Signals = text_signals(matches, candidates) | use_signals(matches, candidates)
+    signals = common_signals(candidates)
     if purpose == "context":
-        signals |= calls.call_signals(matches, candidates, near, far)
+        signals |= context_signals(candidates, signals["bm25"])
+        signals |= calls.call_signals(candidates, near, far)
     columns = np.array(list(signals.values()), np.float32)
-    is_outright = outright_hits(matches, candidates, columns[list(signals).index("coverage")])
+    is_outright = outright_hits(candidates, signals)
     return Evidence(candidates, tuple(signals), columns.T, is_outright)
 
 
@@ -147,13 +148,8 @@ def rank(evidence: Evidence, purpose: Purpose, weights: Weights) -> Ranked:
     within = weigh(signals, "search")
     within += is_outright * (np.ptp(within) + 1)
     by_file -= np.maximum.reduceat(within, starts)
-    ranked = Ranked(
-        candidates.chunks,
-        candidates.files,
-        candidates.rows,
-        within + by_file[places],
-        len(outright),
-    )
+    scores = within + by_file[places]
+    ranked = Ranked(candidates.chunks, candidates.files, candidates.rows, scores, len(outright))
     if purpose == "search":
         return ranked
     chances = (1 - ANY_KIND_SHARE) * _softmax(weigh(signals, "context"))

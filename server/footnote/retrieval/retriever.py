@@ -172,18 +172,11 @@ class DocumentRetriever:
         return ranked
 
     def _passages(self, spans: list[Span], reason: str) -> Iterator[Passage]:
-        for number, start, end, definition in spans:
-            file = self.snapshot.file_at(number)
-            if (document := self.snapshot.document(file)) is None:
+        for _, start, end, chunk in spans:
+            if passage := self.snapshot.passage(chunk, start, end, reason):
+                yield passage
+            else:
                 self.saw_stale = True
-                continue
-            while start < end and not document.lines[start - 1].strip():
-                start += 1
-            while start < end and not document.lines[end - 1].strip():
-                end -= 1
-            definitions = self.snapshot.outline(file).definitions if definition >= 0 else ()
-            symbol = definitions[definition].symbol if definitions else None
-            yield document.passage(start, end, symbol, reason)
 
 
 def checked(text: str, name: str) -> str:

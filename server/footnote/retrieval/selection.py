@@ -22,8 +22,8 @@ class Span(NamedTuple):
     file: int
     start: int
     end: int
-    # The index of the definition there, or -1.
-    definition: int
+    # A chunk among these lines, or of the same function.
+    chunk: int
 
 
 def search_spans(snapshot: Snapshot, ranked: Ranked, limit: int) -> list[Span]:
@@ -33,7 +33,7 @@ def search_spans(snapshot: Snapshot, ranked: Ranked, limit: int) -> list[Span]:
     repeats[order] = np.arange(len(order)) - ranked.files.searchsorted(ranked.files)
     scores = ranked.search_scores - REPEAT_PENALTY * np.sqrt(repeats)
     rows = ranked.rows
-    spans = np.array([ranked.files, rows["start"], rows["end"], rows["definition"]]).T
+    spans = np.array([ranked.files, rows["start"], rows["end"], ranked.chunks]).T
     return [span for span, _ in _in_order(snapshot, spans, scores, limit)]
 
 
@@ -51,11 +51,11 @@ def context_spans(snapshot: Snapshot, ranked: Ranked, budget: int) -> list[Span]
     lines = units["unit_end"] - units["unit_start"] + 1
     kept = np.where(lines > WHOLE_LINES * 1.15, WHOLE_LINES, lines)
     ends = units["unit_start"] + kept - 1
-    heads = np.array([files[starts], units["unit_start"], ends, units["definition"]]).T
+    heads = np.array([files[starts], units["unit_start"], ends, ranked.chunks[starts]]).T
 
     is_later = rows["end"] > ends[unit_of]
     is_later &= odds == np.maximum.reduceat(odds, starts)[unit_of]
-    pieces = np.array([files, rows["start"], rows["end"], rows["definition"]]).T[is_later]
+    pieces = np.array([files, rows["start"], rows["end"], ranked.chunks]).T[is_later]
     spans = np.concatenate((heads, pieces))
     sizes = np.append(units["unit_size"] * kept / lines, rows["size"][is_later])
     in_head = np.maximum.reduceat(odds * (rows["start"] <= ends[unit_of]), starts)

@@ -50,7 +50,7 @@ class Document:
         return self.lines if self.text == self.raw else split_lines(self.raw)
 
     def line_hashes(self, start: int = 1, end: int | None = None) -> tuple[int, ...]:
-        return tuple(map(zlib.crc32, map(str.encode, self._raw_lines[start - 1 : end])))
+        return hash_lines(self._raw_lines[start - 1 : end])
 
     def passage(self, start: int, end: int, symbol: str | None = None, reason: str = "") -> Passage:
         end = min(end, len(self.lines))
@@ -67,3 +67,7 @@ class Selection:
     start_line: int
     end_line: int
     is_cursor: bool = False
+
+
+def hash_lines(lines: list[str]) -> tuple[int, ...]:
+    return tuple(map(zlib.crc32, map(str.encode, lines)))
