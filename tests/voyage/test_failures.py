@@ -171,6 +171,13 @@ def test_a_full_disk_does_not_waste_the_batch(root, voyage, open_engine, monkeyp
     assert len(voyage.sent()) == 12
 
 
+def test_one_text_that_is_refused_does_not_hold_up_the_rest(root, voyage, embed):
+    voyage.most_tokens = 200
+    with pytest.raises(FootnoteError, match="too large"):
+        embed(write(root, modules(1, "a", size=950) | modules(5)))
+    assert len(voyage.bought()) == 5
+
+
 def test_odd_texts_are_accepted(root, voyage, embed):
     write(
         root, {"blank.md": "\n# A\n", "wide.txt": "x\n" * 2000 + "漢字 " * 300_000, "empty.py": ""}

@@ -7,6 +7,8 @@ from numpy.typing import ArrayLike, NDArray
 
 # An estimate for source code. The exact count would need a tokenizer download.
 CHARACTERS_PER_TOKEN = 3.5
+# A longer text is cut to this many characters, which fit in every model's request.
+LONGEST_TEXT = 24_000
 
 _DIMENSIONS = {"voyage-code-2": 1536, "voyage-large-2": 1536, "voyage-3-lite": 512}
 _USUAL_DIMENSION = 1024
@@ -51,4 +53,5 @@ def expand(vector: bytes) -> NDArray[np.float64]:
 
 
 def estimate_tokens(characters: NDArray[np.integer]) -> NDArray[np.int64]:
-    return np.ceil(characters / CHARACTERS_PER_TOKEN).astype(np.int64)
+    tokens = np.ceil(np.minimum(characters, LONGEST_TEXT) / CHARACTERS_PER_TOKEN)
+    return np.asarray(tokens, np.int64)

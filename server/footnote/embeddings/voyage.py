@@ -6,12 +6,9 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from footnote.embeddings.models import Model
+from footnote.embeddings.models import LONGEST_TEXT, Model
 from footnote.errors import FootnoteError
 from footnote.settings import Settings
-
-# Voyage would cut a longer text anyway, and this much fits every model's request.
-LONGEST_TEXT = 24_000
 
 
 class VoyageError(FootnoteError):

@@ -42,7 +42,11 @@ class Team:
     def search(self, query: str, limit: int, roots: Sequence[Path]) -> list[Passage]:
         checkouts = list(filter(None, map(find_checkout, roots)))
         fetch = partial(search.fetch, query=Query(mask(query)), limit=limit, checkouts=checkouts)
-        if not (fetched := self._database.read(fetch, self._deadline)):
+        try:
+            fetched = self._database.read(fetch, self._deadline)
+        except FootnoteError as error:
+            raise FootnoteError(f"{error} Only local code was searched.") from None
+        if not fetched:
             return []
         found = self._ranker.retriever(fetched).search(query, limit)
         return search.attributed(found.passages, fetched)[:limit]

@@ -2,11 +2,13 @@
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from footnote.workspace.files import find_repository
 from footnote.workspace.gate import mask
+from footnote.workspace.git import git_settings
 
 _ADDRESS = re.compile(
     r"(?P<host>[A-Za-z0-9][\w.-]*)(?P<port>:\d+(?=/))?[:/]/?(?P<path>[\w.~%+-][\w.~%+/-]*)",
@@ -33,24 +35,21 @@ class Checkout:
 
 def find_checkout(root: Path) -> Checkout | None:
     """Reads git's files without running git, since this is done for every workspace."""
-    from dulwich.errors import NotGitRepository
-    from dulwich.repo import Repo
+    from dulwich.config import ConfigFile
 
     root = root.resolve()
     if not (top := find_repository(root)):
         return None
-    main, urls = top, {}
-    try:
-        with Repo(top) as repository:
-            # A worktree is named after the checkout that it belongs to.
-            shared = Path(repository.commondir()).resolve()
-            main = shared.parent if shared.name == ".git" else top
-            config = repository.get_config()
-            for section in config.sections():
-                if section[0] == b"remote" and (url := config[section].get(b"url")):
-                    urls[section[-1]] = os.fsdecode(url)
-    except (NotGitRepository, OSError, ValueError):
-        pass
+    # Worktrees share this file, and are named after the checkout that holds it.
+    file = next(
+        f for f in map(Path, reversed(git_settings(top).config_files)) if f.name == "config"
+    )
+    main, urls = file.parents[1] if file.parent.name == ".git" else top, {}
+    with suppress(OSError, ValueError):
+        config = ConfigFile.from_path(file)
+        for section in config.sections():
+            if section[0] == b"remote" and (url := config[section].get(b"url")):
+                urls[section[-1]] = os.fsdecode(url)
     parsed = (parse_remote(urls[name]) for name in sorted(urls, key=lambda n: n != b"origin"))
     remotes = tuple(filter(None, parsed)) or (Remote(_printable(main.name)),)
     folder = "".join(f"{_printable(name)}/" for name in root.relative_to(top).parts)

@@ -23,9 +23,10 @@ from footnote.workspace.document import Document, Passage
 CANDIDATE_FILES = 30
 # Files are fetched whole while this lasts. Of the rest, only the best documents are.
 WHOLE_FILE_CHARACTERS = 500_000
-LARGEST_WHOLE_FILE = 200_000
+LARGEST_WHOLE_FILE = 300_000
 DOCUMENTS_PER_PARTIAL_FILE = 8
 CACHED_CHARACTERS = 4_000_000
+_LAST_LINE = 2**31 - 1
 
 # The documents of some files, by their first lines.
 Fetched = dict[Repository, dict[str, dict[int, str]]]
@@ -118,9 +119,6 @@ def attributed(passages: Iterable[Passage], fetched: Fetched) -> list[Passage]:
                 )
             )
     return result
-
-
-_LAST_LINE = 2**31 - 1
 
 
 def _local_copies(published: Iterable[Repository], checkouts: Sequence[Checkout]) -> Iterable[File]:

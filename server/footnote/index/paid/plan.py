@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from footnote.embeddings.cache import split_keys
 from footnote.embeddings.models import Model, estimate_tokens
+from footnote.embeddings.pace import TRIAL_TOKENS
 from footnote.index.paid.table import Tables
 from footnote.index.snapshot import Part, Snapshot
 
@@ -63,7 +64,8 @@ class Survey:
             tokens = estimate_tokens(part.segment.chunks["size"][rows]).tolist()
             for item in map(Wanted, keys, (rows + part.first_chunk).tolist(), tokens):
                 wanted.setdefault(item.key, item)
-        self.wanted = list(wanted.values())
+        # The longest go last, since a trial account may never be able to send them.
+        self.wanted = sorted(wanted.values(), key=lambda item: item.tokens > TRIAL_TOKENS // 3)
 
     def stored(self) -> Iterator[tuple[str, bytes]]:
         """The path and key of each chunk that has a vector."""

@@ -40,15 +40,14 @@ class Querier:
         try:
             allowed = self._allowed_roots(snapshot, query)
             parts = [part for part in snapshot.parts if part.root in allowed]
-            if not any(self._tables[part.segment].stored().any() for part in parts):
+            if not (parts := [part for part in parts if self._tables[part.segment].load()]):
                 return None
             if (vector := self._in_time(lambda: self._vector(mask(query)))) is None:
                 return None
             cosines = np.full(snapshot.chunk_count, np.nan, np.float32)
             for part in parts:
-                table = self._tables[part.segment]
-                table.load()
-                cosines[part.first_chunk :][: len(part.segment.chunks)] = table.cosines(vector)
+                found = self._tables[part.segment].cosines(vector)
+                cosines[part.first_chunk : part.first_chunk + len(found)] = found
         except StorageError as error:
             self.error = str(error)
             return None

@@ -4,6 +4,7 @@ import threading
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
+import numkong
 import numpy as np
 from numpy.typing import NDArray
 
@@ -43,9 +44,12 @@ class Table:
             self._newest_id = newest_id
             return self._stored.copy()
 
-    def load(self) -> None:
+    def load(self) -> bool:
+        """False if the cache has no vector for this segment."""
         with self._lock:
-            wanted = np.flatnonzero(self.stored() & ~self._loaded)
+            # The first time, fetching the vectors also finds out which there are.
+            first_id = self._cache.newest_id() if self._newest_id is None else None
+            wanted = np.flatnonzero(~self._loaded if first_id else self.stored() & ~self._loaded)
             for start in range(0, len(wanted), _ROWS_PER_LOAD):
                 rows = wanted[start : start + _ROWS_PER_LOAD]
                 keys = split_keys(self._keys[rows].tobytes())
@@ -55,14 +59,12 @@ class Table:
                 matrix = np.frombuffer(data, np.int8).reshape(-1, self._cache.model.dimension)
                 self._matrix[rows[is_found]] = matrix
                 self._loaded[rows] = is_found
+            self._newest_id = first_id or self._newest_id
+            return bool(self._loaded.any())
 
     def cosines(self, query: bytes) -> NDArray[np.float32]:
         """NaN for each chunk whose vector is not loaded."""
-        import numkong
-
         loaded = self._loaded.copy()
-        if not loaded.any():
-            return np.full(len(loaded), np.nan, np.float32)
         distances = numkong.cdist(self._matrix, np.frombuffer(query, np.int8)[None], "angular")
         return np.where(loaded, 1 - np.asarray(distances)[:, 0], np.nan).astype(np.float32)
 

@@ -59,16 +59,17 @@ class Uploader:
         self._cache.hold(root, [self._tables[part.segment].hold for part in survey.parts])
         if survey.wanted and (plan := self.plan(root, survey)).over_cap:
             raise self._over_cap(plan.tokens)
-        queue = deque(survey.wanted)
+        queue, refusal = deque(survey.wanted), None
         while queue and not self._closed.is_set():
             on_progress(survey.total - len(queue), survey.total)
             batch = self._take(queue)
             tokens = sum(item.tokens for item in batch)
             try:
                 self._obtain(root, survey.snapshot, batch)
-            except TooLarge:
-                if len(batch) == 1:
-                    raise
+            except TooLarge as error:
+                if len(batch) == 1:  # One such text must not hold up the rest.
+                    refusal = error
+                    continue
                 self._pace.too_large(tokens)
             except Unavailable as error:
                 wait = self._pace.wait_after(error, tokens)
@@ -80,6 +81,8 @@ class Uploader:
                 self._consent.set_error(root, None)
                 continue
             queue.extendleft(reversed(batch))
+        if refusal:
+            raise refusal
         if not self._closed.is_set():
             self._finish(root, survey)
             on_progress(survey.total, survey.total)
