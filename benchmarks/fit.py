@@ -39,6 +39,8 @@ MAY_BE_NEGATIVE = {
     *("test", "docs", "changelog", "example", "not_code", "mentioned_role"),
     *("size", "unit_size", "file_size", "function", "type", "namesakes"),
 }
+# No label is in a changelog or an example, so nothing else would bound their weights.
+LOWEST_WEIGHT = -4.5
 COUNTED_LINES = 60
 
 
@@ -146,6 +148,7 @@ def fit(
     importance = np.array([1 / len(examples[case][1]) for case in case_of_label])
     importance /= importance.sum()
     floor = np.array([-np.inf if name in MAY_BE_NEGATIVE else 0 for name in names])
+    floor = np.maximum(floor, LOWEST_WEIGHT * scale)
 
     weights, mean, spread = np.zeros((3, len(names)))
     steps = 250

@@ -38,11 +38,8 @@ class LocalModel:
         ids: list[int] = self._tokenizer.encode(word, add_special_tokens=False).ids
         return ids
 
-    def pieces(self, word: str) -> list[str]:
-        return [self._tokenizer.decode([token]).strip(" #") for token in self.tokens(word)]
-
-    def vector(self, word: str) -> NDArray[np.float32]:
-        return np.asarray(self.table.take(self.tokens(word), axis=0).sum(axis=0))
+    def spelling(self, token: int) -> str:
+        return str(self._tokenizer.id_to_token(token)).lstrip("▁Ġ#")
 
     def embed(
         self, rows: NDArray[np.integer], tokens: NDArray[np.integer], count: int
@@ -84,6 +81,21 @@ def cosines(stored: NDArray[np.int8], vector: NDArray[np.int8]) -> NDArray[np.fl
         return np.empty(0, np.float32)
     products = numkong.cdist(vector[None], stored, metric="dot", out_dtype="float32")
     return np.asarray(products, np.float32).reshape(-1) * np.float32(SCALE**-2)
+
+
+def signs(vectors: NDArray[np.int8]) -> NDArray[np.uint64]:
+    """One bit for each component. The share of bits that differ estimates the angle."""
+    bits = np.zeros((len(vectors), -(-vectors.shape[1] // 64) * 64), bool)
+    bits[:, : vectors.shape[1]] = vectors > 0
+    return np.packbits(bits, axis=1).view(np.uint64)
+
+
+def differing_bits(columns: NDArray[np.uint64], vector: NDArray[np.uint64]) -> NDArray[np.uint16]:
+    """`columns` is the transpose of what `signs` gives."""
+    counts = np.zeros(columns.shape[1], np.uint16)
+    for column, word in zip(columns, vector, strict=True):
+        counts += np.bitwise_count(column ^ word)
+    return counts
 
 
 @lru_cache(maxsize=1)

@@ -1,4 +1,4 @@
-"""A few chunks of a file, without reading, hashing and splitting all of it."""
+"""A few lines of a file, without reading, hashing and splitting all of it."""
 
 import os
 from pathlib import Path
@@ -10,28 +10,37 @@ from footnote.workspace.files import _OPEN_FLAGS as OPEN_FLAGS
 from footnote.workspace.files import stamp_of
 
 
-def read_chunks(root: Path, segment: Segment, file: int, chunks: range) -> str | None:
-    """Their text, if the disk holds it just as it was indexed: as UTF-8, with nothing to mask.
+def read_lines(
+    root: Path, segment: Segment, file: int, chunk: int, start: int, end: int
+) -> list[str] | None:
+    """Lines around a chunk, if the disk holds them as they were indexed: UTF-8, and unmasked.
 
     The file's stamp vouches for the line numbers, and each chunk's key for its text.
     """
-    rows = segment.chunks[chunks.start : chunks.stop]
-    sizes, stamp = rows["size"].tolist(), segment.stamps[file]
+    rows = [segment.chunks.item(chunk)]
+    while rows[0][0] > start:
+        chunk -= 1
+        rows.insert(0, segment.chunks.item(chunk))
+    while rows[-1][1] < end:
+        rows.append(segment.chunks.item(chunk + len(rows)))
+    first_line, _, offset = rows[0][:3]
+    stamp = segment.files.item(file)[0]
     try:
         handle = os.open(f"{root}{os.sep}{segment.paths[file]}", OPEN_FLAGS)
         try:
             if not stamp or stamp_of(os.fstat(handle)) != stamp:
                 return None
-            os.lseek(handle, rows["offset"][0], os.SEEK_SET)
-            data = os.read(handle, sum(sizes))
+            os.lseek(handle, offset, os.SEEK_SET)
+            data = os.read(handle, rows[-1][2] + rows[-1][3] - offset)
         finally:
             os.close(handle)
     except OSError:
         return None
-    texts, start = [], 0
-    for chunk, size in zip(chunks, sizes, strict=True):
-        texts.append(data[start : start + size - 1].decode(errors="replace"))
-        start += size
-        if digest(with_symbol(segment.symbol(chunk), texts[-1])) != segment.chunk_keys[chunk].data:
+    lines = []
+    for number, (_, _, at, size, *_) in enumerate(rows, chunk):
+        text = data[at - offset : at - offset + size - 1].decode(errors="replace")
+        key = digest(with_symbol(segment.symbol(number), text))
+        if key != segment.chunk_keys[number].tobytes():
             return None
-    return "\n".join(texts)
+        lines += text.split("\n")
+    return lines[start - first_line : end - first_line + 1]

@@ -15,11 +15,12 @@ from footnote.syntax.parse import outline as parse_outline
 from footnote.text import digest, split_lines
 from footnote.workspace.document import Document
 
-VERSION = 6
+VERSION = 7
 
 LONGEST_SYMBOL = 1000
 KINDS = {kind: number for number, kind in enumerate(get_args(Kind), 1)}
 
+# `excerpts` counts on the order of the first four.
 CHUNK = np.dtype(
     [
         ("start", "i4"),

@@ -11,6 +11,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from footnote.embeddings.local import signs
 from footnote.index.postings import COUNT, DEFINED, FILE_NAME, FOLDER, NAME, Postings, combine, pack
 from footnote.index.record import CHUNK, Record
 from footnote.index.roles import role_of
@@ -55,6 +56,7 @@ class Segment:
     symbols: NDArray[np.uint8]
     body_vectors: NDArray[np.int8]
     name_vectors: NDArray[np.int8]
+    name_signs: NDArray[np.uint64]
     chunk_postings: Postings
     file_postings: Postings
 
@@ -72,8 +74,8 @@ class Segment:
         return found
 
     @cached_property
-    def stamps(self) -> NDArray[np.int64]:
-        return self.files["stamp"]
+    def sign_columns(self) -> NDArray[np.uint64]:
+        return np.ascontiguousarray(self.name_signs.T)
 
     @cached_property
     def first_chunks(self) -> NDArray[np.intp]:
@@ -93,8 +95,8 @@ class Segment:
 
     def symbol(self, chunk: int) -> str:
         """The dotted name of the definition that the chunk is a part of, if any."""
-        start, end = self._symbol_offsets[chunk : chunk + 2].tolist()
-        return str(self.symbols.data[start:end], "utf-8")
+        offsets = self._symbol_offsets
+        return self.symbols[offsets.item(chunk) : offsets.item(chunk + 1)].tobytes().decode()
 
     def outline(self, file: int) -> Outline:
         start, end = self._outline_offsets[file : file + 2]
@@ -133,6 +135,7 @@ def build(entries: Sequence[Entry], lexicon: Lexicon) -> Segment:
     files["name_words"] = np.bincount(owners[is_word], minlength=len(files))
     in_name = names.token_lines % 2 == 0
     dimension = lexicon.model.dimension
+    name_vectors = column("name_vectors", np.int8).reshape(-1, dimension)
     return Segment(
         paths=[entry.path for entry in entries],
         skipped={entry.path: entry.skipped for entry in entries if entry.skipped},
@@ -145,7 +148,8 @@ def build(entries: Sequence[Entry], lexicon: Lexicon) -> Segment:
         chunk_keys=column("chunk_keys", np.uint8).reshape(-1, 16),
         symbols=column("symbols", np.uint8),
         body_vectors=column("body_vectors", np.int8).reshape(-1, dimension),
-        name_vectors=column("name_vectors", np.int8).reshape(-1, dimension),
+        name_vectors=name_vectors,
+        name_signs=signs(name_vectors),
         chunk_postings=Postings.of(chunk_keys),
         file_postings=Postings.of(combine(np.concatenate((file_keys, path_keys)))),
     )
@@ -206,6 +210,7 @@ def merge(layers: Sequence[tuple[Segment, NDArray[np.bool_]]]) -> Segment:
         symbols=column("symbols", symbols),
         body_vectors=column("body_vectors", chunks),
         name_vectors=column("name_vectors", chunks),
+        name_signs=column("name_signs", chunks),
     )
 
 

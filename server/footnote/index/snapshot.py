@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from footnote.index.documents import Documents, uri_below
-from footnote.index.excerpts import read_chunks
+from footnote.index.excerpts import read_lines
 from footnote.index.segment import ROW_TYPES, Segment
 from footnote.index.words import definition_term, use_term
 from footnote.syntax.outline import Outline
@@ -173,18 +173,12 @@ class Snapshot:
     def _lines(
         self, chunk: int, start: int = 0, end: int = 0
     ) -> tuple[Part, int, list[str], Document | None] | None:
-        part, file = self._locate(number := int(self.file_of_chunk[chunk]))
-        first = last = chunk - part.first_chunk
-        starts, ends = part.segment.chunks["start"], part.segment.chunks["end"]
-        start, end = start or int(starts[first]), end or int(ends[last])
-        while starts[first] > start:
-            first -= 1
-        while ends[last] < end:
-            last += 1
-        if not part.unsaved and (
-            text := read_chunks(part.root, part.segment, file, range(first, last + 1))
-        ):
-            return part, file, text.split("\n")[start - starts[first] :][: end - start + 1], None
+        part, file = self._locate(number := self.file_of_chunk.item(chunk))
+        segment, local = part.segment, chunk - part.first_chunk
+        if not end:
+            start, end = segment.chunks.item(local)[:2]
+        if not part.unsaved and (lines := read_lines(part.root, segment, file, local, start, end)):
+            return part, file, lines, None
         document = self.document(self.file_at(number))
         return (part, file, document.lines[start - 1 : end], document) if document else None
 
@@ -236,23 +230,23 @@ class Snapshot:
         return np.concatenate([rows.take(group - first, axis=0) for rows, group, first in triples])
 
     def chunk_keys(self) -> NDArray[np.uint8]:
-        return _joined([part.segment.chunk_keys for part in self.parts], np.uint8).reshape(-1, 16)
+        return joined([part.segment.chunk_keys for part in self.parts], np.uint8).reshape(-1, 16)
 
     def chunk_sizes(self) -> NDArray[np.int32]:
-        return _joined([part.segment.chunks["size"] for part in self.parts], np.int32)
+        return joined([part.segment.chunks["size"] for part in self.parts], np.int32)
 
     def live_chunks(self) -> NDArray[np.bool_]:
         return self._live_chunks
 
     @cached_property
     def live_files(self) -> NDArray[np.bool_]:
-        return _joined([p.live & ~p.segment.files["is_skipped"] for p in self.parts], np.bool_)
+        return joined([p.live & ~p.segment.files["is_skipped"] for p in self.parts], np.bool_)
 
     @cached_property
     def file_table(self) -> dict[str, NDArray[Any]]:
         """The columns that ranking reads for every file."""
         return {
-            name: _joined(
+            name: joined(
                 [np.ascontiguousarray(p.segment.files[name]) for p in self.parts], np.int32
             )
             for name in ("chunks", "words", "role")
@@ -272,14 +266,14 @@ class Snapshot:
 
     @cached_property
     def _live_chunks(self) -> NDArray[np.bool_]:
-        return _joined([p.live.repeat(p.segment.files["chunks"]) for p in self.parts], np.bool_)
+        return joined([p.live.repeat(p.segment.files["chunks"]) for p in self.parts], np.bool_)
 
     @cached_property
     def _has_dead(self) -> bool:
         return not self.live_files.all()
 
 
-def _joined(arrays: list[NDArray[Any]], kind: type[np.generic]) -> NDArray[Any]:
+def joined(arrays: list[NDArray[Any]], kind: type[np.generic]) -> NDArray[Any]:
     return arrays[0] if len(arrays) == 1 else np.concatenate(arrays or [np.empty(0, kind)])
 
 
@@ -288,11 +282,11 @@ def _hits(
     firsts: list[int],
     live: NDArray[np.bool_] | None,
 ) -> Hits:
-    terms = _joined([np.arange(len(counts)).repeat(counts) for _, counts in found], np.intp)
+    terms = joined([np.arange(len(counts)).repeat(counts) for _, counts in found], np.intp)
     shifted = (
         e + (first << 8) if first else e for (e, _), first in zip(found, firsts, strict=True)
     )
-    entries = _joined(list(shifted), np.uint32)
+    entries = joined(list(shifted), np.uint32)
     hits = Hits(terms, (entries >> 8).astype(np.intp), entries.astype(np.uint8))
     if live is None or (kept := live.take(hits.owners)).all():
         return hits

@@ -1,6 +1,5 @@
 """Following calls out from the best hits, to the code that a question does not name."""
 
-import re
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +13,7 @@ from footnote.retrieval.signals import Candidates, Signals
 
 SOURCES = 20
 REACHED = 80
-# Called, capitalised like a type, or a member.
-_USED_NAME = re.compile(r"\b\w++(?=\()|\b[A-Z]\w++|(?<=\.)\w++")
+_TO_SPACES = bytes(b if b > 127 or chr(b).isalnum() or b in b"_.(" else 32 for b in range(256))
 
 
 class Flow(NamedTuple):
@@ -34,7 +32,15 @@ class Flow(NamedTuple):
         return np.asarray(np.append(self.weights, np.float32(0))[places] * is_reached)
 
 
-def follow(snapshot: Snapshot, sources: Flow, first_scores: Floats) -> Flow:
+def follow_twice(snapshot: Snapshot, top: Numbers, first_scores: Floats) -> tuple[Flow, Flow]:
+    """What the best hits use, and what the most promising of those use in turn."""
+    near = _follow(snapshot, Flow(top, np.exp(4 * first_scores[top])), first_scores)
+    promise = near.weights * np.exp(2 * np.maximum(first_scores[near.chunks], 0))
+    onward = best(promise, SOURCES)
+    return near, _follow(snapshot, Flow(near.chunks[onward], near.weights[onward]), first_scores)
+
+
+def _follow(snapshot: Snapshot, sources: Flow, first_scores: Floats) -> Flow:
     """Each source shares its weight among the definitions of the names that it uses."""
     names = [_used_names(snapshot, chunk) for chunk in sources.chunks.tolist()]
     user = np.arange(len(names)).repeat([len(used) for used in names])
@@ -57,7 +63,11 @@ def follow(snapshot: Snapshot, sources: Flow, first_scores: Floats) -> Flow:
 
 
 def _used_names(snapshot: Snapshot, chunk: int) -> list[str]:
-    return sorted(set(_USED_NAME.findall(snapshot.text_of(chunk)[:4000])))
+    """Those that are called, are members, or are capitalised like a type."""
+    text = snapshot.text_of(chunk)[:4000].encode().translate(_TO_SPACES).decode()
+    tokens = set(text.replace("(", "( ").replace(".", " .").split())
+    used = {t.strip(".(") for t in tokens if t[-1] == "(" or t[0] == "." or t[0].isupper()}
+    return sorted(used - {""})
 
 
 def call_signals(candidates: Candidates, near: Flow, far: Flow) -> Signals:

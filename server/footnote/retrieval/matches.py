@@ -1,11 +1,14 @@
 """How a query meets one snapshot, and a quick first score that picks the candidates."""
 
+from functools import cache
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
-from footnote.embeddings.local import cosines, quantise
+from footnote.embeddings.local import cosines, differing_bits, quantise, signs
 from footnote.index.postings import COUNT, DEFINED, FILE_NAME, FOLDER, NAME, SCOPE
-from footnote.index.snapshot import Hits, Snapshot
+from footnote.index.snapshot import Hits, Snapshot, joined
 from footnote.retrieval.query import Query
 
 Floats = NDArray[np.float32]
@@ -30,6 +33,21 @@ _ROLE_PENALTY = np.array([0, 0.35, 0.35, 0.3, 0.3, 0.35, 0.45, 0.3], "f4")
 _PENALTY_IF_MENTIONED = 0.1
 
 
+class Shortlist(NamedTuple):
+    """The best chunks by the first score, in ascending order."""
+
+    chunks: Numbers
+    scores: Floats
+    # The part of each score that the chunk's own words earn.
+    by_words: Floats
+    # By chunk number, for the whole snapshot. Those outside the shortlist are estimates.
+    all_scores: Floats
+
+    def best(self, count: int, among: NDArray[np.bool_] | None = None) -> Numbers:
+        scores = self.scores if among is None else np.where(among, self.scores, -np.inf)
+        return self.chunks[best(scores, count)]
+
+
 class Matches:
     def __init__(self, snapshot: Snapshot, query: Query) -> None:
         self.snapshot, self.query = snapshot, query
@@ -46,41 +64,46 @@ class Matches:
         self.rarity = self.idf / np.float32(np.log(snapshot.live_chunk_count + 1))
         self.word_weights = shares(self.idf[query.words] * query.counts)
 
-    def first_scores(self) -> tuple[Floats, Floats]:
-        """For every chunk: its first score, and the part of that which its own words earn.
-
-        The first is minus infinity for a chunk that has nothing to do with the query.
-        """
+    def shortlist(self, count: int, allowed: NDArray[np.bool_] | None) -> Shortlist:
         snapshot, query = self.snapshot, self.query
         weights = np.zeros(len(query.terms), np.float32)
         weights[query.words] = self.word_weights
         for group, weight in (query.compounds, 0.15), (query.joined, 0.1), (query.code_names, 0.3):
             weights[group] = weight * self.rarity[group]
         weights[query.looked_up] = 1
-        words = _sum(self.in_chunks, weights, _SATURATED, snapshot.chunk_count)
-        files = _sum(self.in_files, weights, _IN_FILE, snapshot.file_count)
+        by_words = _sum(self.in_chunks, weights, _SATURATED, snapshot.chunk_count)
+        by_words *= np.float32(1 / max(by_words.max(), 1e-6))
 
         penalties = _ROLE_PENALTY.copy()
         penalties[query.mentions] = _PENALTY_IF_MENTIONED
         if query.asks_for is not None:
             penalties[query.asks_for] = 0
-        by_file = files - penalties.take(snapshot.file_table["role"])
+        by_file = _sum(self.in_files, weights, _IN_FILE, snapshot.file_count)
+        by_file -= penalties.take(snapshot.file_table["role"])
+        scores = by_file.repeat(snapshot.file_table["chunks"])
+        scores += by_words
+        if allowed is not None:
+            scores[~allowed] = -np.inf
 
         # A word that the workspace never uses is the one that most needs its vector.
         idf = self.idf[query.words]
-        vector = quantise(
-            (np.where(idf > 0, idf, idf.max(initial=1)) * query.counts) @ query.vectors
-        )
-        nearness = np.concatenate([cosines(p.segment.name_vectors, vector) for p in snapshot.parts])
-        scores = words * np.float32(1 / max(words.max(), 1e-6))
-        scores += NAME_VECTOR_WEIGHT * nearness
-        scores += by_file.repeat(snapshot.file_table["chunks"])
-        in_path = np.zeros(snapshot.file_count, bool)
-        named = (self.in_files.how & FILE_NAME > 0) & (weights.take(self.in_files.terms) > 0)
-        in_path[self.in_files.owners[named]] = True
-        related = (words > 0) | (nearness >= LEAST_COSINE)
-        related |= in_path.repeat(snapshot.file_table["chunks"])
-        return np.where(related, scores, np.float32(-np.inf)), words
+        idf = np.where(idf > 0, idf, idf.max(initial=1))
+        vector = quantise((idf * query.counts) @ query.vectors)
+        # The vectors' signs estimate every cosine, and only the shortlist's are worked out.
+        (query_signs,) = signs(vector[None])
+        bits = [differing_bits(part.segment.sign_columns, query_signs) for part in snapshot.parts]
+        estimates = _weighted_cosines(len(vector)).take(joined(bits, np.uint16))
+        estimates += scores
+        chunks = best(estimates, count)
+        nearness = cosines(snapshot.chunk_rows("name_vectors", chunks), vector)
+        estimates[chunks] = scores[chunks] + NAME_VECTOR_WEIGHT * nearness
+
+        in_name = (self.in_files.how & FILE_NAME > 0) & (weights.take(self.in_files.terms) > 0)
+        is_named = np.zeros(snapshot.file_count, bool)
+        is_named[self.in_files.owners[in_name]] = True
+        is_related = (by_words[chunks] > 0) | (nearness >= LEAST_COSINE)
+        chunks = chunks[is_related | is_named[snapshot.file_of_chunk[chunks]]]
+        return Shortlist(chunks, estimates[chunks], by_words[chunks], estimates)
 
     def chunk_table(self, chunks: Numbers) -> NDArray[np.uint8]:
         """The posting's byte for each of these chunks and each term, or 0."""
@@ -111,6 +134,12 @@ def best(scores: Floats, count: int) -> Numbers:
 
 def shares(weights: Floats) -> Floats:
     return np.asarray(weights / np.maximum(weights.sum(axis=-1, keepdims=True), 1e-6))
+
+
+@cache
+def _weighted_cosines(dimension: int) -> Floats:
+    """For each count of differing signs."""
+    return np.asarray(NAME_VECTOR_WEIGHT * np.cos(np.linspace(0, np.pi, dimension + 1)), np.float32)
 
 
 def _idf(frequencies: NDArray[np.intp], total: int) -> Floats:

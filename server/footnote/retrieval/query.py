@@ -139,7 +139,9 @@ class _Word(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def _word(word: str, model: LocalModel) -> _Word:
-    pieces = model.pieces(word) if word.isascii() else []
-    halves = pieces if len(pieces) == 2 and min(map(len, pieces)) >= 4 else []
+    tokens = model.tokens(word)
+    halves = list(map(model.spelling, tokens)) if len(tokens) == 2 and word.isascii() else []
+    if "".join(halves) != word or min(map(len, halves)) < 4:
+        halves = []
     prefixes = [word_term(word[:size]) for size in range(3, min(len(word) - 1, 7))]
-    return _Word(word_term(word), model.vector(word), halves, prefixes)
+    return _Word(word_term(word), model.table.take(tokens, axis=0).sum(axis=0), halves, prefixes)

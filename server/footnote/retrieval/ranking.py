@@ -13,12 +13,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from footnote.index.postings import run_starts
 from footnote.index.record import KINDS
 from footnote.index.roles import Role
 from footnote.index.snapshot import Snapshot
 from footnote.retrieval import calls
-from footnote.retrieval.calls import Flow
-from footnote.retrieval.matches import Floats, Matches, Numbers, best, shares
+from footnote.retrieval.matches import Floats, Matches, Numbers, Shortlist, best, shares
 from footnote.retrieval.outright import outright_hits
 from footnote.retrieval.query import Query
 from footnote.retrieval.signals import Candidates, common_signals, context_signals
@@ -27,6 +27,7 @@ Purpose = Literal["search", "context"]
 Weights = dict[Purpose, dict[str, float]]
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+SHORTLIST = {"search": 1000, "context": 2000}
 CHUNKS = {"search": 120, "context": 300}
 FILES = 40
 BY_WORDS_ALONE = 30
@@ -72,29 +73,26 @@ def gather(
     """`allowed` masks the chunks, and `extra` ones are candidates whatever their first score."""
     if not snapshot.live_chunk_count:
         return None
-    matches = Matches(snapshot, query)
-    first, by_words = matches.first_scores()
     if allowed is None and snapshot.live_chunk_count < snapshot.chunk_count:
         allowed = snapshot.live_chunks()
-    if allowed is not None:
-        first[~allowed] = -np.inf
-    shortlist = best(first, max(2000, 4 * limit))
-    scores = first[shortlist]
-    groups = [shortlist[best(scores, max(CHUNKS[purpose], limit))]]
-    groups.append(_best_of_each_file(snapshot, shortlist, scores, max(FILES, limit)))
-    # Whatever kind of file they are in, these may hold a quotation.
-    groups.append(shortlist[best(by_words[shortlist], BY_WORDS_ALONE)])
+    matches = Matches(snapshot, query)
+    shortlist = matches.shortlist(max(SHORTLIST[purpose], 4 * limit), allowed)
+    first = shortlist.all_scores
+    groups = [
+        shortlist.best(max(CHUNKS[purpose], limit)),
+        _best_of_each_file(snapshot, shortlist, max(FILES, limit)),
+        # Whatever kind of file they are in, these may hold a quotation.
+        shortlist.chunks[best(shortlist.by_words, BY_WORDS_ALONE)],
+    ]
     if extra is not None:
         groups.append(extra)
     if purpose == "context":
-        top = shortlist[best(scores, calls.SOURCES)]
-        near = calls.follow(snapshot, Flow(top, np.exp(4 * first[top])), first)
-        onward = Flow(near.chunks, near.weights * np.exp(2 * np.maximum(first[near.chunks], 0)))
-        onward = onward.strongest(calls.SOURCES)
-        far = calls.follow(snapshot, Flow(onward.chunks, near.at(onward.chunks)), first)
+        top = shortlist.best(calls.SOURCES)
+        near, far = calls.follow_twice(snapshot, top, first)
         groups += [flow.strongest(calls.REACHED).chunks for flow in (near, far)]
-        groups += _functions(snapshot, shortlist, scores, top)
-    chunks = np.unique(np.concatenate(groups))
+        groups += _functions(snapshot, shortlist, top)
+    chunks = np.sort(np.concatenate(groups))
+    chunks = chunks[run_starts(chunks)]
     if allowed is not None:
         chunks = chunks[allowed[chunks]]
     if not len(chunks):
@@ -109,22 +107,24 @@ def gather(
     return Evidence(candidates, tuple(signals), columns.T, is_outright)
 
 
-def _best_of_each_file(snapshot: Snapshot, chunks: Numbers, scores: Floats, count: int) -> Numbers:
-    order = np.argsort(-scores, kind="stable")
-    _, firsts = np.unique(snapshot.file_of_chunk[chunks[order]], return_index=True)
-    firsts = order[firsts]
-    return chunks[firsts[best(scores[firsts], count)]]
+def _best_of_each_file(snapshot: Snapshot, shortlist: Shortlist, count: int) -> Numbers:
+    files = snapshot.file_of_chunk[shortlist.chunks]
+    highest = np.full(snapshot.file_count, -np.inf, np.float32)
+    np.maximum.at(highest, files, shortlist.scores)
+    places = (shortlist.scores == highest[files]).nonzero()[0]
+    places = places[run_starts(files[places])]
+    return shortlist.chunks[places[best(shortlist.scores[places], count)]]
 
 
-def _functions(snapshot: Snapshot, chunks: Numbers, scores: Floats, top: Numbers) -> list[Numbers]:
+def _functions(snapshot: Snapshot, shortlist: Shortlist, top: Numbers) -> list[Numbers]:
     """The best functions of the source, and of the files that hold the best hits."""
-    files = snapshot.file_of_chunk[chunks]
-    is_function = snapshot.chunk_rows("chunks", chunks)["kind"] == KINDS["function"]
+    files = snapshot.file_of_chunk[shortlist.chunks]
+    is_function = snapshot.chunk_rows("chunks", shortlist.chunks)["kind"] == KINDS["function"]
     in_source = snapshot.file_table["role"][files] == Role.SOURCE
     beside_top = np.isin(files, snapshot.file_of_chunk[top])
     return [
-        chunks[best(np.where(is_function & among, scores, -np.inf), count)]
-        for among, count in ((in_source, CHUNKS["context"]), (beside_top, CHUNKS["search"]))
+        shortlist.best(CHUNKS["context"], is_function & in_source),
+        shortlist.best(CHUNKS["search"], is_function & beside_top),
     ]
 
 
