@@ -79,6 +79,17 @@ def test_a_folder_ignored_mid_upload_is_not_sent(root, voyage):
     assert set(voyage.sent()) - already == {"zz_private/\napp/"}
 
 
+def test_a_folder_ignored_while_a_command_uploads_is_not_sent(root, voyage, embed):
+    def ignore_the_rest(reply):
+        write(root, {".gitignore": "src/\n"})
+        return reply
+
+    voyage.script.append(ignore_the_rest)
+    embed(write(root, modules(20)))
+    assert len(voyage.requests) == 1
+    assert len(voyage.sent()) < 20
+
+
 def test_credentials_are_masked_in_passages_and_queries(root, voyage, embed):
     token = "ghp_" + "aB3dE5gH7jK9" * 3
     write(root, {"a.py": f'TOKEN = "{token}"\n', "b.py": "TOKEN = None\n", ".env": "MARKER=1\n"})

@@ -17,6 +17,7 @@ from footnote.index.record import embedding_text
 from footnote.index.snapshot import Snapshot
 from footnote.settings import Settings
 from footnote.storage import StorageError, file_lock
+from footnote.workspace.rules import Rules
 
 REQUEST_SECONDS = 45
 
@@ -107,7 +108,7 @@ class Uploader:
             shared = self._sharing.get([item.key for item in batch if item.key not in known])
             self._store(shared)
             batch = [item for item in batch if item.key not in known and item.key not in shared]
-            texts = self._texts(snapshot, batch)
+            texts = self._texts(root, snapshot, batch)
             if not texts or self._closed.is_set():
                 return
             tokens = sum(item.tokens for item in texts)
@@ -118,15 +119,16 @@ class Uploader:
             self._consent.spend(root, tokens)
         self._sharing.put(bought)
 
-    def _texts(self, snapshot: Snapshot, batch: list[Wanted]) -> dict[Wanted, str]:
+    def _texts(self, root: Path, snapshot: Snapshot, batch: list[Wanted]) -> dict[Wanted, str]:
         """Leaves out files that have changed, gone or been ignored since the survey."""
-        now, texts = self._saved(), {}
+        # The rules are read afresh: the index may lag behind them, and a command watches nothing.
+        now, rules, texts = self._saved(), Rules(root), {}
         for item in batch:
             file = snapshot.file_of(item.chunk)
-            is_current = any(
-                (f.root, f.digest) == (file.root, file.digest) for f in now.find(file.path)
-            )
-            if is_current and (document := snapshot.document(file)):
+            is_current = any((f.root, f.digest) == (root, file.digest) for f in now.find(file.path))
+            if not is_current or rules.exclusion(file.path):
+                continue
+            if document := snapshot.document(file):
                 outline = snapshot.outline(file)
                 chunk = outline.chunks[item.chunk - file.chunks.start]
                 texts[item] = embedding_text(document.lines, outline, chunk)
