@@ -1,5 +1,6 @@
 // Bundles the extension and the panel into dist/, with the licences of all that went in.
 import * as fs from "node:fs";
+import { createRequire } from "node:module";
 import * as path from "node:path";
 import { build } from "esbuild";
 
@@ -19,13 +20,20 @@ const results = await Promise.all([
 ]);
 
 const inputs = results.flatMap((result) => Object.keys(result.metafile.inputs));
-const libraries = inputs.flatMap(
-  (input) => input.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? [],
+const libraries = new Set(
+  inputs
+    .flatMap((input) => input.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? [])
+    .map((folder) => path.resolve(folder)),
 );
-fs.writeFileSync(
-  "dist/THIRD-PARTY-NOTICES.txt",
-  [...new Set(libraries)].sort().map(notice).join("\n\n"),
-);
+// A library may come with its own dependencies already built in. The loop visits those it adds.
+for (const folder of libraries) {
+  const manifest = path.join(folder, "package.json");
+  for (const name of Object.keys(JSON.parse(fs.readFileSync(manifest)).dependencies ?? {})) {
+    const places = createRequire(manifest).resolve.paths(`${name}/`);
+    libraries.add(places.map((place) => path.join(place, name)).find(fs.existsSync));
+  }
+}
+fs.writeFileSync("dist/THIRD-PARTY-NOTICES.txt", [...libraries].sort().map(notice).join("\n\n"));
 fs.copyFileSync("../../LICENSE", "dist/LICENSE.txt");
 
 function notice(folder) {
