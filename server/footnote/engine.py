@@ -15,6 +15,7 @@ from footnote import __version__, storage
 from footnote.deadline import in_background
 from footnote.errors import FootnoteError
 from footnote.index import status as index_status
+from footnote.index.memory import release_memory
 from footnote.index.paid import PaidVectors, clear_vectors
 from footnote.index.status import PathStatus, Status
 from footnote.index.updater import Index
@@ -106,6 +107,7 @@ class Engine:
             decode(b"")
             if self._watch:
                 import_module("footnote.retrieval.cursor")
+                release_memory()
 
         in_background(load)
 

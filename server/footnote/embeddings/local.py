@@ -1,5 +1,6 @@
 """The local model: a static table with one vector for each token, and no network."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -31,7 +32,7 @@ class LocalModel:
         if "weights" in tensors:
             table *= tensors["weights"][:, None]
         table *= TABLE_RANGE / max(table.max(), -table.min())
-        self.table: NDArray[np.float32] = np.rint(table, out=table)
+        self._table = np.rint(table, out=table).astype(np.int16)
         self.dimension: int = table.shape[1]
 
     def tokens(self, word: str) -> list[int]:
@@ -41,12 +42,15 @@ class LocalModel:
     def spelling(self, token: int) -> str:
         return str(self._tokenizer.id_to_token(token)).lstrip("▁Ġ#")
 
+    def rows(self, tokens: Sequence[int] | NDArray[np.intp]) -> NDArray[np.float32]:
+        return self._table.take(tokens, axis=0).astype(np.float32)
+
     def embed(
         self, rows: NDArray[np.integer], tokens: NDArray[np.integer], count: int
     ) -> NDArray[np.int8]:
         """One vector for each of `count` rows, from its tokens. `rows` is ascending."""
         sums = np.zeros((count, self.dimension), np.float32)
-        slots = np.empty(len(self.table), np.intp)
+        slots = np.empty(len(self._table), np.intp)
         edges = np.searchsorted(rows, range(0, count + ROWS_PER_PRODUCT, ROWS_PER_PRODUCT)).tolist()
         for block, first in enumerate(range(0, count, ROWS_PER_PRODUCT)):
             within = slice(edges[block], edges[block + 1])
@@ -59,7 +63,7 @@ class LocalModel:
             cells = (rows[within] - first) * len(distinct) + slots[used]
             counts = np.bincount(cells, minlength=len(out) * len(distinct))
             weights = _WEIGHT_OF_COUNT.take(counts, mode="clip").reshape(len(out), len(distinct))
-            np.matmul(weights, self.table.take(distinct, axis=0), out=out)
+            np.matmul(weights, self.rows(distinct), out=out)
         return quantise(sums)
 
 

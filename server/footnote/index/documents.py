@@ -15,7 +15,7 @@ from footnote.workspace.document import Document
 from footnote.workspace.files import read_text
 from footnote.workspace.uris import to_uri
 
-CACHED_CHARACTERS = 6_000_000
+CACHED_CHARACTERS = 3_000_000
 CACHED_DEFINITIONS = 30_000
 
 Value = TypeVar("Value")

@@ -1,8 +1,6 @@
 """Keeps one workspace folder's index equal to its saved files, on a thread of its own."""
 
-import ctypes
 import logging
-import sys
 import threading
 import time
 from collections import Counter
@@ -18,6 +16,7 @@ from footnote.index import cache
 from footnote.index.builder import Batch, Builder, Built, warn_not_stored
 from footnote.index.changes import Changes, batches, find_changes
 from footnote.index.layers import Layers
+from footnote.index.memory import release_memory
 from footnote.index.segment import merge
 from footnote.index.snapshot import Layer
 from footnote.index.workers import Workers
@@ -146,7 +145,7 @@ class Folder:
                 self._tidy()
             if self._has_freed_memory:
                 self._has_freed_memory = False
-                _release_memory()
+                release_memory()
         if self.watcher:
             self.watcher.close()
 
@@ -281,9 +280,3 @@ def _adding(state: FolderState, built: Built) -> FolderState:
     done = min(state.total, state.done + len(built.segment.paths))
     layers = state.layers.adding(built.segment)
     return replace(state, layers=layers, done=done, parsed=state.parsed + built.parsed)
-
-
-def _release_memory() -> None:
-    """glibc keeps what a merge has freed, unless it is asked."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)

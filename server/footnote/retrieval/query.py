@@ -144,4 +144,4 @@ def _word(word: str, model: LocalModel) -> _Word:
     if "".join(halves) != word or min(map(len, halves)) < 4:
         halves = []
     prefixes = [word_term(word[:size]) for size in range(3, min(len(word) - 1, 7))]
-    return _Word(word_term(word), model.table.take(tokens, axis=0).sum(axis=0), halves, prefixes)
+    return _Word(word_term(word), model.rows(tokens).sum(axis=0), halves, prefixes)
