@@ -42,6 +42,19 @@ MAY_BE_NEGATIVE = {
 # No label is in a changelog or an example, so nothing else would bound their weights.
 LOWEST_WEIGHT = -4.5
 COUNTED_LINES = 60
+GROUPS = {
+    "Words": "bm25 bm25_flat bm25_early coverage",
+    "Names": "named name_whole name_shortened exact_name file_exact_name file_plain_name",
+    "Identifiers": "identifier scope_identifier file_identifier",
+    "Phrases": "phrase scope_phrase file_phrase file_name_phrase",
+    "Path": "file_name file_name_shortened folder",
+    "File": "file_coverage file_defines file_best file_hits",
+    "Vectors": "body_vector name_vector file_name_vector name_explained file_name_explained",
+    "Feedback": "feedback",
+    "Role": "test docs changelog example not_code mentioned_role",
+    "Shape": "size unit_size file_size function type namesakes",
+    "Calls": "called called_at_all called_indirectly file_called caller neighbour",
+}
 
 
 class Label(NamedTuple):
@@ -224,8 +237,6 @@ def main() -> None:
 def _print_row(name: str, values: dict[str, float], form: str = ".3f") -> None:
     print(f"| {name} | " + " | ".join(f"{v:{form}}" for v in values.values()) + " |", flush=True)
 
-
-GROUPS: dict[str, str] = {}
 
 if __name__ == "__main__":
     main()
