@@ -1,19 +1,16 @@
 """The text behind a snapshot, read from the disk and checked against its hash."""
 
-import os
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from functools import lru_cache
 from pathlib import Path
 from typing import Generic, TypeVar
-from urllib.parse import quote_from_bytes
 
 from footnote.syntax.outline import Outline
 from footnote.text import Unreadable, digest
 from footnote.workspace.document import Document
 from footnote.workspace.files import read_text
-from footnote.workspace.uris import to_uri
+from footnote.workspace.uris import uri_below
 
 CACHED_CHARACTERS = 3_000_000
 CACHED_DEFINITIONS = 30_000
@@ -74,13 +71,3 @@ class Documents:
         outline = load()
         weight = len(outline.definitions) + len(outline.chunks) + 1
         return self._outlines.put((path, version), outline, weight)
-
-
-def uri_below(root: Path, path: str) -> str:
-    """`to_uri(root / path)`, without the cost of a new `Path`."""
-    return f"{_root_uri(root)}/{quote_from_bytes(os.fsencode(path))}"
-
-
-@lru_cache(maxsize=64)
-def _root_uri(root: Path) -> str:
-    return to_uri(root).removesuffix("/")

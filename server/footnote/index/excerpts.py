@@ -1,13 +1,11 @@
 """A few lines of a file, without reading, hashing and splitting all of it."""
 
-import os
 from pathlib import Path
 
 from footnote.index.record import with_symbol
 from footnote.index.segment import Segment
 from footnote.text import digest
-from footnote.workspace.files import _OPEN_FLAGS as OPEN_FLAGS
-from footnote.workspace.files import stamp_of
+from footnote.workspace.files import read_range
 
 
 def read_lines(
@@ -25,16 +23,8 @@ def read_lines(
         rows.append(segment.chunks.item(chunk + len(rows)))
     first_line, _, offset = rows[0][:3]
     stamp = segment.files.item(file)[0]
-    try:
-        handle = os.open(f"{root}{os.sep}{segment.paths[file]}", OPEN_FLAGS)
-        try:
-            if not stamp or stamp_of(os.fstat(handle)) != stamp:
-                return None
-            os.lseek(handle, offset, os.SEEK_SET)
-            data = os.read(handle, rows[-1][2] + rows[-1][3] - offset)
-        finally:
-            os.close(handle)
-    except OSError:
+    length = rows[-1][2] + rows[-1][3] - offset
+    if (data := read_range(root, segment.paths[file], stamp, offset, length)) is None:
         return None
     lines = []
     for number, (_, _, at, size, *_) in enumerate(rows, chunk):

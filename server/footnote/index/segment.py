@@ -18,6 +18,7 @@ from footnote.index.roles import role_of
 from footnote.index.words import COMPOUND, Lexicon
 from footnote.syntax.outline import Outline
 
+# `excerpts` counts on the stamp being first.
 FILE = np.dtype(
     [
         ("stamp", "i8"),

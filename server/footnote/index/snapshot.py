@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from footnote.index.documents import Documents, uri_below
+from footnote.index.documents import Documents
 from footnote.index.excerpts import read_lines
 from footnote.index.segment import ROW_TYPES, Segment
 from footnote.index.words import definition_term, use_term
 from footnote.syntax.outline import Outline
 from footnote.workspace.document import Document, Passage, hash_lines
-from footnote.workspace.uris import to_path
+from footnote.workspace.uris import to_path, uri_below
 
 
 class Layer(NamedTuple):

@@ -89,6 +89,21 @@ def read_text(root: Path, path: str, max_bytes: int) -> str:
     return text
 
 
+def read_range(root: Path, path: str, stamp: Stamp, offset: int, size: int) -> bytes | None:
+    """Some bytes of a file, if it still has this stamp."""
+    try:
+        handle = os.open(f"{root}{os.sep}{path}", _OPEN_FLAGS | _NO_FOLLOW)
+        try:
+            if not stamp or stamp_of(os.fstat(handle)) != stamp:
+                return None
+            os.lseek(handle, offset, os.SEEK_SET)
+            return os.read(handle, size)
+        finally:
+            os.close(handle)
+    except OSError:
+        return None
+
+
 def read_small(path: str, *, follow_link: bool = True) -> bytes:
     """The bytes of an ignore file or the like, or none if it cannot be read, as git has it."""
     try:

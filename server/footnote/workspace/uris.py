@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import lru_cache
 from pathlib import Path, PurePath
 from urllib.parse import quote_from_bytes, unquote_to_bytes
 
@@ -19,6 +20,16 @@ def to_uri(path: PurePath) -> str:
     if WINDOWS and name.startswith("//"):
         return f"file:{_quote(name)}"
     return f"file://{_quote(name)}"
+
+
+def uri_below(root: PurePath, path: str) -> str:
+    """`to_uri(root / path)`, without the cost of a new `Path` for each search result."""
+    return f"{_root_uri(root)}/{_quote(path)}"
+
+
+@lru_cache(maxsize=64)
+def _root_uri(root: PurePath) -> str:
+    return to_uri(root).removesuffix("/")
 
 
 def to_path(uri: str) -> Path | None:
