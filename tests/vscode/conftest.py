@@ -52,7 +52,9 @@ def project(tmp_path_factory):
         "limits.py": LIMITS,
         ".vscode/settings.json": json.dumps(settings),
     }
-    write(folder, files | programs)
+    # Tests fill these in. Quick Open keeps a list of files, and can miss one that is made later.
+    reserved = dict.fromkeys(["quota.py", "moving.py", "<i>odd.py"], "")
+    write(folder, files | reserved | programs)
     for name in programs:
         (folder / name).chmod(0o755)
     return folder
