@@ -10,6 +10,8 @@ from footnote.workspace.document import Passage
 
 # Points of local score for a Voyage similarity that is higher by the candidates' usual spread.
 SIMILARITY_WEIGHT = 0.4
+# Context also follows calls, which similarity knows nothing of, so there it counts for less.
+SHARE_IN_CONTEXT = 0.5
 LEAST_SPREAD = 0.02
 NEAREST_CHUNKS = 10
 NEARLY_ALL = 0.95
@@ -44,7 +46,7 @@ def fuse(scores: Scores, similarities: Scores, files: NDArray[np.intp] | None = 
     spread = 1.5 * np.median(np.abs(known - np.median(known)))
     bonus = SIMILARITY_WEIGHT * similarities / max(spread, LEAST_SPREAD)
     if files is None:
-        return reorder(scores, scores + bonus)
+        return reorder(scores, scores + SHARE_IN_CONTEXT * bonus)
     starts = run_starts(files)
     tops = np.maximum.reduceat(scores, starts)
     # A file with any candidate that is not embedded has NaN here, and keeps its place.
