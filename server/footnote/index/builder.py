@@ -36,10 +36,6 @@ class Recipe:
         versions = __version__, record.VERSION, parse.VERSION, gate.VERSION
         return f"{versions} {model_identity(self.local_model)!a}"
 
-    @property
-    def signature(self) -> str:
-        return f"{self.extractor} {self.max_file_bytes}"
-
 
 @dataclass(frozen=True)
 class Batch:

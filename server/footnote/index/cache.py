@@ -96,9 +96,11 @@ class _Header(msgspec.Struct):
 class Base:
     """A workspace's segment on disk, which every process maps instead of building its own."""
 
-    def __init__(self, root: Path, signature: str) -> None:
+    def __init__(self, root: Path, settings: str, signature: str) -> None:
+        """Processes with other settings have a base each. One of another signature is replaced."""
         self._root, self._signature = os.fsencode(root.resolve()), signature
-        self._folder = index_folder() / "workspaces" / digest(self._root.hex()).hex()
+        name = digest(f"{self._root.hex()} {settings}").hex()
+        self._folder = index_folder() / "workspaces" / name
         self.lock_file = self._folder / "build.lock"
 
     def load(self) -> Segment | None:

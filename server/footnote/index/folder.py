@@ -196,7 +196,7 @@ class Folder:
             self.watcher = watcher
 
     def _base(self) -> cache.Base:
-        return cache.Base(self.root, self._builder.recipe.signature)
+        return cache.Base(self.root, repr(self._builder.recipe), self._builder.recipe.extractor)
 
     def _load_base(self) -> Layers:
         segment = self._base().load()
@@ -241,14 +241,14 @@ class Folder:
                 self._set(state)
             return
         is_long = not self._has_base and changes.size >= LONG_BUILD_BYTES
-        progress = replace(state, done=0, total=len(changes.files))
-        self._set(replace(progress, is_indexing=True, is_long_first_build=is_long))
+        self._set(replace(state, is_indexing=True, done=0, total=len(changes.files)))
         self._workers = Workers(self._builder)
         with _WORKERS_TURN, closing(self._workers.build(batches(self.root, changes))) as results:
             for built in results:
                 if self._is_closed:
                     break
-                self._set(_adding(self.state, built))
+                # Questions go ahead once there is something to answer from.
+                self._set(replace(_adding(self.state, built), is_long_first_build=is_long))
         self._workers = None
 
     def _tidy(self) -> None:

@@ -6,6 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from footnote.errors import FootnoteError
+from footnote.index.postings import MOST_OWNERS
 from footnote.index.segment import Segment, merge
 from footnote.index.snapshot import Layer
 
@@ -58,6 +60,11 @@ class Layers:
         )
 
     def adding(self, segment: Segment) -> "Layers":
+        chunks = sum(len(layer.segment.chunks) for layer in self.layers)
+        if chunks + len(segment.chunks) > MOST_OWNERS:
+            raise FootnoteError(
+                f"The index is full, at {MOST_OWNERS:,} chunks. List folders in .footnoteignore."
+            )
         return Layers((*self.without(segment.paths).layers, Layer.of(segment)))
 
     def has_outgrown_base(self) -> bool:
