@@ -25,6 +25,7 @@ from footnote.retrieval.sources import Found
 from footnote.settings import Settings, config_file
 from footnote.text import decode
 from footnote.workspace.document import Document, Selection
+from footnote.workspace.gate import mask
 
 if TYPE_CHECKING:
     from footnote.answers.assistant import Assistant
@@ -104,9 +105,10 @@ class Engine:
 
         def load() -> None:
             load_lexicon(self.settings.local_model)
-            decode(b"")
             if self._watch:
+                mask(decode(b"x"))
                 import_module("footnote.retrieval.cursor")
+                import_module("numpy.ma")  # `numpy.unique` would, during the first question.
                 release_memory()
 
         in_background(load)

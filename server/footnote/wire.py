@@ -6,12 +6,13 @@ from typing import Any
 
 # As `field(metadata=INTERNAL)`, this keeps a field out of the JSON.
 INTERNAL = {"internal": True}
+_PLAIN = (str, int, float, type(None))
 
 
 def to_json(value: Any) -> Any:
-    if value is None or isinstance(value, str | int | float):
+    if isinstance(value, _PLAIN):
         return value
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return [to_json(item) for item in value]
     if isinstance(value, dict):
         return {key: to_json(item) for key, item in value.items()}

@@ -34,6 +34,7 @@ def found(engine, query):
 @pytest.fixture
 def with_workers(monkeypatch):
     monkeypatch.setattr(folder, "WORKERS_FROM_BYTES", 1)
+    monkeypatch.setattr(folder, "HELPING_BYTES", 0)
 
 
 def test_workers_build_the_same_index_and_then_exit(root, monkeypatch):
@@ -42,6 +43,7 @@ def test_workers_build_the_same_index_and_then_exit(root, monkeypatch):
         expected = found(engine, "look up the user of a request")
     shutil.rmtree(cache.index_folder())
     monkeypatch.setattr(folder, "WORKERS_FROM_BYTES", 1)
+    monkeypatch.setattr(folder, "HELPING_BYTES", 0)
     others = set(psutil.Process().children())
     with open_engine(root) as engine:
         assert engine.status().parsed == 30

@@ -1,12 +1,16 @@
-"""The `footnote` command. It imports only what the chosen command needs."""
+"""The `footnote` command."""
+
+import gc
+
+# Start-up makes many objects and no garbage, so frequent collections would only delay it.
+YOUNG_OBJECTS = 100_000
 
 
 def main() -> None:
-    import gc
-
+    gc.set_threshold(YOUNG_OBJECTS)
     from footnote.cli.commands import footnote
 
     try:
         footnote(prog_name="footnote")
     finally:
-        gc.freeze()  # Collecting every module on the way out would add a tenth to a search.
+        gc.freeze()  # Spares the last collection, as the process is ending.

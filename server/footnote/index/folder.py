@@ -31,6 +31,8 @@ log = logging.getLogger(__name__)
 
 # Below this, starting workers takes longer than the work.
 WORKERS_FROM_BYTES = 1_000_000
+# Below this, a command does a share of the work itself. A server never does: an editor is waiting.
+HELPING_BYTES = 20_000_000
 # A question waits for a smaller first index, which is done in a moment.
 LONG_BUILD_BYTES = 4_000_000
 # Events come in bursts. A question cuts this wait short.
@@ -242,7 +244,7 @@ class Folder:
             return
         is_long = not self._has_base and changes.size >= LONG_BUILD_BYTES
         self._set(replace(state, is_indexing=True, done=0, total=len(changes.files)))
-        self._workers = Workers(self._builder)
+        self._workers = Workers(self._builder, not self._watch and changes.size < HELPING_BYTES)
         with _WORKERS_TURN, closing(self._workers.build(batches(self.root, changes))) as results:
             for built in results:
                 if self._is_closed:

@@ -4,7 +4,6 @@
 folder, which is the user's repository.
 """
 
-import gc
 import logging
 import os
 import pickle
@@ -26,6 +25,7 @@ log = logging.getLogger(__name__)
 
 # More gain little: they share one database writer, and each holds a copy of the model.
 MOST_WORKERS = 8
+_START = f"import gc; gc.set_threshold(200_000); import {__name__} as w; w.serve()"
 
 
 def worker_count() -> int:
@@ -34,8 +34,10 @@ def worker_count() -> int:
 
 
 class Workers:
-    def __init__(self, builder: Builder) -> None:
-        self._builder = builder
+    """With `helping`, this process stands in for one worker, which saves starting that one."""
+
+    def __init__(self, builder: Builder, helping: bool) -> None:
+        self._builder, self._helping = builder, threading.Semaphore(helping)
         self._idle: queue.SimpleQueue[subprocess.Popen[bytes]] = queue.SimpleQueue()
         self._started: list[subprocess.Popen[bytes]] = []
         self._said: set[str] = set()
@@ -46,7 +48,7 @@ class Workers:
         """Yields as batches finish. Closing the generator stops the workers."""
         with ThreadPoolExecutor(worker_count(), "footnote-worker") as threads:
             try:
-                for done in as_completed([threads.submit(self._build, b) for b in batches]):
+                for done in as_completed([threads.submit(self._assign, b) for b in batches]):
                     yield from done.result()
             finally:
                 self.stop()
@@ -59,6 +61,14 @@ class Workers:
             self._stopped = True
             for process in self._started:
                 process.kill()
+
+    def _assign(self, batch: Batch) -> list[Built]:
+        if self._stopped or not self._helping.acquire(blocking=False):
+            return self._build(batch)
+        try:
+            return [self._builder.build(batch)]
+        finally:
+            self._helping.release()
 
     def _build(self, batch: Batch) -> list[Built]:
         process = self._take()
@@ -96,7 +106,7 @@ class Workers:
             if not self._idle.empty():
                 return self._idle.get()
             process = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__],
+                [sys.executable, "-P", "-c", _START],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 # Ctrl-C is the parent's to handle, and Windows must open no console.
@@ -107,11 +117,10 @@ class Workers:
             return process
 
 
-def _serve() -> None:
+def serve() -> None:
     """Ends when its parent does, since the pipes then close."""
     if hasattr(os, "nice"):
         os.nice(5)
-    gc.set_threshold(200_000)
     logging.getLogger("footnote").addHandler(warnings := BufferingHandler(capacity=1000))
     builders: dict[Recipe, Builder] = {}
     with suppress(EOFError, OSError):
@@ -126,7 +135,3 @@ def _serve() -> None:
             pickle.dump((result, messages), sys.stdout.buffer, pickle.HIGHEST_PROTOCOL)
             sys.stdout.buffer.flush()
     os._exit(0)
-
-
-if __name__ == "__main__":
-    _serve()

@@ -30,6 +30,7 @@ _REQUESTS = {
     ),
     Role.EXAMPLE: (r"^(an? )?(examples?|samples?) (of|for)\b",),
 }
+_ANY_REQUEST = {role: re.compile("|".join(patterns)) for role, patterns in _REQUESTS.items()}
 _NAME = r"`?(?:\w+(?:\.|::|#|->))*(\w+)(?:\(\))?`?"
 _LOOK_UP = re.compile(
     rf"(?i)(?:where(?: is|'s| are) (?:the )?{_NAME}(?: \w+)? (?:defined|declared|implemented)"
@@ -46,7 +47,7 @@ def mentioned_roles(text: str) -> list[Role]:
 
 def role_asked_for(text: str) -> Role | None:
     start = text[:_READ_CHARACTERS].lower().strip()
-    asked = (role for role, patterns in _REQUESTS.items() if re.search("|".join(patterns), start))
+    asked = (role for role, patterns in _ANY_REQUEST.items() if patterns.search(start))
     return next(asked, None)
 
 

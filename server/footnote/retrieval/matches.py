@@ -128,7 +128,7 @@ def best(scores: Floats, count: int) -> Numbers:
     places = (scores > cut).nonzero()[0]
     # Unless so many tie, as copies of one file do, that too few would be left.
     if len(places) < count // 2 and cut > -np.inf:
-        return np.union1d(places, (scores == cut).nonzero()[0][:MOST_TIES])
+        return np.sort(np.append(places, (scores == cut).nonzero()[0][:MOST_TIES]))
     return places
 
 

@@ -27,8 +27,8 @@ Purpose = Literal["search", "context"]
 Weights = dict[Purpose, dict[str, float]]
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
-SHORTLIST = {"search": 1000, "context": 2000}
-CHUNKS = {"search": 120, "context": 300}
+SHORTLIST = {"search": 600, "context": 2000}
+CHUNKS = {"search": 100, "context": 300}
 FILES = 40
 BY_WORDS_ALONE = 30
 # So many files with an outright hit go first. The rest compete on their merits.

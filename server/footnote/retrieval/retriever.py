@@ -18,7 +18,6 @@ from footnote.retrieval.selection import Span, context_spans, search_spans
 from footnote.retrieval.sources import Found, PassageSource, VectorSource
 from footnote.settings import Settings
 from footnote.workspace.document import Passage, Selection
-from footnote.workspace.gate import mask
 
 STILL_INDEXING = "The workspace is still being indexed, so this draws on part of it."
 MATCHES = "matches the question"
@@ -180,9 +179,8 @@ class DocumentRetriever:
 
 
 def checked(text: str, name: str) -> str:
-    """The user's words, fit to leave the machine."""
     if not text.strip():
         raise FootnoteError(f"The {name} is empty.")
     if len(text) > LONGEST_QUERY:
         raise FootnoteError(f"The {name} is longer than {LONGEST_QUERY:,} characters.")
-    return mask(text.encode(errors="replace").decode())
+    return text.encode(errors="replace").decode()

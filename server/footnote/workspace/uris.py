@@ -9,6 +9,7 @@ from urllib.parse import quote_from_bytes, unquote_to_bytes
 WINDOWS = os.name == "nt"
 
 _FILE_URI = re.compile(r"file:(?://([^/]*))?(/.*)", re.IGNORECASE | re.DOTALL)
+_UNRESERVED = re.compile(r"[\w./~-]*", re.ASCII)
 _DRIVE = re.compile(r"/?([A-Za-z]):")
 
 
@@ -60,4 +61,4 @@ def canonical(uri: str) -> str:
 
 
 def _quote(name: str) -> str:
-    return quote_from_bytes(os.fsencode(name))
+    return name if _UNRESERVED.fullmatch(name) else quote_from_bytes(os.fsencode(name))
