@@ -165,7 +165,8 @@ class Base:
         for name in ("chunk_postings", "file_postings"):
             fields[name] = Postings(*(fields.pop(f"{name}.{part}") for part in Postings._fields))
         paths = os.fsdecode(header.paths).split("\0") if header.paths else []
-        return Segment(paths, {paths[file]: reason for file, reason in header.skipped}, **fields)
+        skipped = {paths[file]: reason for file, reason in header.skipped}
+        return Segment(paths, skipped, mapping=data, **fields)
 
 
 def _arrays(segment: Segment) -> Iterator[tuple[str, NDArray[Any]]]:

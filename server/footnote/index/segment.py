@@ -1,5 +1,6 @@
 """The searchable form of a set of files: flat, immutable arrays that hold no source text."""
 
+import mmap
 import posixpath
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -60,6 +61,8 @@ class Segment:
     name_signs: NDArray[np.uint64]
     chunk_postings: Postings
     file_postings: Postings
+    # The file that the arrays are views of, for a stored base.
+    mapping: mmap.mmap | None = None
 
     @cached_property
     def numbers(self) -> dict[str, int]:

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from footnote.errors import FootnoteError
+from footnote.index.memory import release_pages
 from footnote.index.snapshot import Snapshot
 from footnote.index.words import load_lexicon
 from footnote.retrieval import fusion
@@ -50,14 +51,14 @@ class DocumentRetriever:
         query = checked(query, "query")
         if not 0 < limit <= MOST_RESULTS:
             raise FootnoteError(f"The limit must be between 1 and {MOST_RESULTS:,}.")
-        notices = self._notices()
+        notices: list[str] = []
         with self._team_search(query, limit if team else 0, notices) as published:
             ranked = self._rank(query, query, paths, "search", limit)
             spans = search_spans(self.snapshot, ranked, limit) if ranked else []
             passages = list(self._passages(spans, ""))
         if published:
             passages = fusion.interleave(passages, published, query)[:limit]
-        return Found(tuple(passages), tuple(notices))
+        return self._finish(Found(tuple(passages), tuple(notices)))
 
     def context(
         self, question: str, selection: Selection | None = None, paths: Sequence[str] = ()
@@ -65,7 +66,8 @@ class DocumentRetriever:
         from footnote.retrieval.cursor import related
 
         question = checked(question, "question") if question.strip() or not selection else ""
-        budget, notices = self._settings.context_characters, self._notices()
+        budget = self._settings.context_characters
+        notices: list[str] = []
         packer = Packer(int(budget * RELATED_SHARE))
         query = question
         if selection:
@@ -83,12 +85,12 @@ class DocumentRetriever:
             hits = list(self._passages(spans, MATCHES))
         for passage in fusion.interleave(hits, published, question) if published else hits:
             packer.add(passage, may_cut=False)
-        return Found(packer.passages, tuple(notices))
+        return self._finish(Found(packer.passages, tuple(notices)))
 
     def grep(self, pattern: str, paths: Sequence[str] = (), ignore_case: bool = False) -> Found:
         from footnote.retrieval.grep import grep
 
-        return self._noting(grep(self.snapshot, pattern, paths, ignore_case))
+        return self._finish(grep(self.snapshot, pattern, paths, ignore_case))
 
     def read(
         self,
@@ -106,18 +108,19 @@ class DocumentRetriever:
     def definition(self, name: str, path: str | None = None) -> Found:
         from footnote.retrieval.lookup import definition
 
-        return self._noting(definition(self.snapshot, name, path))
+        return self._finish(definition(self.snapshot, name, path))
 
     def references(self, name: str, paths: Sequence[str] = ()) -> Found:
         from footnote.retrieval.lookup import references
 
-        return self._noting(references(self.snapshot, name, paths))
+        return self._finish(references(self.snapshot, name, paths))
 
-    def _notices(self) -> list[str]:
-        return [] if self.snapshot.complete else [STILL_INDEXING]
-
-    def _noting(self, found: Found) -> Found:
-        return Found(found.passages, (*self._notices(), *found.notices))
+    def _finish(self, found: Found) -> Found:
+        for part in self.snapshot.parts:
+            release_pages(part.segment.mapping)
+        if self.snapshot.complete:
+            return found
+        return Found(found.passages, (STILL_INDEXING, *found.notices))
 
     def _team_or_error(self) -> PassageSource:
         if self._team is None:
