@@ -4,7 +4,6 @@ import asyncio
 import os
 import shutil
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
 from itertools import islice
@@ -20,6 +19,7 @@ from footnote.index.paid import PaidVectors, clear_vectors
 from footnote.index.status import PathStatus, Status
 from footnote.index.updater import Index
 from footnote.index.words import load_lexicon
+from footnote.retrieval.place import Place, select
 from footnote.retrieval.retriever import DocumentRetriever, checked
 from footnote.retrieval.sources import Found
 from footnote.settings import Settings, config_file
@@ -36,16 +36,6 @@ if TYPE_CHECKING:
 __all__ = ["Engine", "PathStatus", "Place", "Status", "clear_cache"]
 
 LISTED_SKIPPED_FILES = 200
-
-
-@dataclass(frozen=True)
-class Place:
-    """Lines of a file, or all of it. A cursor stands for the definition around it."""
-
-    uri: str
-    start_line: int | None = None
-    end_line: int | None = None
-    is_cursor: bool = False
 
 
 class Engine:
@@ -165,28 +155,6 @@ class Engine:
 
     def document(self, uri: str) -> Document:
         return self._index.document(uri)
-
-    def selection(self, place: Place) -> Selection:
-        document = self.document(place.uri)
-        count = len(document.lines)
-        if not count:
-            raise FootnoteError(f"{document.path} is empty.")
-        if place.start_line is None:
-            return Selection(document, 1, count)
-        start = place.start_line
-        end = start if place.end_line is None else place.end_line
-        # An editor shows one more line than the file has, after its last line end.
-        last = count + document.raw.endswith("\n")
-        if not 1 <= start <= end or start > (last if place.is_cursor else count) or end > last:
-            lines = f"line {start}" if start == end else f"lines {start}-{end}"
-            raise FootnoteError(f"{document.path} has no {lines}: its lines are 1-{count}.")
-        start, end = min(start, count), min(end, count)
-        if place.is_cursor:
-            parsed = self._index.outline(document)
-            around = parsed.enclosing(start, end)
-            if chunk := around or next((c for c in parsed.chunks if c.end >= start), None):
-                start, end = chunk.start, chunk.end
-        return Selection(document, start, end, place.is_cursor)
 
     # Status
 
@@ -319,7 +287,7 @@ class Engine:
         def gather(retriever: DocumentRetriever) -> Found:
             nonlocal selection
             # Only now are the ignore rules sure to be current.
-            selection = self.selection(place) if place else None
+            selection = select(self._index, place) if place else None
             return retriever.context(question, selection, paths)
 
         return *self._retrieve(gather), selection

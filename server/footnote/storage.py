@@ -146,6 +146,7 @@ class Database:
         if version > len(self._migrations):
             raise StorageError(f"{self.path} was written by a newer Footnote. Upgrade to open it.")
         if version == 0:
+            connection.execute("PRAGMA page_size = 16384")  # Most rows hold kilobytes.
             connection.execute("PRAGMA auto_vacuum = FULL")
         connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("PRAGMA journal_size_limit = 4000000")

@@ -45,4 +45,8 @@ def split_lines(text: str) -> list[str]:
 
 
 def digest(text: str) -> bytes:
-    return hashlib.sha256(text.encode()).digest()[:16]
+    return digest_bytes(text.encode())
+
+
+def digest_bytes(data: bytes) -> bytes:
+    return hashlib.sha256(data).digest()[:16]

@@ -1,8 +1,10 @@
 """The index's own machinery: workers, layers, the stored base and its records."""
 
+import asyncio
 import json
 import shutil
 import sqlite3
+import time
 from contextlib import closing
 
 import numpy as np
@@ -13,6 +15,9 @@ from tokenizers import Tokenizer
 
 from footnote.embeddings.local import load_model
 from footnote.index import cache, folder
+from footnote.index.record import embedding_text
+from footnote.text import digest
+from footnote.workspace.files import stamp_of
 from support.engine import open_engine, search, settled
 from support.files import write
 from support.programs import footnote, footnote_json
@@ -176,3 +181,22 @@ def test_a_folder_that_is_no_model_is_named(root, tmp_path):
     assert result.returncode != 0
     assert "is not a Model2Vec model" in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_a_chunk_s_key_is_the_hash_of_what_voyage_is_sent(root):
+    with open_engine(write(root, {"a.py": "import é\r\n\r\n" + module(1).strip()})) as engine:
+        snapshot = asyncio.run(engine.retriever()).snapshot
+        (file,) = snapshot.files()
+        lines, outline = snapshot.document(file).lines, snapshot.outline(file)
+        keys = [digest(embedding_text(lines, outline, chunk)) for chunk in outline.chunks]
+        assert snapshot.chunk_keys().tobytes() == b"".join(keys)
+
+
+def test_an_edit_above_a_result_that_keeps_every_offset_still_moves_it(root):
+    write(root, {"a.py": "x = 1; y = 2\n\n\ndef answer():\n    return 1\n"})
+    while not stamp_of((root / "a.py").stat()):
+        time.sleep(0.02)  # Until then the file is too new for its stamp to be trusted.
+    with open_engine(root) as engine:
+        assert search(engine, "answer")[0].start_line == 4
+        write(root, {"a.py": "x = 1 \ny = 2\n\n\ndef answer():\n    return 1\n"})
+        assert search(engine, "answer")[0].start_line == 5

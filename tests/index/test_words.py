@@ -42,4 +42,4 @@ def test_a_name_beside_other_scripts_leaves_its_term():
 @given(st.lists(st.text(st.characters(exclude_characters="\n"), max_size=12), max_size=8))
 def test_terms_keep_their_lines(lines):
     scanned = load_lexicon(None).scan("\n".join([*lines, "needle"]))
-    assert (scanned.terms[-1], scanned.term_lines[-1]) == (word_term("needle"), len(lines))
+    assert (scanned.terms[-1], scanned.term_rows[-1]) == (word_term("needle"), len(lines))

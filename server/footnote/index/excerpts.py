@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from footnote.index.record import with_symbol
+from footnote.index.record import chunk_key
 from footnote.index.segment import Segment
-from footnote.text import digest
 from footnote.workspace.files import read_range
 
 
@@ -28,9 +27,8 @@ def read_lines(
         return None
     lines = []
     for number, (_, _, at, size, *_) in enumerate(rows, chunk):
-        text = data[at - offset : at - offset + size - 1].decode(errors="replace")
-        key = digest(with_symbol(segment.symbol(number), text))
-        if key != segment.chunk_keys[number].tobytes():
+        text = data[at - offset : at - offset + size - 1]
+        if chunk_key(segment.symbol(number), text) != segment.chunk_keys[number].tobytes():
             return None
-        lines += text.split("\n")
+        lines += text.decode().split("\n")
     return lines[start - first_line : end - first_line + 1]

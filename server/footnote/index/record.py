@@ -12,10 +12,10 @@ from footnote.index.postings import DEFINED, NAME, SCOPE, pack
 from footnote.index.words import COMPOUND, Lexicon, definition_term, use_term
 from footnote.syntax.outline import Chunk, Kind, Outline
 from footnote.syntax.parse import outline as parse_outline
-from footnote.text import digest, split_lines
+from footnote.text import digest_bytes
 from footnote.workspace.document import Document
 
-VERSION = 7
+VERSION = 8
 
 LONGEST_SYMBOL = 1000
 KINDS = {kind: number for number, kind in enumerate(get_args(Kind), 1)}
@@ -58,12 +58,14 @@ class Record(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
 
 def embedding_text(lines: list[str], outline: Outline, chunk: Chunk) -> str:
-    return with_symbol(_symbol(outline, chunk), "\n".join(lines[chunk.start - 1 : chunk.end]))
+    """What Voyage embeds. It holds no path, so that renaming a file is free."""
+    text = "\n".join(lines[chunk.start - 1 : chunk.end])
+    return f"{symbol}\n{text}" if (symbol := _symbol(outline, chunk)) else text
 
 
-def with_symbol(symbol: str, text: str) -> str:
-    """What Voyage embeds, and a chunk's key is the hash of. With no path, a rename is free."""
-    return f"{symbol}\n{text}" if symbol else text
+def chunk_key(symbol: bytes, text: bytes) -> bytes:
+    """The digest of the chunk's `embedding_text`."""
+    return digest_bytes(b"%b\n%b" % (symbol, text) if symbol else text)
 
 
 def _symbol(outline: Outline, chunk: Chunk) -> str:
@@ -75,21 +77,21 @@ def extract(document: Document, language: str, lexicon: Lexicon) -> Record:
     outline = parse_outline(document.text, language)
     if not outline.chunks or document.text.isspace():
         return Record()
-    lines = split_lines(document.text)
-    chunks = _chunk_table(outline, document.text)
+    data = document.text.encode()
+    chunks = _chunk_table(outline, data)
+    texts = [data[at : at + size - 1] for at, size in chunks[["offset", "size"]].tolist()]
     count = len(chunks)
     chunk_of_line = np.arange(count).repeat(chunks["end"] - chunks["start"] + 1)
 
-    body = lexicon.scan(document.text)
-    body_chunks = chunk_of_line[body.term_lines]
+    body = lexicon.scan_rows(texts)
 
     defined = chunk_of_line[[definition.line - 1 for definition in outline.definitions]]
     names = lexicon.scan(_names(outline, defined.tolist()))
-    name_chunks, field = np.divmod(names.term_lines, len(_NAME_FIELDS))
+    name_chunks, field = np.divmod(names.term_rows, len(_NAME_FIELDS))
     exact = np.array([definition_term(d.name) for d in outline.definitions], np.uint32)
     is_own = chunks["definition"][defined] == np.arange(len(defined))
     keys = (
-        pack(body.terms, body_chunks, 1),
+        pack(body.terms, body.term_rows, 1),
         pack(names.terms, name_chunks, _NAME_FIELDS[field]),
         pack(exact, defined, np.where(is_own, NAME, DEFINED)),
     )
@@ -97,9 +99,9 @@ def extract(document: Document, language: str, lexicon: Lexicon) -> Record:
     chunks["definition_term"] = np.append(exact, 0)[chunks["definition"]]
     symbols = [_symbol(outline, chunk).encode() for chunk in outline.chunks]
     chunks["symbol_size"] = list(map(len, symbols))
-    chunks["words"] = _count(body_chunks, count, 65535)
+    chunks["words"] = _count(body.term_rows, count, 65535)
     chunks["name_words"] = _count(name_chunks[(field == 0) & (names.terms < COMPOUND)], count, 255)
-    rows = chunk_of_line[body.token_lines], count + names.token_lines // len(_NAME_FIELDS)
+    rows = body.token_rows, count + names.token_rows // len(_NAME_FIELDS)
     tokens = np.concatenate((body.tokens, names.tokens))
     vectors = lexicon.model.embed(np.concatenate(rows), tokens, 2 * count)
     # Name vectors are the ones that are scanned, so a chunk with no name is found by its text.
@@ -109,7 +111,7 @@ def extract(document: Document, language: str, lexicon: Lexicon) -> Record:
         has_credentials=document.text != document.raw,
         outline=msgspec.msgpack.encode(outline),
         chunks=chunks.tobytes(),
-        chunk_keys=b"".join([digest(embedding_text(lines, outline, c)) for c in outline.chunks]),
+        chunk_keys=b"".join(map(chunk_key, symbols, texts)),
         symbols=b"".join(symbols),
         body_vectors=vectors[:count].tobytes(),
         name_vectors=vectors[count:].tobytes(),
@@ -121,8 +123,8 @@ def _count(owners: NDArray[np.integer], length: int, most: int) -> NDArray[np.in
     return np.minimum(np.bincount(owners, minlength=length), most)
 
 
-def _chunk_table(outline: Outline, text: str) -> NDArray[np.void]:
-    ends = [0, *accumulate(map(len, text.encode().split(b"\n")))]
+def _chunk_table(outline: Outline, data: bytes) -> NDArray[np.void]:
+    ends = [0, *accumulate(map(len, data.split(b"\n")))]
 
     def span(start: int, end: int) -> tuple[int, int, int]:
         return start, end, ends[end] - ends[start - 1] + end - start + 1

@@ -97,10 +97,10 @@ class Segment:
     def _symbol_offsets(self) -> NDArray[np.intp]:
         return _offsets(self.chunks["symbol_size"])
 
-    def symbol(self, chunk: int) -> str:
+    def symbol(self, chunk: int) -> bytes:
         """The dotted name of the definition that the chunk is a part of, if any."""
         offsets = self._symbol_offsets
-        return self.symbols[offsets.item(chunk) : offsets.item(chunk + 1)].tobytes().decode()
+        return self.symbols[offsets.item(chunk) : offsets.item(chunk + 1)].tobytes()
 
     def outline(self, file: int) -> Outline:
         start, end = self._outline_offsets[file : file + 2]
@@ -133,11 +133,11 @@ def build(entries: Sequence[Entry], lexicon: Lexicon) -> Segment:
     file_keys = pack(chunk_keys >> 32, np.arange(len(files)).repeat(sizes), how)
 
     names = lexicon.scan("\n".join(_path_lines(entry.path) for entry in entries))
-    owners, is_folder = np.divmod(names.term_lines, 2)
+    owners, is_folder = np.divmod(names.term_rows, 2)
     path_keys = pack(names.terms, owners, np.where(is_folder, FOLDER, FILE_NAME))
     is_word = (is_folder == 0) & (names.terms < COMPOUND)
     files["name_words"] = np.bincount(owners[is_word], minlength=len(files))
-    in_name = names.token_lines % 2 == 0
+    in_name = names.token_rows % 2 == 0
     dimension = lexicon.model.dimension
     name_vectors = column("name_vectors", np.int8).reshape(-1, dimension)
     return Segment(
@@ -145,7 +145,7 @@ def build(entries: Sequence[Entry], lexicon: Lexicon) -> Segment:
         skipped={entry.path: entry.skipped for entry in entries if entry.skipped},
         files=files,
         path_vectors=lexicon.model.embed(
-            names.token_lines[in_name] // 2, names.tokens[in_name], len(files)
+            names.token_rows[in_name] // 2, names.tokens[in_name], len(files)
         ),
         outlines=column("outline", np.uint8),
         chunks=chunks,

@@ -158,7 +158,7 @@ class Snapshot:
         while first < last - 1 and not lines[last - 1].strip():
             last -= 1
         start, end, lines = start + first, start + last - 1, lines[first:last]
-        symbol = part.segment.symbol(chunk - part.first_chunk) or None
+        symbol = part.segment.symbol(chunk - part.first_chunk).decode() or None
         if document:
             return document.passage(start, end, symbol, reason)
         path = part.segment.paths[file]

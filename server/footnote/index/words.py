@@ -18,10 +18,10 @@ LONGEST_IDENTIFIER = 100
 CACHED_IDENTIFIERS = 200_000
 
 # A scan gives one stream of 32-bit items, whose top two bits say what each is.
-NEW_LINE, TOKEN, WORD, COMPOUND = (kind << 30 for kind in range(4))
+NEXT_ROW, TOKEN, WORD, COMPOUND = (kind << 30 for kind in range(4))
 _VALUE = TOKEN - 1
 
-_WORD_BYTES = b"_\1" + bytes(b for b in range(256) if b > 127 or chr(b).isalnum())
+_WORD_BYTES = b"_" + bytes(b for b in range(256) if b > 127 or chr(b).isalnum())
 _TO_SPACES = bytes(b if b in _WORD_BYTES else 32 for b in range(256))
 _ASCII_NAME = re.compile(r"\w+", re.ASCII)
 _ASCII_WORD = re.compile(r"0[xX][^\W_]+|[A-Z]{2,}s(?![a-z])|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
@@ -54,7 +54,7 @@ def split_identifier(identifier: str) -> list[str]:
 
 
 def identifiers(text: str) -> list[str]:
-    return text.encode(errors="replace").translate(_TO_SPACES).decode().replace("\1", " ").split()
+    return text.encode(errors="replace").translate(_TO_SPACES).decode().split()
 
 
 def stem(word: str) -> str:
@@ -83,9 +83,10 @@ def compound_term(words: list[str]) -> int:
     return _term(COMPOUND, "".join(words).encode())
 
 
-@lru_cache(maxsize=4096)
 def use_term(name: str) -> int:
     """The term that every use of this identifier leaves, or 0 if it leaves none."""
+    if "_" in name.strip("_") and name.isidentifier() and len(name) <= LONGEST_IDENTIFIER:
+        return compound_term([name.replace("_", "").lower()]) if name.isascii() else 0
     words = split_identifier(name)
     if not name.isascii() or not words:
         return 0
@@ -100,12 +101,12 @@ def definition_term(name: str) -> int:
 
 
 class Scanned(NamedTuple):
-    """The terms and model tokens of a text in order, each with its 0-based line."""
+    """The terms and model tokens of some texts in order, each with the number of its text."""
 
     terms: NDArray[np.uint32]
-    term_lines: NDArray[np.int32]
+    term_rows: NDArray[np.int32]
     tokens: NDArray[np.uint32]
-    token_lines: NDArray[np.int32]
+    token_rows: NDArray[np.int32]
 
 
 class Lexicon(dict[bytes, bytes]):
@@ -116,14 +117,17 @@ class Lexicon(dict[bytes, bytes]):
         self._word = lru_cache(CACHED_IDENTIFIERS)(self._items_of_word)
 
     def scan(self, text: str) -> Scanned:
+        """Each line is a row."""
+        return self.scan_rows(text.encode(errors="replace").split(b"\n"))
+
+    def scan_rows(self, texts: list[bytes]) -> Scanned:
         if len(self) > CACHED_IDENTIFIERS:
             self.clear()
-        data = text.encode(errors="replace").replace(b"\1", b" ").replace(b"\n", b" \1 ")
-        found = map(self.__getitem__, data.translate(_TO_SPACES).split())
-        items = np.frombuffer(b"".join(found), np.uint32)
-        lines = (items == NEW_LINE).cumsum(dtype=np.int32)
+        data = b" \1 ".join([text.translate(_TO_SPACES) for text in texts])
+        items = np.frombuffer(b"".join(map(self.__getitem__, data.split())), np.uint32)
+        rows = (items == NEXT_ROW).cumsum(dtype=np.int32)
         terms, tokens = (items >= WORD).nonzero()[0], (items >> 30 == 1).nonzero()[0]
-        return Scanned(items[terms], lines[terms], items[tokens] & _VALUE, lines[tokens])
+        return Scanned(items[terms], rows[terms], items[tokens] & _VALUE, rows[tokens])
 
     def __missing__(self, identifier: bytes) -> bytes:
         if not identifier.isascii():
@@ -141,7 +145,7 @@ class Lexicon(dict[bytes, bytes]):
             if len(parts) > 1:
                 items += _item(_term(COMPOUND, b"".join(parts).lower()))
         elif identifier == b"\1":
-            items = _item(NEW_LINE)
+            items = _item(NEXT_ROW)
         else:
             words = split_identifier(identifier.decode())
             items = b"".join(map(self._word, words))

@@ -25,6 +25,8 @@ log = logging.getLogger(__name__)
 
 # More gain little: they share one database writer, and each holds a copy of the model.
 MOST_WORKERS = 8
+# glibc would hand memory back after each file, and fault it in again for the next.
+_KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": "64000000", "MALLOC_MMAP_THRESHOLD_": "16000000"}
 _START = f"import gc; gc.set_threshold(200_000); import {__name__} as w; w.serve()"
 
 
@@ -109,6 +111,7 @@ class Workers:
                 [sys.executable, "-P", "-c", _START],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
+                env=_KEEP_MEMORY | os.environ,
                 # Ctrl-C is the parent's to handle, and Windows must open no console.
                 start_new_session=True,
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),

@@ -98,11 +98,13 @@ class Matches:
         nearness = cosines(snapshot.chunk_rows("name_vectors", chunks), vector)
         estimates[chunks] = scores[chunks] + NAME_VECTOR_WEIGHT * nearness
 
-        in_name = (self.in_files.how & FILE_NAME > 0) & (weights.take(self.in_files.terms) > 0)
-        is_named = np.zeros(snapshot.file_count, bool)
-        is_named[self.in_files.owners[in_name]] = True
         is_related = (by_words[chunks] > 0) | (nearness >= LEAST_COSINE)
-        chunks = chunks[is_related | is_named[snapshot.file_of_chunk[chunks]]]
+        if not is_related.all():
+            hits = self.in_files
+            in_name = (hits.how & FILE_NAME).nonzero()[0]
+            is_named = np.zeros(snapshot.file_count, bool)
+            is_named[hits.owners[in_name[weights[hits.terms[in_name]] > 0]]] = True
+            chunks = chunks[is_related | is_named[snapshot.file_of_chunk[chunks]]]
         return Shortlist(chunks, estimates[chunks], by_words[chunks], estimates)
 
     def chunk_table(self, chunks: Numbers) -> NDArray[np.uint8]:

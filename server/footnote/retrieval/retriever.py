@@ -164,8 +164,8 @@ class DocumentRetriever:
         # These are the scores that decide, and a second opinion changes them in place.
         scores = ranked.search_scores if ranked.context_scores is None else ranked.context_scores
         if similarities is not None:
-            files = ranked.files if purpose == "search" else None
-            scores[:] = fusion.fuse(scores, similarities[ranked.chunks], files)
+            groups = ranked.files if purpose == "search" else None
+            scores[:] = fusion.fuse(scores, similarities[ranked.chunks], groups)
         if vectors and self._settings.rerank_model:
             top = np.argsort(-scores)[:RERANKED]
             relevance = vectors.rerank(snapshot, question, ranked.chunks[top].tolist())

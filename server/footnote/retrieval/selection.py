@@ -29,7 +29,7 @@ class Span(NamedTuple):
 def search_spans(snapshot: Snapshot, ranked: Ranked, limit: int) -> list[Span]:
     """Spread across files."""
     order = np.lexsort((-ranked.search_scores.round(3), ranked.files))
-    repeats = np.empty(len(order))
+    repeats = np.empty(len(order), np.float32)
     repeats[order] = np.arange(len(order)) - ranked.files.searchsorted(ranked.files)
     scores = ranked.search_scores - REPEAT_PENALTY * np.sqrt(repeats)
     rows = ranked.rows

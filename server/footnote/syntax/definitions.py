@@ -1,6 +1,7 @@
 """The definitions of a source file: nested, and each with its leading comments."""
 
 from footnote.syntax.bodies import without_bodies
+from footnote.syntax.defines import Runs, with_runs, without_runs
 from footnote.syntax.grammars import parse
 from footnote.syntax.languages import Language
 from footnote.syntax.macros import without_macros
@@ -12,11 +13,16 @@ MAX_COMMENT_LINES = 300
 
 def find_definitions(text: str, lines: list[str], language: Language) -> list[Definition]:
     source = text.encode(errors="replace")
-    source = without_macros(without_bodies(source, language), language.name)
+    source, runs = without_bodies(source, language), Runs()
+    if language.name in ("c", "cpp"):
+        source, runs = without_runs(source)
+    source = without_macros(source, language.name)
     tree = parse(source, language.name)
     if tree is None:
         return []
     matches, leading = find_matches(tree.root_node, source, language)
+    if runs:
+        matches = with_runs(matches, runs, source, lines)
     if language.clauses:
         matches = _join_clauses(matches)
     return _nest(matches, leading, lines, language)

@@ -79,7 +79,7 @@ class _Guard:
         """The parser reports after every hundred steps."""
         self._reports += 1
         if self._reports % REPORTS_IN_WINDOW:
-            return self._is_late()
+            return not self._reports % 8 and self._is_late()  # Reading the clock is not free.
         # Reports go on at the end of the source, while the tree is balanced.
         end = offset if offset < len(self._source) - PAGE // 8 else 0
         window = self._source[self._window_start : end].translate(None, b" \t")
