@@ -156,6 +156,9 @@ class Engine:
     def document(self, uri: str) -> Document:
         return self._index.document(uri)
 
+    def selection(self, place: Place) -> Selection:
+        return select(self._index, place)
+
     # Status
 
     def status(self) -> Status:
@@ -287,7 +290,7 @@ class Engine:
         def gather(retriever: DocumentRetriever) -> Found:
             nonlocal selection
             # Only now are the ignore rules sure to be current.
-            selection = select(self._index, place) if place else None
+            selection = self.selection(place) if place else None
             return retriever.context(question, selection, paths)
 
         return *self._retrieve(gather), selection

@@ -113,7 +113,9 @@ def _best_of_each_file(snapshot: Snapshot, shortlist: Shortlist, count: int) -> 
     np.maximum.at(highest, files, shortlist.scores)
     places = (shortlist.scores == highest[files]).nonzero()[0]
     places = places[run_starts(files[places])]
-    return shortlist.chunks.take(places.take(best(shortlist.scores[places], count)))
+    is_first = np.zeros(len(files), bool)
+    is_first[places] = True
+    return shortlist.best(count, is_first)
 
 
 def _functions(snapshot: Snapshot, shortlist: Shortlist, top: Numbers) -> list[Numbers]:
