@@ -48,13 +48,16 @@ GROUPS = {
     "Identifiers": "identifier scope_identifier file_identifier",
     "Phrases": "phrase scope_phrase file_phrase file_name_phrase",
     "Path": "file_name file_name_shortened folder",
-    "File": "file_coverage file_defines file_best file_hits",
+    "File": "file_coverage file_hits",
     "Vectors": "body_vector name_vector file_name_vector name_explained file_name_explained",
     "Feedback": "feedback",
     "Role": "test docs changelog example not_code mentioned_role",
     "Shape": "size unit_size file_size function type namesakes",
     "Calls": "called called_at_all called_indirectly file_called caller neighbour",
 }
+
+# With so few repositories that have questions, these groups only overfit there.
+UNUSED = {"search": "", "context": f"{GROUPS['Path']} {GROUPS['File']}"}
 
 
 class Label(NamedTuple):
@@ -199,7 +202,8 @@ class Trainer:
                 if SUITES[case.suite] == purpose and self._folds[case.project] != held_out
             ]
             names, examples = used[0][0].evidence.names, [example for _, example in used]
-            weights[purpose] = fit(examples, names, PENALTY[purpose], left_out)
+            unused = {*left_out, *UNUSED[purpose].split()}
+            weights[purpose] = fit(examples, names, PENALTY[purpose], unused)
         return weights
 
     def cross_validate(self, left_out: Collection[str] = ()) -> dict[str, float]:

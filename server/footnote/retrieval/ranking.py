@@ -100,7 +100,7 @@ def gather(
     candidates = Candidates(matches, chunks, first)
     signals = common_signals(candidates)
     if purpose == "context":
-        signals |= context_signals(candidates, signals["bm25"])
+        signals |= context_signals(candidates)
         signals |= calls.call_signals(candidates, near, far)
     columns = np.array(list(signals.values()), np.float32)
     is_outright = outright_hits(candidates, signals)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from footnote.embeddings.local import SCALE
-from footnote.index.postings import DEFINED, FILE_NAME, FOLDER, NAME, SCOPE, run_starts
+from footnote.index.postings import FILE_NAME, FOLDER, NAME, SCOPE, run_starts
 from footnote.index.record import KINDS
 from footnote.index.roles import Role
 from footnote.retrieval.matches import FREQUENCY, Floats, Matches, Numbers, shares
@@ -135,7 +135,7 @@ def _role_signals(candidates: Candidates, coverage: Floats) -> Signals:
     return dict(zip(_ROLES_OF_SIGNAL, table.take(roles, axis=1), strict=True))
 
 
-def context_signals(candidates: Candidates, bm25: Floats) -> Signals:
+def context_signals(candidates: Candidates) -> Signals:
     """These tell the functions of a file apart, and add nothing to the choice of files."""
     matches, rows = candidates.matches, candidates.rows
     query, how, file_how = matches.query, candidates.how, candidates.file_how
@@ -149,11 +149,9 @@ def context_signals(candidates: Candidates, bm25: Floats) -> Signals:
     names, places = np.unique(rows["definition_term"], return_inverse=True)
     definers = np.bincount(matches.snapshot.file_hits(names).terms, minlength=len(names))
     of_files: Signals = {
-        "file_defines": (file_how[:, query.words] & DEFINED > 0) @ matches.word_weights,
         "file_phrase": candidates.rare(file_how, query.joined),
         "file_plain_name": candidates.rare(file_how, query.plain_names),
         "file_name_explained": explained(candidates.path_vectors),
-        "file_best": np.maximum.reduceat(bm25, candidates.file_starts),
         "mentioned_role": np.isin(candidates.file_rows["role"], query.mentions),
     }
     return candidates.of_chunks(of_files) | {
