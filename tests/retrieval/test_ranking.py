@@ -85,6 +85,11 @@ def test_a_name_finds_its_definition_before_its_uses(root):
         assert search(engine, "load_plan")[0].symbol == "load_plan"
 
 
+def test_a_question_about_the_whole_project_starts_with_its_readme(engine):
+    first = context(engine, "What does this project do?")[0]
+    assert (first.path, first.start_line, first.end_line) == ("README.md", 1, 5)
+
+
 def test_context_follows_a_call_to_code_that_shares_no_word(engine):
     assert "pause_for" in [p.symbol for p in context(engine, "exponential backoff")]
 

@@ -231,6 +231,7 @@ class Folder:
             state,
             layers=layers.without(outdated) if outdated else layers,
             refusal=None,
+            last_error=None if "" in changes.scanned else state.last_error,
             excluded=changes.excluded if "" in changes.scanned else state.excluded,
             passed_over=passed_over | changes.passed_over,
         )

@@ -113,9 +113,8 @@ def _best_of_each_file(snapshot: Snapshot, shortlist: Shortlist, count: int) -> 
     np.maximum.at(highest, files, shortlist.scores)
     places = (shortlist.scores == highest[files]).nonzero()[0]
     places = places[run_starts(files[places])]
-    is_first = np.zeros(len(files), bool)
-    is_first[places] = True
-    return shortlist.best(count, is_first)
+    chosen: Numbers = places[best(shortlist.scores[places], count)]
+    return shortlist.chunks[chosen]
 
 
 def _functions(snapshot: Snapshot, shortlist: Shortlist, top: Numbers) -> list[Numbers]:
@@ -145,13 +144,15 @@ def rank(evidence: Evidence, purpose: Purpose, weights: Weights) -> Ranked:
         return np.asarray(rows @ np.array(chosen, np.float32))
 
     by_file = weigh(np.maximum.reduceat(signals, starts), "search")
-    outright = best(np.where(np.maximum.reduceat(is_outright, starts), by_file, -np.inf), OUTRIGHT)
-    by_file[outright] += np.ptp(by_file) + 1
-    within = weigh(signals, "search")
-    within += is_outright * (np.ptp(within) + 1)
+    within, outright = weigh(signals, "search"), 0
+    if is_outright.any():
+        has_hit = np.maximum.reduceat(is_outright, starts)
+        outright = len(lifted := best(np.where(has_hit, by_file, -np.inf), OUTRIGHT))
+        by_file[lifted] += np.ptp(by_file) + 1
+        within += is_outright * (np.ptp(within) + 1)
     by_file -= np.maximum.reduceat(within, starts)
     scores = within + by_file[places]
-    ranked = Ranked(candidates.chunks, candidates.files, candidates.rows, scores, len(outright))
+    ranked = Ranked(candidates.chunks, candidates.files, candidates.rows, scores, outright)
     if purpose == "search":
         return ranked
     chances = (1 - ANY_KIND_SHARE) * _softmax(weigh(signals, "context"))

@@ -12,6 +12,7 @@ from footnote.index.memory import release_pages
 from footnote.index.snapshot import Snapshot
 from footnote.index.words import load_lexicon
 from footnote.retrieval import fusion
+from footnote.retrieval.intent import asks_for_overview
 from footnote.retrieval.packing import Packer
 from footnote.retrieval.query import parse
 from footnote.retrieval.ranking import Purpose, Ranked, gather, rank, shipped_weights
@@ -27,6 +28,8 @@ LONGEST_QUERY = 20_000
 MOST_RESULTS = 1000
 RERANKED = 30
 TEAM_PASSAGES = 6
+READMES = ("README.md", "README.rst", "README.txt", "README", "readme.md", "Readme.md")
+README_LINES = 100
 # The share of the budget that code related to a selection may take, before the search hits.
 RELATED_SHARE = 0.95
 
@@ -83,6 +86,10 @@ class DocumentRetriever:
             ranked = self._rank(query, question, paths, "context")
             spans = context_spans(self.snapshot, ranked, packer.room) if ranked else []
             hits = list(self._passages(spans, MATCHES))
+        # A question about the whole project has no words that would find its description.
+        if not (selection or paths) and (not hits or asks_for_overview(question)):
+            for passage in self._readmes():
+                packer.add(passage)
         for passage in fusion.interleave(hits, published, question) if published else hits:
             packer.add(passage, may_cut=False)
         return self._finish(Found(packer.passages, tuple(notices)))
@@ -114,6 +121,12 @@ class DocumentRetriever:
         from footnote.retrieval.lookup import references
 
         return self._finish(references(self.snapshot, name, paths))
+
+    def _readmes(self) -> Iterator[Passage]:
+        for name in READMES:
+            for file in self.snapshot.find(name):
+                if file.chunks and (document := self.snapshot.document(file)):
+                    yield document.passage(1, README_LINES, reason="describes the project")
 
     def _finish(self, found: Found) -> Found:
         for part in self.snapshot.parts:
