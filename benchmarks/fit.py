@@ -50,7 +50,6 @@ GROUPS = {
     "Path": "file_name file_name_shortened folder",
     "File": "file_coverage file_hits",
     "Vectors": "body_vector name_vector file_name_vector name_explained file_name_explained",
-    "Feedback": "feedback",
     "Role": "test docs changelog example not_code mentioned_role",
     "Shape": "size unit_size file_size function type namesakes",
     "Calls": "called called_at_all called_indirectly file_called caller neighbour",

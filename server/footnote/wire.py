@@ -18,7 +18,8 @@ def to_json(value: Any) -> Any:
         return {key: to_json(item) for key, item in value.items()}
     kind: Any = type(value)
     if hasattr(kind, "__dataclass_fields__"):
-        return {key: to_json(getattr(value, name)) for name, key in _keys(kind)}
+        fields = [(key, getattr(value, name)) for name, key in _keys(kind)]
+        return {key: item if isinstance(item, _PLAIN) else to_json(item) for key, item in fields}
     return str(value)
 
 

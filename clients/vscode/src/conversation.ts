@@ -1,9 +1,9 @@
 /** The conversation that the panel shows. */
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import type { ToPanel } from "../shared/messages";
-import type { AnswerEvent, Question } from "../shared/protocol";
-import { applyEvent, type Turn } from "../shared/turn";
+import type { ToPanel } from "../common/messages";
+import type { AnswerEvent, Question } from "../common/protocol";
+import { applyEvent, type Turn } from "../common/turn";
 import { isCancellation, messageOf } from "./notify";
 import { linesOf, placeOf } from "./places";
 import type { Server } from "./server";

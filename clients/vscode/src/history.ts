@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
-import { count } from "../shared/labels";
-import type { ConversationSummary } from "../shared/protocol";
+import { count } from "../common/labels";
+import type { ConversationSummary } from "../common/protocol";
 import type { Conversation } from "./conversation";
 import { showError, withoutIcons } from "./notify";
 import type { Server } from "./server";

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { Answer } from "../shared/protocol";
+import type { Answer } from "../common/protocol";
 import { activeEditor, requirePlace } from "./places";
 import type { Server } from "./server";
 

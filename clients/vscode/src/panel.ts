@@ -1,8 +1,8 @@
 /** The extension's side of the panel. */
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import { shortLocation } from "../shared/labels";
-import { type FromPanel, PANEL_COMMANDS, type Target, type ToPanel } from "../shared/messages";
+import { shortLocation } from "../common/labels";
+import { type FromPanel, PANEL_COMMANDS, type Target, type ToPanel } from "../common/messages";
 import type { Conversation } from "./conversation";
 import { showError } from "./notify";
 import { activePlace, linesOf, openLines } from "./places";

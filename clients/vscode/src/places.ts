@@ -1,6 +1,6 @@
 /** Between the editor's selections and the server's lines. */
 import * as vscode from "vscode";
-import type { Lines, Place } from "../shared/protocol";
+import type { Lines, Place } from "../common/protocol";
 import { SCHEMES } from "./client";
 
 export function activeEditor(): vscode.TextEditor | undefined {

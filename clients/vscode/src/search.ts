@@ -1,7 +1,7 @@
 /** Passages in a quick pick, each previewed in the editor as it is highlighted. */
 import * as vscode from "vscode";
-import { fullLocation, shortLocation } from "../shared/labels";
-import type { Found, Passage, Place } from "../shared/protocol";
+import { fullLocation, shortLocation } from "../common/labels";
+import type { Found, Passage, Place } from "../common/protocol";
 import { isCancellation, messageOf, showError, withoutIcons } from "./notify";
 import { activeEditor, openLines } from "./places";
 import type { Server } from "./server";

@@ -2,8 +2,8 @@
 import * as fs from "node:fs/promises";
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
-import type { ServerState } from "../shared/messages";
-import type { AnswerEvent, Commands, Status } from "../shared/protocol";
+import type { ServerState } from "../common/messages";
+import type { AnswerEvent, Commands, Status } from "../common/protocol";
 import { Client } from "./client";
 import { Installer } from "./installer";
 import { storedKeys } from "./keys";

@@ -1,7 +1,7 @@
 /** The status bar item, and the menu behind it. */
 import * as vscode from "vscode";
-import { count } from "../shared/labels";
-import type { Status } from "../shared/protocol";
+import { count } from "../common/labels";
+import type { Status } from "../common/protocol";
 import { withoutIcons } from "./notify";
 import { activePlace } from "./places";
 import type { Server } from "./server";

@@ -4,7 +4,7 @@ import dockerfile from "highlight.js/lib/languages/dockerfile";
 import elixir from "highlight.js/lib/languages/elixir";
 import haskell from "highlight.js/lib/languages/haskell";
 import scala from "highlight.js/lib/languages/scala";
-import type { Excerpt } from "../shared/protocol";
+import type { Excerpt } from "../common/protocol";
 import { element } from "./dom";
 
 // Longer text is shown plain, so that a strange file cannot stall the panel.

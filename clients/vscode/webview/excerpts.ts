@@ -1,6 +1,6 @@
 /** References and passages: as rows, and as the preview of a footnote. */
-import { folderOf, fullLocation, shortLocation } from "../shared/labels";
-import type { Passage, Reference } from "../shared/protocol";
+import { folderOf, fullLocation, shortLocation } from "../common/labels";
+import type { Passage, Reference } from "../common/protocol";
 import { excerptView } from "./code";
 import { button, type Child, element, fill, icon, iconButton } from "./dom";
 

@@ -1,5 +1,5 @@
 /** The way out of the panel, to the extension. */
-import type { FromPanel, PanelCommand } from "../shared/messages";
+import type { FromPanel, PanelCommand } from "../common/messages";
 import { button, icon, iconButton } from "./dom";
 
 const COPIED_MS = 1200;

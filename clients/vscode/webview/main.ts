@@ -1,5 +1,5 @@
-import type { ServerState, ToPanel } from "../shared/messages";
-import { applyEvent, type Turn } from "../shared/turn";
+import type { ServerState, ToPanel } from "../common/messages";
+import { applyEvent, type Turn } from "../common/turn";
 import { Composer } from "./composer";
 import { type Child, element, fill } from "./dom";
 import { preview } from "./excerpts";

@@ -1,7 +1,7 @@
 /** Answers are untrusted: HTML, images and links stay text, and only footnotes can be clicked. */
 import MarkdownIt from "markdown-it";
-import { fullLocation } from "../shared/labels";
-import type { Reference } from "../shared/protocol";
+import { fullLocation } from "../common/labels";
+import type { Reference } from "../common/protocol";
 import { highlight } from "./code";
 import { element, labelled } from "./dom";
 import { copyButton } from "./host";

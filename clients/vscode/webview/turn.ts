@@ -1,8 +1,8 @@
 /** One question and its answer. */
-import { count, fullLocation, shortLocation } from "../shared/labels";
-import type { Target } from "../shared/messages";
-import type { Usage } from "../shared/protocol";
-import type { Turn } from "../shared/turn";
+import { count, fullLocation, shortLocation } from "../common/labels";
+import type { Target } from "../common/messages";
+import type { Usage } from "../common/protocol";
+import type { Turn } from "../common/turn";
 import { button, type Child, element, fill, icon, iconButton, labelled } from "./dom";
 import { excerptRow, preview } from "./excerpts";
 import { commandButton, copyButton, post } from "./host";

@@ -68,13 +68,15 @@ def find_changes(
 
 
 def batches(root: Path, changes: Changes) -> list[Batch]:
-    target = max(SMALLEST_BATCH_BYTES, changes.size // BATCHES)
+    """They start small, so that there is soon something to search, and end small, together."""
+    largest, left = changes.size // BATCHES, changes.size
     groups: list[list[tuple[str, int]]] = []
     room = 0
     for path, (stamp, size) in sorted(changes.files.items()):
         if room <= 0:
             groups.append([])
-            room = target
+            wanted = min(largest, changes.size - left, left // 4)
+            room = max(SMALLEST_BATCH_BYTES, wanted)
         groups[-1].append((path, stamp))
-        room -= size
+        room, left = room - size, left - size
     return [Batch(root, files) for files in groups]

@@ -165,4 +165,7 @@ def _decode(body: bytes) -> Any:
 
 def _encode(data: Any, default: Any = None) -> bytes:
     """Each surrogate becomes "?", which is one unit long in every position encoding."""
+    if isinstance(data, dict) and isinstance(data.get("result"), dict):
+        with suppress(UnicodeEncodeError):  # A command's result is plain JSON, and often long.
+            return msgspec.json.encode(data)
     return json.dumps(data, ensure_ascii=False, default=default).encode(errors="replace")

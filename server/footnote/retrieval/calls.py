@@ -70,9 +70,11 @@ def _used_names(snapshot: Snapshot, chunk: int) -> list[str]:
     return sorted(used - {""})
 
 
-def call_signals(candidates: Candidates, near: Flow, far: Flow) -> Signals:
+def call_signals(candidates: Candidates, first_scores: Floats, near: Flow, far: Flow) -> Signals:
     snapshot = candidates.matches.snapshot
-    chunks, likelihood = candidates.chunks, candidates.likelihood
+    chunks = candidates.chunks
+    scores = np.maximum(first_scores[chunks], -1)
+    likelihood = shares(np.exp(5 * (scores - scores.max())))
     called = near.at(chunks)
     in_file = np.bincount(snapshot.file_of_chunk[near.chunks], near.weights, snapshot.file_count)
 

@@ -1,5 +1,6 @@
 """How a query meets one snapshot, and a quick first score that picks the candidates."""
 
+import math
 from functools import cache
 from typing import NamedTuple
 
@@ -49,19 +50,17 @@ class Shortlist(NamedTuple):
 
 
 class Matches:
-    def __init__(self, snapshot: Snapshot, query: Query) -> None:
+    def __init__(self, snapshot: Snapshot, query: Query, is_search: bool) -> None:
         self.snapshot, self.query = snapshot, query
-        self.in_chunks = snapshot.chunk_hits(query.terms)
-        self.in_files = snapshot.file_hits(query.terms)
-        count = len(query.terms)
-        self.idf = _idf(
-            np.bincount(self.in_chunks.terms, minlength=count), snapshot.live_chunk_count
-        )
-        self.file_idf = _idf(
-            np.bincount(self.in_files.terms, minlength=count), snapshot.live_file_count
-        )
-        # From 0 for a term that is everywhere to 1 for one that is in a single chunk.
-        self.rarity = self.idf / np.float32(np.log(snapshot.live_chunk_count + 1))
+        terms, count = query.terms, len(query.terms)
+        self.in_chunks = snapshot.chunk_hits(terms[: query.prefixes.start if is_search else count])
+        self.in_files = snapshot.file_hits(terms[: query.prefixes.stop if is_search else count])
+        chunks, files = snapshot.live_chunk_count, snapshot.live_file_count
+        self.idf = _idf(np.bincount(self.in_chunks.terms, minlength=count), chunks)
+        self.file_idf = _idf(np.bincount(self.in_files.terms, minlength=count), files)
+        # From 0 for a term that is everywhere to 1 for one that is in a single place.
+        self.rarity = self.idf / math.log(chunks + 1)
+        self.rarity[query.prefixes] = self.file_idf[query.prefixes] / math.log(files + 1)
         self.word_weights = shares(self.idf[query.words] * query.counts)
 
     def shortlist(self, count: int, allowed: NDArray[np.bool_] | None) -> Shortlist:

@@ -64,13 +64,15 @@ class Query:
     compounds: slice
     # Neighbouring words run together, as an identifier might have them.
     joined: slice
-    # The starts of words, as an identifier might shorten them.
-    prefixes: slice
-    # Definitions of what is written as code, and of any other word.
+    # Definitions of what is written as code.
     code_names: slice
-    plain_names: slice
     # The definition that the query asks for by name, if it does.
     looked_up: slice
+    # The starts of words, as an identifier might shorten them. A search looks for them in files
+    # alone, and not at all for the last group.
+    prefixes: slice
+    # Definitions of any other word.
+    plain_names: slice
     # For each word: its weight, its place in the query, and its vector.
     counts: NDArray[np.float32]
     places: NDArray[np.float32]
@@ -116,10 +118,10 @@ def parse(text: str, model: LocalModel) -> Query:
         words=group(chosen),
         compounds=group(sorted(compounds)),
         joined=group(sorted(joined - compounds)),
-        prefixes=group(sorted(prefixes - chosen.keys())),
         code_names=group(map(definition_term, code)),
-        plain_names=group(map(definition_term, plain)),
         looked_up=group([definition_term(name)] if (name := name_looked_up(text)) else []),
+        prefixes=group(sorted(prefixes - chosen.keys())),
+        plain_names=group(map(definition_term, plain)),
         text=text,
         terms=np.array(terms, np.uint32),
         counts=np.array([count for _, count, _ in chosen.values()], np.float32),

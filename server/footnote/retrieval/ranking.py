@@ -75,7 +75,7 @@ def gather(
         return None
     if allowed is None and snapshot.live_chunk_count < snapshot.chunk_count:
         allowed = snapshot.live_chunks()
-    matches = Matches(snapshot, query)
+    matches = Matches(snapshot, query, purpose == "search")
     shortlist = matches.shortlist(max(SHORTLIST[purpose], 4 * limit), allowed)
     first = shortlist.all_scores
     groups = [
@@ -97,11 +97,11 @@ def gather(
         chunks = chunks[allowed[chunks]]
     if not len(chunks):
         return None
-    candidates = Candidates(matches, chunks, first)
+    candidates = Candidates(matches, chunks)
     signals = common_signals(candidates)
     if purpose == "context":
         signals |= context_signals(candidates)
-        signals |= calls.call_signals(candidates, near, far)
+        signals |= calls.call_signals(candidates, first, near, far)
     columns = np.array(list(signals.values()), np.float32)
     is_outright = outright_hits(candidates, signals)
     return Evidence(candidates, tuple(signals), columns.T, is_outright)

@@ -35,7 +35,7 @@ _ROLE_TABLE = np.array([[r in roles for r in Role] for roles in _ROLES_OF_SIGNAL
 class Candidates:
     """Chunks in ascending order, so that those of one file lie together, and what they hold."""
 
-    def __init__(self, matches: Matches, chunks: Numbers, first_scores: Floats) -> None:
+    def __init__(self, matches: Matches, chunks: Numbers) -> None:
         self.matches, self.chunks = matches, chunks
         snapshot = matches.snapshot
         self.rows = snapshot.chunk_rows("chunks", chunks)
@@ -48,8 +48,6 @@ class Candidates:
         self.how, self.file_how = matches.chunk_table(chunks), matches.file_table(files)
         self.name_vectors = snapshot.chunk_rows("name_vectors", chunks).astype(np.float32)
         self.path_vectors = snapshot.file_rows("path_vectors", files).astype(np.float32)
-        scores = np.maximum(first_scores[chunks], -1)
-        self.likelihood = shares(np.exp(5 * (scores - scores.max())))
 
     def rare(self, how: NDArray[np.uint8], group: slice, flags: int = 255) -> Floats:
         """How rare the terms of this group are that each chunk or file holds with these flags."""
@@ -96,7 +94,6 @@ def common_signals(candidates: Candidates) -> Signals:
         "phrase": candidates.rare(how, query.joined),
         "body_vector": bodies @ meaning,
         "name_vector": candidates.name_vectors @ early_meaning,
-        "feedback": bodies @ (_unit(candidates.likelihood @ bodies) / SCALE),
         "size": np.log(rows["size"] + 50, dtype=np.float32) / 2,
         "unit_size": np.log(rows["unit_size"] + 50, dtype=np.float32) / 2,
     }
