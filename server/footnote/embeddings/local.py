@@ -75,7 +75,7 @@ SCALE = 300
 
 
 def quantise(vectors: NDArray[np.float32]) -> NDArray[np.int8]:
-    lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors, dtype=np.float64))[..., None]
+    lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None]
     scaled = np.rint(vectors * (SCALE / np.maximum(lengths, 1e-9)).astype(np.float32))
     return np.asarray(np.minimum(np.maximum(scaled, -127), 127), np.int8)
 

@@ -20,7 +20,9 @@ Keys = NDArray[np.uint64]
 def pack(
     terms: NDArray[np.integer], owners: NDArray[np.integer], how: NDArray[np.integer] | int
 ) -> Keys:
-    return np.asarray(terms.astype(np.uint64) << 32 | (owners << 8 | how).astype(np.uint64))
+    halves = np.empty((len(terms), 2), "<u4")
+    halves[:, 0], halves[:, 1] = owners << 8 | how, terms
+    return halves.view("<u8").reshape(-1)
 
 
 def run_starts(values: NDArray[np.integer]) -> NDArray[np.intp]:

@@ -15,7 +15,7 @@ from footnote.syntax.parse import outline as parse_outline
 from footnote.text import digest_bytes
 from footnote.workspace.document import Document
 
-VERSION = 8
+VERSION = 9
 
 LONGEST_SYMBOL = 1000
 KINDS = {kind: number for number, kind in enumerate(get_args(Kind), 1)}

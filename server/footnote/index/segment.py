@@ -12,6 +12,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from footnote.deadline import in_background
 from footnote.embeddings.local import signs
 from footnote.index.postings import COUNT, DEFINED, FILE_NAME, FOLDER, NAME, Postings, combine, pack
 from footnote.index.record import CHUNK, Record
@@ -196,8 +197,9 @@ def merge(layers: Sequence[tuple[Segment, NDArray[np.bool_]]]) -> Segment:
             filled, first = filled + len(part), first + int(kept.sum())
         return Postings.of(keys[:filled])
 
+    # The largest piece of work runs beside the rest, as numpy lets go of the interpreter.
+    chunk_postings = in_background(lambda: postings("chunk_postings", chunks))
     return Segment(
-        chunk_postings=postings("chunk_postings", chunks),
         file_postings=postings("file_postings", files),
         paths=[path for segment, kept in layers for path in compress(segment.paths, kept.tolist())],
         skipped={
@@ -215,6 +217,7 @@ def merge(layers: Sequence[tuple[Segment, NDArray[np.bool_]]]) -> Segment:
         body_vectors=column("body_vectors", chunks),
         name_vectors=column("name_vectors", chunks),
         name_signs=column("name_signs", chunks),
+        chunk_postings=chunk_postings.result(),
     )
 
 

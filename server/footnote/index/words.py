@@ -58,6 +58,8 @@ def identifiers(text: str) -> list[str]:
 
 
 def stem(word: str) -> str:
+    if word[:1].isdigit() and word.isascii():
+        return word
     if not word.isascii():
         return word[:5]  # A prefix is a fair stem in most inflected languages.
     with _STEMMER_LOCK:
@@ -146,6 +148,9 @@ class Lexicon(dict[bytes, bytes]):
                 items += _item(_term(COMPOUND, b"".join(parts).lower()))
         elif identifier == b"\1":
             items = _item(NEXT_ROW)
+        elif len(identifier) > 2 and (identifier.isdigit() or identifier.startswith(b"0x")):
+            # Numbers are many, and have no stem and no vector.
+            items = _item(_term(WORD, identifier.lower()))
         else:
             words = split_identifier(identifier.decode())
             items = b"".join(map(self._word, words))

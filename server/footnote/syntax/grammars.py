@@ -44,8 +44,11 @@ def definitions_query(language: str) -> tree_sitter.Query:
 
 def deadline(source: bytes) -> Callable[..., bool]:
     """Tells when the work on a source is overdue. It counts CPU time, not time spent waiting."""
-    end = time.thread_time() + MAX_CPU_SECONDS * (len(source) / 1e6 + 0.25)
-    return lambda *_: time.thread_time() > end
+    allowed = MAX_CPU_SECONDS * (len(source) / 1e6 + 0.25)
+    end = time.thread_time() + allowed
+    # Reading that clock is a system call, and the wall clock cannot be behind it.
+    earliest = time.monotonic() + allowed
+    return lambda *_: time.monotonic() > earliest and time.thread_time() > end
 
 
 def parse(source: bytes, language: str) -> tree_sitter.Tree | None:
@@ -79,7 +82,7 @@ class _Guard:
         """The parser reports after every hundred steps."""
         self._reports += 1
         if self._reports % REPORTS_IN_WINDOW:
-            return not self._reports % 8 and self._is_late()  # Reading the clock is not free.
+            return self._is_late()
         # Reports go on at the end of the source, while the tree is balanced.
         end = offset if offset < len(self._source) - PAGE // 8 else 0
         window = self._source[self._window_start : end].translate(None, b" \t")
