@@ -113,7 +113,7 @@ class Workers:
                 stdout=subprocess.PIPE,
                 env=_KEEP_MEMORY | os.environ,
                 # Ctrl-C is the parent's to handle, and Windows must open no console.
-                start_new_session=True,
+                process_group=0,
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
             self._started.append(process)
@@ -123,7 +123,7 @@ class Workers:
 def serve() -> None:
     """Ends when its parent does, since the pipes then close."""
     if hasattr(os, "nice"):
-        os.nice(5)
+        os.nice(15)
     logging.getLogger("footnote").addHandler(warnings := BufferingHandler(capacity=1000))
     builders: dict[Recipe, Builder] = {}
     with suppress(EOFError, OSError):
