@@ -19,13 +19,17 @@ ROWS_PER_PRODUCT = 32
 
 
 class LocalModel:
-    def __init__(self, tokenizer: Path, weights: Path, dimension: int | None = None) -> None:
+    def __init__(
+        self, tokenizer: Path, weights: Path, key: str = "embeddings", dimension: int | None = None
+    ) -> None:
         from safetensors.numpy import load_file
         from tokenizers import Tokenizer
 
         self._tokenizer = Tokenizer.from_file(str(tokenizer)).compile()
         tensors = load_file(weights)
-        table = next(t for t in tensors.values() if t.ndim == 2)[:, :dimension].astype(np.float32)
+        if key not in tensors:
+            raise FootnoteError(f"{weights.parent} is not a Model2Vec model: it lacks the table.")
+        table = tensors[key][:, :dimension].astype(np.float32)
         # A Model2Vec model may share rows between tokens, and weigh each token apart.
         if "mapping" in tensors:
             table = table[tensors["mapping"]]
@@ -113,6 +117,7 @@ def load_model(name: str | None) -> LocalModel:
         return LocalModel(
             folder / "tokenizers" / "l2_supercat_tokenizer_config.json",
             folder / "weights" / "l2_supercat_256.safetensors",
+            "embedding.weight",
             BUILT_IN_DIMENSION,
         )
     try:
