@@ -4,7 +4,7 @@ import asyncio
 import os
 import shutil
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from importlib import import_module
 from itertools import islice
 from pathlib import Path
@@ -64,11 +64,6 @@ class Engine:
         saved = lambda: self._index.saved()  # noqa: E731  A new setting may replace the index.
         self.voyage = PaidVectors(self.settings, saved, self.team, self._on_change)
 
-    def _disconnect(self) -> None:
-        self.voyage.close()
-        if self.team:
-            self.team.close()
-
     @cached_property
     def history(self) -> "History":
         from footnote.answers.history import History
@@ -105,7 +100,7 @@ class Engine:
 
     def close(self) -> None:
         self._index.close()
-        self._disconnect()
+        _disconnect(self.voyage, self.team)
         if "history" in vars(self):
             self.history.close()
 
@@ -113,7 +108,8 @@ class Engine:
         if settings == self.settings:
             return
         before, self.settings = self.settings, settings
-        self._disconnect()
+        # Closing waits for a request in flight, which the editor must not.
+        in_background(partial(_disconnect, self.voyage, self.team))
         self._connect()
         self.assistant.configure(settings)
         if _index_settings(before) != _index_settings(settings):
@@ -306,6 +302,12 @@ def clear_cache(vectors: bool = False) -> int:
     if vectors:
         clear_vectors()
     return max(0, before - sum(map(storage.folder_bytes, set(folders))))
+
+
+def _disconnect(voyage: PaidVectors, team: "Team | None") -> None:
+    voyage.close()
+    if team:
+        team.close()
 
 
 def _index_settings(settings: Settings) -> tuple[object, ...]:
