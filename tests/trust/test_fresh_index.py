@@ -7,11 +7,13 @@ import tempfile
 from pathlib import Path
 from unittest.mock import patch
 
+import numpy as np
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
 
 from footnote.engine import Engine
+from footnote.index.words import definition_term
 from footnote.settings import Settings
 from support.files import write
 
@@ -43,7 +45,8 @@ def contents(engine):
             for file in snapshot.files()
         }
         found = retriever.search("send retry", limit=1000).passages
-        defining = sorted(file.path for file in snapshot.files_defining("send"))
+        hits = snapshot.file_hits(np.array([definition_term("send")], np.uint32))
+        defining = sorted(snapshot.file_at(number).path for number in hits.owners.tolist())
         counts = status.state, status.files, status.chunks, status.skipped_count, status.last_error
         return files, {passage.path for passage in found}, defining, counts
 

@@ -105,9 +105,6 @@ class History:
                 here.add(id)
         return [found[id] for id in reversed(found) if id in here]
 
-    def latest_conversation(self, roots: Sequence[Path]) -> str | None:
-        return next((conversation.id for conversation in self.conversations(roots)), None)
-
     def answers(self, conversation: str, current: Current) -> list[Answer]:
         """Oldest first, and none for a conversation that is not stored."""
         files = Files(current)

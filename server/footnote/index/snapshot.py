@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from footnote.index.documents import Documents
 from footnote.index.excerpts import read_lines
 from footnote.index.segment import ROW_TYPES, Segment
-from footnote.index.words import definition_term, use_term
+from footnote.index.words import use_term
 from footnote.syntax.outline import Outline
 from footnote.workspace.document import Document, Passage, hash_lines
 from footnote.workspace.uris import to_path, uri_below
@@ -192,10 +192,6 @@ class Snapshot:
 
     # Terms
 
-    def files_defining(self, name: str) -> list[IndexedFile]:
-        owners = self.file_hits(np.array([definition_term(name)], np.uint32)).owners
-        return [self.file_at(number) for number in owners.tolist()]
-
     def chunks_mentioning(self, name: str) -> NDArray[np.intp]:
         """Every chunk that holds this identifier, and maybe some that don't."""
         if not (term := use_term(name)):
@@ -231,9 +227,6 @@ class Snapshot:
 
     def chunk_keys(self) -> NDArray[np.uint8]:
         return joined([part.segment.chunk_keys for part in self.parts], np.uint8).reshape(-1, 16)
-
-    def chunk_sizes(self) -> NDArray[np.int32]:
-        return joined([part.segment.chunks["size"] for part in self.parts], np.int32)
 
     def live_chunks(self) -> NDArray[np.bool_]:
         return self._live_chunks
