@@ -6,6 +6,7 @@ import threading
 import pytest
 
 from footnote.errors import FootnoteError
+from footnote.index.paid import PaidVectors
 from footnote.lsp.consent import NO, YES
 from support.files import write
 from support.lsp import NO_REPLY, Editor
@@ -29,6 +30,19 @@ def test_anything_but_a_yes_sends_nothing(root, voyage, reply):
             status_when(editor, "declined")
         assert editor.command("search", query="src step")["passages"]
     assert voyage.requests == []
+
+
+def test_the_status_tells_of_consent_before_the_worker_has_looked(
+    root, voyage, open_engine, monkeypatch
+):
+    monkeypatch.setattr(PaidVectors, "_keep_current", lambda self: None)
+    paid = open_engine(write(root, modules(3))).voyage
+    paid.refresh()
+    assert paid.status().state == "asking"
+    paid.set_consent(root, False)
+    assert paid.status().state == "declined"
+    paid.set_consent(root, True)
+    assert paid.status().state == "incomplete"
 
 
 def test_a_yes_is_remembered_and_saves_keep_it_current(root, voyage):

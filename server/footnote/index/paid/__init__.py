@@ -101,6 +101,7 @@ class PaidVectors:
         with self._lock:
             self._consent.decide(root, allow, plan.tokens if plan else 0)
             self._questions.pop(root, None)
+            self._statuses.pop(root, None)
         self._retry.set()
         self._wake.set()
 
@@ -134,13 +135,13 @@ class PaidVectors:
         return import_vectors(self._saved(), self._cache, file)
 
     def status(self) -> VoyageStatus:
-        """Of all folders together. Once `refresh` has been called, this reads no store."""
+        """Of all folders together. Once `refresh` has been called, only the worker counts."""
         if not self._has_key:
             return VoyageStatus("off", self._model)
-        if self._worker:
-            found = [self._statuses.get(r, VoyageStatus("incomplete", "")) for r in self._roots()]
-        else:
-            found = [self._measure(root) for root in self._roots()]
+        found = [
+            self._statuses.get(root) or self._measure(root, count=not self._worker)
+            for root in self._roots()
+        ]
         return VoyageStatus(
             min(
                 (status.state for status in found), key=get_args(State).index, default="incomplete"
@@ -172,11 +173,13 @@ class PaidVectors:
                 self._consent.set_error(root, str(error))
             raise
 
-    def _measure(self, root: Path) -> VoyageStatus:
+    def _measure(self, root: Path, count: bool = True) -> VoyageStatus:
         try:
             allowed, _, error = self._consent.of(root)
             if not allowed:
                 return VoyageStatus("asking" if allowed is None else "declined", self._model)
+            if not count:
+                return VoyageStatus("incomplete", self._model)
             survey = self._uploader.survey(root)
         except StorageError as failure:
             return VoyageStatus("error", self._model, error=str(failure))
