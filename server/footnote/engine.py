@@ -21,7 +21,7 @@ from footnote.index.updater import Index
 from footnote.index.words import load_lexicon
 from footnote.retrieval.place import Place, select
 from footnote.retrieval.retriever import DocumentRetriever, checked
-from footnote.retrieval.sources import Found
+from footnote.retrieval.sources import NO_TEAM, Found
 from footnote.settings import Settings, config_file
 from footnote.text import decode
 from footnote.workspace.document import Document, Selection
@@ -125,7 +125,7 @@ class Engine:
         if (root := Path(os.path.abspath(path))) not in self.roots:
             self.roots = [*self.roots, root]
             if self._is_started:
-                self.start()
+                self._index.add_root(root)
 
     def remove_root(self, path: Path) -> None:
         gone = Path(os.path.abspath(path))
@@ -219,7 +219,7 @@ class Engine:
         self, query: str, limit: int = 10, paths: Sequence[str] = (), team: bool = False
     ) -> Found:
         if team and not self.team:
-            raise FootnoteError("No team database is set. Set FOOTNOTE_TEAM_URL to use one.")
+            raise FootnoteError(NO_TEAM)
         _, found = await asyncio.to_thread(
             self._retrieve, lambda retriever: retriever.search(query, limit, paths, team)
         )

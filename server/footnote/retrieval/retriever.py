@@ -17,7 +17,7 @@ from footnote.retrieval.packing import Packer
 from footnote.retrieval.query import parse
 from footnote.retrieval.ranking import Purpose, Ranked, gather, rank, shipped_weights
 from footnote.retrieval.selection import Span, context_spans, search_spans
-from footnote.retrieval.sources import Found, PassageSource, VectorSource
+from footnote.retrieval.sources import NO_TEAM, Found, PassageSource, VectorSource
 from footnote.settings import Settings
 from footnote.workspace.document import Passage, Selection
 
@@ -109,7 +109,7 @@ class DocumentRetriever:
         from footnote.retrieval.lookup import read
 
         if not repository:
-            return read(self.snapshot, path, start_line, end_line)
+            return self._finish(read(self.snapshot, path, start_line, end_line))
         return Found(tuple(self._team_or_error().read(repository, path, start_line, end_line)))
 
     def definition(self, name: str, path: str | None = None) -> Found:
@@ -137,7 +137,7 @@ class DocumentRetriever:
 
     def _team_or_error(self) -> PassageSource:
         if self._team is None:
-            raise FootnoteError("No team database is set. Set FOOTNOTE_TEAM_URL to use one.")
+            raise FootnoteError(NO_TEAM)
         return self._team
 
     @contextmanager

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from footnote.index.snapshot import Snapshot
 from footnote.workspace.document import Passage
 
+NO_TEAM = "No team database is set. Set FOOTNOTE_TEAM_URL to use one."
+
 
 @dataclass(frozen=True)
 class Found:
