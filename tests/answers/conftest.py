@@ -63,9 +63,9 @@ class Workspace:
         options = {"conversation": after and after.conversation} | options
         return await self.engine.ask(question, about, on_event=self.events.append, **options)
 
-    async def cancel_when(self, is_due, **options):
+    async def cancel_when(self, is_due, *asked, **options):
         """Ask, cancel once `is_due()`, and give the answer that was stored."""
-        asking = asyncio.create_task(self.ask(id="stopped", **options))
+        asking = asyncio.create_task(self.ask(*asked, id="stopped", **options))
         async with asyncio.timeout(60):
             while not asking.done() and not is_due():
                 await asyncio.sleep(0.005)

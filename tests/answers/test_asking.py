@@ -9,6 +9,7 @@ from footnote.answers.references import ReferenceBuilder
 from footnote.engine import Place
 from footnote.workspace.document import Document
 from support.claude import Reply, Text, Tool, result_text
+from support.history import stored_records
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 
@@ -152,6 +153,8 @@ async def test_a_credential_in_the_question_is_neither_sent_nor_stored(claude, w
     await workspace.stop()
     assert "refused by retry" in claude.requests[0].text
     assert TOKEN not in claude.requests[0].text
+    assert b"refused by retry" in stored_records()
+    assert TOKEN.encode() not in stored_records()
     assert not [f for f in home.rglob("*") if f.is_file() and TOKEN.encode() in f.read_bytes()]
 
 

@@ -102,3 +102,15 @@ async def test_a_wrong_setting_is_named_and_can_be_put_right(claude, workspace):
         await workspace.ask()
     workspace.engine.configure(load_settings())
     assert (await workspace.ask()).status == "complete"
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("ALL_PROXY", "socks://127.0.0.1:{port}"), ("SSL_CERT_FILE", "missing.pem")],
+)
+async def test_a_bad_network_variable_is_named(claude, workspace, monkeypatch, name, value):
+    for exempt in ("NO_PROXY", "no_proxy", "all_proxy"):
+        monkeypatch.delenv(exempt, raising=False)
+    monkeypatch.setenv(name, value.format(port=claude.url.rpartition(":")[2]))
+    with pytest.raises(FootnoteError, match=name):
+        await workspace.ask()

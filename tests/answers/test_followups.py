@@ -10,6 +10,8 @@ from footnote.errors import FootnoteError
 from support.claude import Reply, Text, Tool
 from support.claude_rules import Invalid, check_request, search_results
 
+MAIL = ["mail.py"]
+
 
 def latest(claude):
     """The text that the last request added."""
@@ -46,15 +48,33 @@ async def test_changed_code_is_sent_again_whatever_the_question(claude, workspac
         await workspace.edit("jobs/retry.py", old, new)
         claude.script(Reply(Text("Now.", cite=new)))
         engine = workspace.engine
-        found = await engine.context("And the letter?", paths=["mail.py"])
+        found = await engine.context("And the letter?", paths=MAIL)
         found = engine.assistant.follow_up_context(found, answer.conversation, engine.document)
-        answer = await workspace.ask("And the letter?", after=answer, paths=["mail.py"])
+        answer = await workspace.ask("And the letter?", after=answer, paths=MAIL)
         assert answer.passages == found.passages
         assert new in latest(claude)
         assert "has changed" in latest(claude)
         assert [(r.end_line, r.state) for r in answer.references] == [(14, "current")]
-    await workspace.ask("And the letter?", after=answer, paths=["mail.py"])
+    await workspace.ask("And the letter?", after=answer, paths=MAIL)
     assert "has changed" not in latest(claude)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("    return False\n", "    return False\n    added()\n"),
+        ("    return False\n", "    return False\n\n    added()\n"),
+        ("# Waits", "@added()\n# Waits"),
+        ("    return 1\n", "    return 1\n    added()\n"),
+    ],
+)
+async def test_a_line_added_at_the_edge_of_sent_code_is_sent(claude, workspace, old, new):
+    answer = await workspace.ask("Why?", "jobs/retry.py", 4, 14 if "1" in old else 10, paths=MAIL)
+    await workspace.edit("jobs/retry.py", old, new)
+    answer = await workspace.ask("And now?", after=answer, paths=MAIL)
+    assert "added()" in latest(claude)
+    await workspace.ask("And now?", after=answer, paths=MAIL)
+    assert "added()" not in latest(claude)
 
 
 async def test_an_unsaved_edit_counts_and_the_old_copy_is_marked(claude, workspace):

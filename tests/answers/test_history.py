@@ -4,9 +4,13 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+import zstandard
+
 from footnote.answers.history import History
+from footnote.errors import FootnoteError
 from footnote.storage import make_private
-from support.claude import Reply, Text
+from support.claude import Pause, Reply, Text
 
 RETRY = "jobs/retry.py"
 
@@ -81,6 +85,28 @@ async def test_hover_follows_the_definition_that_was_asked_about(workspace):
     assert hovered_lines(workspace) == []
 
 
+async def test_a_question_stopped_before_any_text_hides_no_answer(claude, workspace):
+    answer = await workspace.ask("Why?", RETRY, 13, 14)
+    claude.script(Reply(pause := Pause()))
+    stopped = await workspace.cancel_when(pause.reached.is_set, "Again?", RETRY, 13, 14)
+    assert (stopped.markdown, stopped.anchor) == ("", answer.anchor)
+    assert hover(workspace, 13) == answer
+
+
+async def test_an_answer_takes_less_room_than_its_code_and_damage_is_noticed(claude, workspace):
+    names = (f"{number**7:x}" for number in range(800))
+    code = "".join(f"def retry_{name}(job):\n    return job.wait('{name}')\n" for name in names)
+    await workspace.start()
+    await workspace.save({"many.py": code})
+    answer = await workspace.ask("Why?", "many.py")
+    with closing(sqlite3.connect(workspace.engine.history.path)) as connection, connection:
+        (record,) = connection.execute("SELECT record FROM answers").fetchone()
+        connection.execute("UPDATE answers SET record = ?", [record[:999] + record[999:][::-1]])
+    assert len(record) < sum(len(passage.text) for passage in answer.passages)
+    with pytest.raises(FootnoteError, match="damaged"):
+        workspace.stored(answer.id)
+
+
 async def test_an_answer_that_cannot_be_written_is_kept_until_it_can(claude, workspace):
     path = History().path
     path.mkdir(parents=True)
@@ -103,6 +129,7 @@ async def test_format_1_still_opens(claude, workspace):
     path = History().path
     make_private(path.parent)
     with closing(sqlite3.connect(path)) as connection:
+        connection.create_function("compress", 1, lambda text: zstandard.compress(text.encode()))
         connection.executescript(script.replace("file:///workspace", workspace.uri("")))
     await workspace.start()
     answer = hover(workspace, 13)

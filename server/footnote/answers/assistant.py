@@ -2,7 +2,7 @@
 
 import asyncio
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -26,12 +26,13 @@ from footnote.errors import FootnoteError
 from footnote.settings import Settings
 from footnote.storage import StorageError
 from footnote.text import normalise
-from footnote.workspace.document import Selection
+from footnote.workspace.document import Document, Selection
 from footnote.workspace.gate import mask
 
 if TYPE_CHECKING:
     from footnote.retrieval.retriever import DocumentRetriever
     from footnote.retrieval.sources import Found
+    from footnote.syntax.outline import Outline
 
 # A cache breakpoint cannot be taken out of an append-only history, and a request may hold four.
 # The fourth is the one that follows the end of the conversation.
@@ -66,6 +67,7 @@ class Assistant:
         selection: Selection | None,
         roots: Sequence[Path],
         current: Current,
+        outline: "Callable[[Document], Outline] | None" = None,
         paths: Sequence[str] = (),
         conversation: str | None = None,
         id: str | None = None,
@@ -90,8 +92,17 @@ class Assistant:
             answer = _answer(draft, question, status, error, settings.model if claude else None)
             # A refused turn would get its follow-ups refused too.
             turn = _turn(generator, replay, settings) if claude and status != "refused" else None
-            parts = (answer, draft.builder.line_hashes, turn, selection, roots, Files(current))
-            return await asyncio.shield(asyncio.to_thread(self._store, *parts))
+
+            def store() -> Answer:
+                anchor = (
+                    _anchor(selection, (outline or _parse)(selection.document))
+                    if selection
+                    else None
+                )
+                hashes = draft.builder.line_hashes
+                return self._store(answer, hashes, turn, anchor, roots, Files(current))
+
+            return await asyncio.shield(asyncio.to_thread(store))
 
         if not claude:
             _list_passages(draft, found)
@@ -136,8 +147,10 @@ class Assistant:
         return self._clients[key]
 
     def _replay(self, conversation: str, model: str, current: Current) -> Replay:
+        # In this order, because its first answer may be stored at any moment.
+        is_unanswered = conversation in self._unanswered
         turns = self._history.turns(conversation)
-        if turns is None and conversation not in self._unanswered:
+        if turns is None and not is_unanswered:
             raise FootnoteError("That conversation is not stored. Ask a new question instead.")
         return plan_replay(turns or [], setup_digest(model), Files(current))
 
@@ -146,7 +159,7 @@ class Assistant:
         answer: Answer,
         line_hashes: Sequence[Hashes],
         turn: Turn | None,
-        selection: Selection | None,
+        pinned: tuple[Anchor, AnchorPin] | None,
         roots: Sequence[Path],
         files: Files,
     ) -> Answer:
@@ -157,7 +170,7 @@ class Assistant:
         if turn:
             sources = [msgspec.structs.replace(s, pin=_pin(s, files)) for s in turn.sources]
             turn = msgspec.structs.replace(turn, sources=sources)
-        anchor, anchor_pin = _anchor(selection) if selection else (None, None)
+        anchor, anchor_pin = pinned or (None, None)
         entry = Entry(replace(answer, anchor=anchor), pins, anchor_pin)
         # The code may have been edited while Claude wrote.
         answer = entry.relocated(files)
@@ -224,13 +237,17 @@ def _pin(source: Source, files: Files) -> Pin | None:
     return make_pin(passage.start_line, passage.line_hashes, files.hashes(passage.uri))
 
 
-def _anchor(selection: Selection) -> tuple[Anchor, AnchorPin]:
+def _parse(document: Document) -> "Outline":
     from footnote.syntax.languages import language_of
     from footnote.syntax.parse import outline
 
+    return outline(document.text, language_of(document.path))
+
+
+def _anchor(selection: Selection, outline: "Outline") -> tuple[Anchor, AnchorPin]:
     document, start, end = selection.document, selection.start_line, selection.end_line
-    definitions = outline(document.text, language_of(document.path)).definitions
-    name_line = next((d.line for d in definitions if d.start <= start <= d.line <= end), start)
+    names = (d.line for d in outline.definitions if d.start <= start <= d.line <= end)
+    name_line = next(names, start)
     hashes = document.line_hashes()
     pin = make_pin(start, hashes[start - 1 : end], hashes)
     return Anchor(document.uri, document.path, start, end), AnchorPin(pin, name_line - start)

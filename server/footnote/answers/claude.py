@@ -110,9 +110,13 @@ def _make_client(api_key: str | None, base_url: str | None) -> "AsyncAnthropic":
             open_telemetry=False,
         )
     except httpx2.InvalidURL:
-        raise FootnoteError("ANTHROPIC_BASE_URL is not a valid URL.") from None
+        raise FootnoteError("ANTHROPIC_BASE_URL or a proxy variable is no valid URL.") from None
     except anthropic.AnthropicError as error:
         raise FootnoteError(failures.describe(error, "")) from None
+    except (ImportError, ValueError):
+        raise FootnoteError(failures.BAD_PROXY) from None
+    except OSError:
+        raise FootnoteError(failures.BAD_CERTIFICATES) from None
     if not (client.api_key or client.auth_token or client.credentials):
         raise FootnoteError(f"The Anthropic credentials are incomplete. {failures.SET_KEY}")
     return client

@@ -18,6 +18,8 @@ TOO_LONG = (
     "The conversation is too long for Claude. Start a new one, or lower the setting "
     "contextCharacters."
 )
+BAD_PROXY = "The proxy cannot be used to reach Claude. Check HTTPS_PROXY, HTTP_PROXY and ALL_PROXY."
+BAD_CERTIFICATES = "The trusted certificates cannot be read. Check SSL_CERT_FILE and SSL_CERT_DIR."
 CUT_SHORT = "The connection to Claude ended before the answer did. Ask again."
 NO_ANSWER = "Claude finished without writing an answer. Ask again, in other words."
 STOP_REASONS = {

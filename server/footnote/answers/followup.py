@@ -7,7 +7,7 @@ import msgspec
 
 from footnote.answers.printable import line_range
 from footnote.answers.prompt import Message, Source
-from footnote.answers.relocation import Files, locate
+from footnote.answers.relocation import Files, locate, with_additions
 from footnote.workspace.document import Passage
 
 THINKING = ("thinking", "redacted_thinking")
@@ -89,8 +89,10 @@ def _lineage(turns: Sequence[Turn]) -> list[Turn]:
 
 
 def _check(number: int, source: Source, files: Files, replay: Replay) -> None:
-    passage = source.passage
-    spot = source.pin and locate(source.pin, files.hashes(passage.uri))
+    passage, pin, spot = source.passage, source.pin, None
+    if pin:
+        file = files.hashes(passage.uri)
+        spot = with_additions(pin, locate(pin, file), file)
     if not spot or spot.state == "current":
         replay.standing.append(passage)
         return

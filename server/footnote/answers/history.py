@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from urllib.parse import unquote
 
 import msgspec
+import zstandard
 
 from footnote.answers.followup import Turn
 from footnote.answers.model import Anchor, Answer, Conversation, Reference
@@ -26,19 +27,21 @@ from footnote.workspace.uris import to_uri
 Stored = TypeVar("Stored")
 Placed = TypeVar("Placed", Reference, Anchor)
 
-# The JSON columns hold `Entry`, `AnchorPin` and `Turn`. A new field in one needs a default.
+# `anchor` is an `AnchorPin` in JSON, and `record` is packed by `_pack`. A new field in any of their
+# types needs a default.
 MIGRATIONS = [
     (
         """CREATE TABLE answers (
             id TEXT NOT NULL, conversation TEXT NOT NULL, created_at TEXT NOT NULL,
             title TEXT NOT NULL, roots TEXT NOT NULL, anchor_uri TEXT, anchor TEXT,
-            entry TEXT NOT NULL, turn TEXT)""",
+            record BLOB NOT NULL)""",
         "CREATE INDEX answers_by_id ON answers (id)",
         "CREATE INDEX answers_by_conversation ON answers (conversation)",
         "CREATE INDEX answers_by_anchor ON answers (anchor_uri)",
     )
 ]
-INSERT = "INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+INSERT = "INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+DAMAGED = "A stored answer is damaged. Delete its conversation."
 
 
 class AnchorPin(msgspec.Struct, frozen=True):
@@ -79,16 +82,12 @@ class History:
     def save(self, entry: Entry, turn: Turn | None, roots: Sequence[Path]) -> None:
         """Raises `StorageError` if the answer could only be kept in memory."""
         answer = entry.answer
+        row = (answer.id, answer.conversation, answer.created_at, one_line(answer.question))
         folders = "\n".join(_root_keys(roots))
-        row = (
-            answer.id,
-            answer.conversation,
-            answer.created_at,
-            one_line(answer.question),
-            folders,
-        )
-        anchor = (answer.anchor and answer.anchor.uri, _encode(entry.anchor))
-        self._in_memory(INSERT, (*row, *anchor, _encode(entry), _encode(turn)))
+        # An answer that was stopped before any text must not hide an earlier one from hovers.
+        anchor = answer.anchor if answer.markdown else None
+        pinned = (anchor.uri, _encode(entry.anchor)) if anchor else (None, None)
+        self._in_memory(INSERT, (*row, folders, *pinned, _pack(entry, turn)))
         self._write_waiting()
 
     def conversations(self, roots: Sequence[Path]) -> list[Conversation]:
@@ -108,17 +107,18 @@ class History:
     def answers(self, conversation: str, current: Current) -> list[Answer]:
         """Oldest first, and none for a conversation that is not stored."""
         files = Files(current)
-        rows = self._select("entry", "conversation = ?", conversation)
-        return [_decode(entry, Entry).relocated(files) for _, entry in rows]
+        rows = self._select("record", "conversation = ?", conversation)
+        return [_entry(record).relocated(files) for _, record in rows]
 
     def answer(self, id: str, current: Current) -> Answer | None:
-        rows = self._select("entry", "id = ?", id)
-        return _decode(rows[-1][1], Entry).relocated(Files(current)) if rows else None
+        rows = self._select("record", "id = ?", id)
+        return _entry(rows[-1][1]).relocated(Files(current)) if rows else None
 
     def turns(self, conversation: str) -> list[Turn] | None:
         """What was said to Claude, oldest first. None for a conversation that is not stored."""
-        rows = self._select("turn", "conversation = ?", conversation)
-        return [_decode(turn, Turn) for _, turn in rows if turn] if rows else None
+        rows = self._select("record", "conversation = ?", conversation)
+        turns = (_unpack(record)[1] for _, record in rows)
+        return [_decode(turn, Turn) for turn in turns if turn] if rows else None
 
     def at(self, document: Document, line: int, current: Current) -> Answer | None:
         """The latest answer about the code that starts at this line."""
@@ -136,8 +136,8 @@ class History:
             spot = locate(anchor.pin, hashes)
             if spot.recognised and spot.start <= line <= spot.start + anchor.lead:
                 where = "anchor_uri = ? AND created_at = ?"
-                for _, entry in self._select("entry", where, document.uri, created_at):
-                    return _decode(entry, Entry).relocated(Files(current))
+                for _, record in self._select("record", where, document.uri, created_at):
+                    return _entry(record).relocated(Files(current))
         return None
 
     def delete(self, conversation: str) -> None:
@@ -202,13 +202,31 @@ def _moved(place: Placed, pin: Pin, files: Files) -> Placed:
     return replace(place, start_line=spot.start, end_line=spot.end, state=spot.state)
 
 
+def _pack(entry: Entry, turn: Turn | None) -> bytes:
+    """Two lines of JSON, which hold each passage three times. zlib's window would not see that."""
+    lines = f"{_encode(entry)}\n{_encode(turn) if turn else ''}"
+    return zstandard.ZstdCompressor(level=6, write_checksum=True).compress(lines.encode())
+
+
+def _unpack(record: bytes) -> tuple[str, str]:
+    try:
+        entry, _, turn = zstandard.decompress(record).decode().partition("\n")
+    except zstandard.ZstdError:
+        raise FootnoteError(DAMAGED) from None
+    return entry, turn
+
+
+def _entry(record: bytes) -> Entry:
+    return _decode(_unpack(record)[0], Entry)
+
+
 # The standard library's JSON is used because it can carry a name that is not UTF-8.
-def _encode(value: object) -> str | None:
-    return json.dumps(msgspec.to_builtins(value), separators=(",", ":")) if value else None
+def _encode(value: object) -> str:
+    return json.dumps(msgspec.to_builtins(value), separators=(",", ":"))
 
 
 def _decode(text: str, kind: type[Stored]) -> Stored:
     try:
         return msgspec.convert(json.loads(text), kind)
     except ValueError:
-        raise FootnoteError("A stored answer is damaged. Delete its conversation.") from None
+        raise FootnoteError(DAMAGED) from None

@@ -19,6 +19,7 @@ Current = Callable[[str], Document]
 NEIGHBOURS = 8
 # Bounds the work in a file that repeats one line throughout.
 MAX_STARTS = 2_000
+MAX_ADDED_LINES = 200
 
 
 class Pin(msgspec.Struct, frozen=True):
@@ -94,6 +95,23 @@ def locate(pin: Pin, file: Hashes) -> Spot:
     if kept > pin.rival and at != first:
         return Spot(at + 1, at + size, "moved")
     return Spot(pin.start, first + size, "current") if in_place else _guess(pin, file)
+
+
+def with_additions(pin: Pin, spot: Spot, file: Hashes) -> Spot:
+    """Widened to lines written straight above or below it, such as a function's new last line."""
+    if spot.state == "changed":
+        return spot
+    above = _added(pin.before, file[: spot.start - 1][::-1])
+    below = _added(pin.after, file[spot.end :])
+    return Spot(spot.start - above, spot.end + below, "changed") if above or below else spot
+
+
+def _added(neighbours: Hashes, side: Hashes) -> int:
+    """How many of the lines on one side, nearest first, come before its old neighbours."""
+    for count in range(min(len(side), MAX_ADDED_LINES) + 1):
+        if side[count : count + NEIGHBOURS] == neighbours:
+            return count
+    return 0 if side[:1] == neighbours[:1] else min(len(side), NEIGHBOURS)
 
 
 def _copies(pin: Pin, file: Hashes) -> Iterator[int]:
