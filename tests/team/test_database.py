@@ -8,6 +8,7 @@ from pathlib import Path
 import psycopg
 import pytest
 
+from footnote.embeddings.models import Model
 from footnote.errors import FootnoteError
 from support.files import write
 from support.postgres import PASSWORD, free_port, query
@@ -39,7 +40,7 @@ def colleague(tmp_path, name, **env):
 def test_a_reader_searches_but_cannot_publish(billing, role, connect):
     connect(role("publisher")).publish(billing.root)
     reader = connect(role("reader"))
-    assert reader.search("prorate", 1, [])[0].path == "src/invoices.py"
+    assert reader.search("prorate", 1, []).passages[0].path == "src/invoices.py"
     for change in (lambda: reader.publish(billing.root), lambda: reader.remove("acme/billing")):
         with pytest.raises(FootnoteError, match="does not allow this role"):
             change()
@@ -85,12 +86,15 @@ def test_answers_go_on_locally_and_say_so(root, listens):
     assert PASSWORD not in f"{answer} {status}"
 
 
-def test_a_slow_query_is_given_up(billing, team, url, connect):
+def test_a_slow_query_is_given_up_and_shared_vectors_stay_in_use(billing, team, url, connect):
     team.publish(billing.root)
+    team.put_vectors(model := Model("voyage-code-4"), bought := {b"key": b"v" * 1024})
+    hasty = connect(url, deadline=0.3)
     with psycopg.connect(url) as blocker:
         blocker.execute("LOCK documents")
         with pytest.raises(FootnoteError, match="did not answer in time"):
-            connect(url, deadline=0.3).search("prorate", 1, [])
+            hasty.search("prorate", 1, [])
+    assert hasty.get_vectors(model, [b"key"]) == bought
 
 
 def test_a_cut_connection_is_replaced(billing, team, url):
@@ -98,7 +102,7 @@ def test_a_cut_connection_is_replaced(billing, team, url):
     cut = """SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity
         WHERE application_name = 'footnote' AND datname = current_database()"""
     assert query(url, cut) == [(True,)]
-    assert team.search("prorate", 1, [])
+    assert team.search("prorate", 1, []).passages
 
 
 @pytest.mark.parametrize(
@@ -109,6 +113,8 @@ def test_a_cut_connection_is_replaced(billing, team, url):
         ("postgresql://admin:x@hunter2@127.0.0.1:{}/postgres", "not a valid"),
         ("postgresql://admin:hunter2/x@127.0.0.1:{}/postgres", "not a valid"),
         ("postgresql://admin:hunter2%zz@127.0.0.1:{}/postgres", "not a valid"),
+        ("postgresql://127.0.0.1:hunter2/postgres", "not a valid"),
+        ("host=127.0.0.1 port={} dbname=postgresql://admin:hunter2", "not a valid"),
         ("mysql://admin:hunter2@127.0.0.1:{}/postgres", "not a valid"),
         ("host=127.0.0.1 port={} password=x hunter2", "not a valid"),
     ],
@@ -133,7 +139,7 @@ def test_another_programs_tables_are_left_alone(billing, team, url, connect):
         team.publish(billing.root)
     own = connect(f"{url}?options=-csearch_path%3Dcode,public")
     own.publish(billing.root)
-    assert own.search("prorate", 1, [])
+    assert own.search("prorate", 1, []).passages
     assert query(url, "SELECT * FROM public.documents") == [(1,)]
 
 
@@ -142,5 +148,5 @@ def test_documents_can_be_partitioned(billing, team, url):
     query(url, recipe("PARTITION BY"))
     team.publish(billing.commit({"tax.py": "def add_sales_tax(): ...\n"}).root)
     assert query(url, "SELECT count(*) FROM documents_billing WHERE path = 'tax.py'") == [(1,)]
-    assert team.search("prorate", 1, [])[0].path == "src/invoices.py"
-    assert team.search("sales tax", 1, [])[0].path == "tax.py"
+    assert team.search("prorate", 1, []).passages[0].path == "src/invoices.py"
+    assert team.search("sales tax", 1, []).passages[0].path == "tax.py"

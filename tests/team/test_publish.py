@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from footnote.errors import FootnoteError
+from footnote.team import publish
 from support.files import write
 from support.postgres import query
 from support.programs import footnote, footnote_json
@@ -55,20 +56,22 @@ def test_publish_list_and_remove(billing, url, root):
 
 
 def test_only_changes_are_written_and_the_result_equals_a_fresh_publish(
-    billing, team, url, postgres, connect
+    billing, team, url, postgres, connect, monkeypatch
 ):
+    monkeypatch.setattr(publish, "FILES_PER_COPY", 2)
     untouched = "SELECT id, xmin::text FROM documents WHERE path = 'src/invoices.py'"
     team.publish(billing.root)
     before = query(url, untouched)
     billing.git("mv", "README.md", "GUIDE.md")
-    billing.commit({"src/refunds.py": "def cancel_refund():\n    pass\n", "logo.png": b"\0\1"})
+    binary = {"logo": b"\0\1", "form.PDF": "%PDF-1.4\n"}
+    billing.commit({"src/refunds.py": "def cancel_refund():\n    pass\n"} | binary)
     published = team.publish(billing.root)
-    assert (published.changed_files, published.removed_files, published.skipped_files) == (3, 1, 1)
+    assert (published.changed_files, published.removed_files, published.skipped_files) == (2, 1, 2)
     assert query(url, untouched) == before
     assert team.publish(billing.root).changed_files == 0
     connect(fresh := postgres.new_database()).publish(billing.root)
     assert stored(url) == stored(fresh)
-    assert team.search("prorate", 1, [])[0].commit == billing.head
+    assert team.search("prorate", 1, []).passages[0].commit == billing.head
 
 
 def test_readers_see_the_old_commit_until_the_new_one_is_whole(billing, team, url):
@@ -77,7 +80,7 @@ def test_readers_see_the_old_commit_until_the_new_one_is_whole(billing, team, ur
     billing.commit({"src/refunds.py": "def issue_refund(): ...\n", "z.py": "def refund(): ...\n"})
 
     def look_and_fail(done, total):
-        found = team.search("issue refund", 1, [])[0]
+        found = team.search("issue refund", 1, []).passages[0]
         assert (found.commit, "payment" in found.text) == (old, True)
         if done == total:
             raise KeyboardInterrupt
@@ -125,16 +128,23 @@ def test_files_as_people_save_them(repository, team):
     }
     team.publish(repository("docs", files).root)
     for path in files:
-        [passage] = team.read("acme/docs", path, None, None)
+        [passage] = team.read("acme/docs", path, None, None).passages
         assert (passage.text, passage.end_line) == (text.rstrip(), 3)
     assert passage.uri.endswith("/it%27s%20a%20%5C%20100%25%20%231%09.md?plain=1#L1-L3")
 
 
+def test_two_spellings_of_a_remote_are_one_repository(billing, team):
+    team.publish(billing.root)
+    billing.git("remote", "set-url", "origin", "git@github.com:Acme/Billing")
+    team.publish(billing.root)
+    assert [repository.name for repository in team.repositories()] == ["acme/billing"]
+
+
 def test_a_folder_is_published_alone(billing, team):
     assert team.publish(billing.root / "src").repository == "acme/billing/src"
-    [passage] = team.read("acme/billing/src", "refunds.py", 2, 2)
+    [passage] = team.read("acme/billing/src", "refunds.py", 2, 2).passages
     assert passage.uri.endswith(f"/{billing.head}/src/refunds.py#L2-L2")
-    assert team.search("refund", 5, [billing.root]) == []
+    assert team.search("refund", 5, [billing.root]).passages == ()
 
 
 def test_a_mistake_is_refused_and_changes_nothing(billing, repository, root, team, url):

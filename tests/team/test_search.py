@@ -3,12 +3,14 @@
 import pytest
 
 from footnote.errors import FootnoteError
+from footnote.index import record
 from footnote.retrieval.fusion import interleave
-from footnote.team import search
+from footnote.team import search, terms
 from footnote.workspace.document import Passage
 from support.claude import Reply, Text, Tool
 from support.files import write
 from support.lsp import Editor
+from support.postgres import query
 from support.programs import footnote, footnote_json
 from support.voyage import modules
 
@@ -60,24 +62,63 @@ def test_a_checkout_wins_over_its_published_copy(billing, repository, team, tmp_
     fork.git("remote", "add", "upstream", "git@github.com:Acme/Billing")
     billing.git("worktree", "add", "-q", tmp_path / "second")
     for checkout in (billing.root, fork.root, tmp_path / "second"):
-        assert team.search("refund customers", 5, [checkout]) == []
-    beside_src = team.search("refund customers", 5, [billing.root / "src"])
+        assert team.search("refund customers", 5, [checkout]).passages == ()
+    beside_src = team.search("refund customers", 5, [billing.root / "src"]).passages
     assert [passage.path for passage in beside_src] == ["README.md"]
+
+
+def test_a_checkout_inside_the_workspace_wins_too(billing, team):
+    team.publish(billing.root)
+    found = footnote_json("search", "refund", "--team", cwd=billing.root.parent)["passages"]
+    assert found[0]["path"] == "billing/src/refunds.py"
+    assert {passage["repository"] for passage in found} == {None}
+
+
+def test_published_code_is_searched_from_a_folder_that_is_not_indexed(shop, home):
+    [found] = footnote_json("search", "refund", "--team", "--limit", 1, cwd=home)["passages"]
+    assert found["repository"] == "acme/billing"
+
+
+def test_a_search_parses_only_what_another_version_published(billing, team, url, monkeypatch):
+    team.publish(billing.root)
+    with monkeypatch.context() as patch:
+        patch.delattr(record, "extract")
+        before = team.search("prorate refund", 5, [])
+    assert (len(before.passages) > 1, before.notices) == (True, ())
+
+    query(url, "UPDATE repositories SET record_version = '0'; UPDATE files SET record = 'other'")
+    assert team.search("prorate refund", 5, []) == before
+
+
+def test_words_of_another_version_get_a_notice(billing, team, root, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(terms, "TERMS_VERSION", "0")
+        team.publish(billing.root)
+    [notice] = footnote_json("search", "prorate", "--team", cwd=write(root, SHOP))["notices"]
+    assert "Another version of Footnote published acme/billing" in notice
+    assert team.publish(billing.root).changed_files == 3
+    assert team.search("prorate", 1, []).notices == ()
+
+
+def test_a_long_file_is_read_in_part_and_says_so(repository, team):
+    team.publish(repository("long", {"notes.txt": "One line of many.\n" * 10_000}).root)
+    found = team.read("acme/long", "./notes.txt", None, None)
+    assert f"Read lines {found.passages[0].end_line + 1}-10000" in found.notices[0]
 
 
 def test_a_repository_without_a_remote_is_named_after_its_folder(repository, team):
     notes = repository("notes", SHOP, remote=None)
     team.publish(notes.root)
-    [found] = team.search("cart", 5, [])
+    [found] = team.search("cart", 5, []).passages
     assert found.uri == f"footnote-team:///notes/blob/{notes.head}/cart.py#L1-L3"
-    assert team.search("cart", 5, [notes.root]) == []
+    assert team.search("cart", 5, [notes.root]).passages == ()
 
 
 def test_a_rare_word_is_found_among_common_ones(repository, team):
     files = modules(400) | {"zoo.py": "def step(value):\n    return value + okapi\n"}
     team.publish(repository("many", files).root)
-    assert team.search("step value okapi", 3, [])[0].path == "zoo.py"
-    assert len(team.search("value", 50, [])) == 50
+    assert team.search("step value okapi", 3, []).passages[0].path == "zoo.py"
+    assert len(team.search("value", 50, []).passages) == 50
 
 
 def test_passages_of_a_file_too_large_to_fetch_are_true(repository, team, monkeypatch):
@@ -87,7 +128,7 @@ def test_passages_of_a_file_too_large_to_fetch_are_true(repository, team, monkey
         for n in range(40)
     )
     team.publish(repository("large", {"steps.py": text}).root)
-    found = team.search("zebra", 20, [])
+    found = team.search("zebra", 20, []).passages
     assert "zebra" in found[0].text
     for passage in found:
         assert (
@@ -100,11 +141,12 @@ def test_a_query_is_only_text(shop, team, text):
     team.search(text, 5, [])
     with pytest.raises(FootnoteError, match=r"no published file|cannot hold"):
         team.read("acme/billing", text, None, None)
-    assert team.search("prorate", 1, [])[0].path == "src/invoices.py"
+    assert team.search("prorate", 1, []).passages[0].path == "src/invoices.py"
 
 
 def test_an_empty_database_has_no_results(team, root):
-    assert (team.search("anything", 5, [write(root, SHOP)]), team.repositories()) == ([], [])
+    assert team.search("anything", 5, [write(root, SHOP)]).passages == ()
+    assert team.repositories() == []
 
 
 def test_interleaving_keeps_each_order_and_puts_the_better_list_first():

@@ -20,7 +20,7 @@ def search(
     with Session(root) as session:
         session.engine.preload()
         paths = session.folders(folders)
-        session.wait()
+        session.wait(may_be_refused=team)
         found = session.run(session.engine.search(query, limit, paths, team))
     output.warn(*found.notices)
     if as_json:

@@ -1,5 +1,6 @@
 """PostgreSQL: shared vectors and published repositories."""
 
+import posixpath
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
@@ -7,13 +8,13 @@ from typing import TYPE_CHECKING
 
 from footnote.embeddings.models import Model
 from footnote.errors import FootnoteError
+from footnote.retrieval.sources import NO_TEAM, Found
 from footnote.settings import Settings
 from footnote.team import search, vectors
 from footnote.team.candidates import Query
 from footnote.team.checkout import find_checkout
 from footnote.team.model import NotAllowed, Published, Repository, TeamStatus
 from footnote.team.publish import Publication, remove
-from footnote.workspace.document import Passage
 from footnote.workspace.gate import mask
 
 if TYPE_CHECKING:
@@ -31,34 +32,33 @@ class Team:
 
     def __init__(self, settings: Settings) -> None:
         if not settings.team_url:
-            raise FootnoteError("No team database is set. Set FOOTNOTE_TEAM_URL to use one.")
+            raise FootnoteError(NO_TEAM)
         self._url, self._deadline = settings.team_url, settings.team_deadline_seconds
-        self._max_file_bytes = settings.max_file_bytes
-        self._ranker = search.Ranker(settings)
+        self._settings = settings
         self._may_share = True
 
     # Asking
 
-    def search(self, query: str, limit: int, roots: Sequence[Path]) -> list[Passage]:
+    def search(self, query: str, limit: int, roots: Sequence[Path]) -> Found:
         checkouts = list(filter(None, map(find_checkout, roots)))
         fetch = partial(search.fetch, query=Query(mask(query)), limit=limit, checkouts=checkouts)
         try:
-            fetched = self._database.read(fetch, self._deadline)
+            fetched, notices = self._database.read(fetch, self._deadline) or ({}, ())
         except FootnoteError as error:
             raise FootnoteError(f"{error} Only local code was searched.") from None
         if not fetched:
-            return []
-        found = self._ranker.retriever(fetched).search(query, limit)
-        return search.attributed(found.passages, fetched)[:limit]
+            return Found((), notices)
+        found = search.retriever(fetched, self._settings).search(query, limit)
+        return Found(search.attributed(found.passages, fetched)[:limit], notices)
 
     def read(
         self, repository: str, path: str, start_line: int | None, end_line: int | None
-    ) -> list[Passage]:
-        fetch = partial(search.fetch_file, name=repository, path=path)
+    ) -> Found:
+        fetch = partial(search.fetch_file, name=repository, path=posixpath.normpath(path))
         if not (fetched := self._database.read(fetch, self._deadline)):
             raise FootnoteError("No repository is published.")
-        found = self._ranker.retriever(fetched).read(path, start_line, end_line)
-        return search.attributed(found.passages, fetched)
+        found = search.retriever(fetched, self._settings).read(path, start_line, end_line)
+        return Found(search.attributed(found.passages, fetched), found.notices)
 
     # Publishing
 
@@ -68,7 +68,7 @@ class Team:
         on_progress: Callable[[int, int], None] = lambda done, total: None,
         name: str | None = None,
     ) -> Published:
-        publication = Publication(root, name, self._max_file_bytes)
+        publication = Publication(root, name, self._settings.max_file_bytes)
         with self._database.writing() as connection:
             return publication.store(connection, on_progress)
 

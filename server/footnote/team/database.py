@@ -17,10 +17,12 @@ from footnote.team.model import Connection, NotAllowed
 
 Result = TypeVar("Result")
 
-CONNECT_SECONDS = 10
+# Longer than the deadlines, so that a host that stays silent counts as slow.
+CONNECT_SECONDS = 20
 IDLE_CONNECTIONS = 2
-# After a missed deadline, the searches of the same answer don't each wait for it again.
-REST_SECONDS = 5
+# For this many times a missed deadline, like work fails at once. So the searches of one answer, or
+# the batches of one upload, don't each wait for it again.
+REST_DEADLINES = 5
 
 # Local to the transaction, so that they suit a connection pooler.
 _BEGIN_READING = """
@@ -45,14 +47,15 @@ class Database:
             parts = {"host": "@"}
         host, port, name = (parts.get(key, "") for key in ("host", "port", "dbname"))
         self.address = f"{host or 'localhost'}:{port or 5432}/{name}"
-        # An unescaped "@" or "/" in a password moves the rest of it into these parts.
-        if "@" in self.address:
+        # A password lands in these parts if it has an unescaped "@" or "/", or no host follows it.
+        if "@" in self.address or ":" in name or not re.fullmatch(r"[\d,]*", port):
             raise FootnoteError(
                 "FOOTNOTE_TEAM_URL is not a valid PostgreSQL connection string. "
-                "In a password, write @ as %40, / as %2F and % as %25."
+                "Write postgresql://USER:PASSWORD@HOST/DATABASE, and in a password write @ as %40, "
+                "/ as %2F, a space as %20 and % as %25."
             )
         self._idle: list[Connection] = []
-        self._resting_until = 0.0
+        self._resting_until: dict[float, float] = {}
         self._is_closed = False
 
     def read(self, work: Callable[[Connection], Result], seconds: float) -> Result | None:
@@ -99,12 +102,12 @@ class Database:
                         if not (was_idle and connection.broken):
                             raise
 
-        if time.monotonic() < self._resting_until:
+        if time.monotonic() < self._resting_until.get(seconds, 0):
             raise self._slow()
         try:
             return in_background(run).result(seconds)
         except TimeoutError:
-            self._resting_until = time.monotonic() + REST_SECONDS
+            self._resting_until[seconds] = time.monotonic() + REST_DEADLINES * seconds
             self._close_idle()
             raise self._slow() from None
 

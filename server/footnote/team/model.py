@@ -1,10 +1,11 @@
 """The types that the team's modules share. Naming them does not import psycopg."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeAlias
 from urllib.parse import quote
 
 from footnote.errors import FootnoteError
+from footnote.wire import INTERNAL
 from footnote.workspace.permalinks import permalink
 
 if TYPE_CHECKING:
@@ -29,6 +30,9 @@ class Repository:
     # The remote's path in lower case, and the folder of it that was published.
     origin: str
     folder: str
+    # Those of the Footnote that published it.
+    terms_version: str = field(metadata=INTERNAL)
+    record_version: str = field(metadata=INTERNAL)
 
     def link(self, path: str, start: int, end: int) -> str:
         home = self.url or f"footnote-team:///{quote(self.origin)}"

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from posixpath import splitext
 from typing import Any
 
 import msgspec
 
 from footnote.errors import FootnoteError
 from footnote.index import record
-from footnote.syntax import parse
 from footnote.syntax.languages import language_of
 from footnote.syntax.outline import Outline
 from footnote.team import terms
@@ -17,15 +17,19 @@ from footnote.team.checkout import Checkout, find_checkout
 from footnote.team.model import Connection, Published, Repository
 from footnote.team.tree import Blob, CommittedTree
 from footnote.text import Unreadable, decode
-from footnote.workspace import gate
+from footnote.workspace.builtin import BINARY_ENDINGS
 from footnote.workspace.document import Document
 from footnote.workspace.files import check_text
 
-# Raise it when `terms.py` changes what it stores.
-VERSION = 1
 # A tsvector holds at most 1 MB, which a chunk of one very long line could pass.
 MOST_TERMS = 20_000
 ANALYZE_FROM_FILES = 100
+# Their records wait in memory until their documents are written.
+FILES_PER_COPY = 200
+_BINARY = BINARY_ENDINGS.split()
+_COPY_DOCUMENTS = (
+    "COPY documents (repository, path, start_line, terms, embedding, content, metadata) FROM STDIN"
+)
 
 
 class Publication:
@@ -43,7 +47,7 @@ class Publication:
 
     def store(self, connection: Connection, on_progress: Callable[[int, int], None]) -> Published:
         repository, name = self._repository, self._repository.name
-        versions = VERSION, record.VERSION, parse.VERSION, gate.VERSION
+        versions = repository.terms_version, repository.record_version
         recipe = f"{versions} {self._max_bytes} {repository.url}"
         with connection.transaction():
             _lock(connection, name)
@@ -53,7 +57,7 @@ class Publication:
             changed = [b for b in self._blobs if not is_same_recipe or stored.get(b.path) != b.id]
             removed = stored.keys() - {blob.path for blob in self._blobs}
             self._delete(connection, [*removed, *(b.path for b in changed if b.path in stored)])
-            self._insert(connection, changed, on_progress)
+            written = self._insert(connection, changed, on_progress)
             self._update_counts(connection)
             [(files, documents)] = connection.execute(
                 "SELECT count(*), sum(documents) FROM files"
@@ -67,25 +71,15 @@ class Publication:
                 )
             connection.execute("DELETE FROM repositories WHERE name = %s", (name,))
             connection.execute(
-                "INSERT INTO repositories (name, origin, folder, url, commit, recipe, files,"
-                " documents) VALUES (%s, %s, %s, %s, %s, %s, %s, %s)",
-                (
-                    name,
-                    repository.origin,
-                    repository.folder,
-                    repository.url,
-                    repository.commit,
-                    recipe,
-                    files,
-                    documents,
-                ),
+                """INSERT INTO repositories VALUES (%(name)s, %(origin)s, %(folder)s, %(url)s,
+                    %(commit)s, %(terms_version)s, %(record_version)s, %(recipe)s, %(files)s,
+                    %(documents)s)""",
+                vars(repository) | {"recipe": recipe, "files": files, "documents": documents},
             )
         if len(changed) >= ANALYZE_FROM_FILES:
             connection.execute("ANALYZE (SKIP_LOCKED) documents, files, term_counts")
         skipped = len(self._blobs) - files
-        return Published(
-            name, repository.commit, files, documents, len(changed), len(removed), skipped
-        )
+        return Published(name, repository.commit, files, documents, written, len(removed), skipped)
 
     def _last_recipe(self, connection: Connection) -> str | None:
         repository = self._repository
@@ -112,30 +106,39 @@ class Publication:
 
     def _insert(
         self, connection: Connection, blobs: list[Blob], on_progress: Callable[[int, int], None]
-    ) -> None:
-        files = {b.path: (self._repository.name, b.path, b.id, 0, 0) for b in blobs}
-        readable = [blob for blob in blobs if blob.size <= self._max_bytes]
-        with connection.cursor().copy(
-            "COPY documents (repository, path, start_line, terms, embedding, content, metadata)"
-            " FROM STDIN"
-        ) as copy:
-            for done, (blob, data) in enumerate(self._tree.contents(readable), 1):
-                try:
-                    check_text(text := decode(data), self._max_bytes)
-                except Unreadable:
-                    text = ""
-                rows = list(self._rows(Document("", blob.path, text)))
-                for row in rows:
+    ) -> int:
+        """Gives the number of them that had text."""
+        name, written = self._repository.name, 0
+        for start in range(0, len(blobs), FILES_PER_COPY):
+            files = []
+            with self._tree.reader() as read, connection.cursor().copy(_COPY_DOCUMENTS) as copy:
+                for done, blob in enumerate(blobs[start : start + FILES_PER_COPY], start + 1):
+                    document = Document("", blob.path, text := self._text(blob, read))
+                    made = record.extract(document, language_of(blob.path), terms.team_lexicon())
+                    rows = list(self._rows(document, made))
+                    for row in rows:
+                        copy.write_row(row)
+                    encoded = msgspec.msgpack.encode(made) if rows else None
+                    files.append((name, blob.path, blob.id, len(text), len(rows), encoded))
+                    written += bool(rows)
+                    on_progress(done, len(blobs))
+            with connection.cursor().copy("COPY files FROM STDIN") as copy:
+                for row in files:
                     copy.write_row(row)
-                files[blob.path] = (*files[blob.path][:3], len(text), len(rows))
-                on_progress(done, len(readable))
-        with connection.cursor().copy("COPY files FROM STDIN") as copy:
-            for row in files.values():
-                copy.write_row(row)
+        return written
 
-    def _rows(self, document: Document) -> Iterator[tuple[Any, ...]]:
+    def _text(self, blob: Blob, read: Callable[[Blob], bytes]) -> str:
+        """Empty for a file that the local index would skip."""
+        if blob.size > self._max_bytes or splitext(blob.path)[1][1:].lower() in _BINARY:
+            return ""
+        try:
+            check_text(text := decode(read(blob)), self._max_bytes)
+        except Unreadable:
+            return ""
+        return text
+
+    def _rows(self, document: Document, extracted: record.Record) -> Iterator[tuple[Any, ...]]:
         repository, path = self._repository, document.path
-        extracted = record.extract(document, language_of(path), terms.team_lexicon())
         outline = msgspec.msgpack.decode(extracted.outline, type=Outline)
         if not (count := len(outline.chunks)):
             return
@@ -190,8 +193,11 @@ def _lock(connection: Connection, name: str) -> None:
 
 def _describe(checkout: Checkout, name: str | None, commit: str) -> Repository:
     remote = checkout.remotes[0]
+    # Hosts take a remote's path in any case, and two spellings must not make two copies.
+    origin = remote.name.lower()
     if name is None:
-        name = f"{remote.name}/{checkout.folder}".rstrip("/")
+        name = f"{origin}/{checkout.folder}".rstrip("/")
     if not (name.strip() and name.isprintable() and len(name) <= 200):
         raise FootnoteError("A repository's name must be 1 to 200 printable characters.")
-    return Repository(name, commit, remote.home, 0, 0, "", remote.name.lower(), checkout.folder)
+    versions = terms.TERMS_VERSION, terms.RECORD_VERSION
+    return Repository(name, commit, remote.home, 0, 0, "", origin, checkout.folder, *versions)

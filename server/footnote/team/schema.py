@@ -17,6 +17,8 @@ MIGRATIONS = (
         folder text NOT NULL,
         url text,
         commit text NOT NULL,
+        terms_version text NOT NULL,
+        record_version text NOT NULL,
         recipe text NOT NULL,
         files integer NOT NULL,
         documents integer NOT NULL,
@@ -28,8 +30,10 @@ MIGRATIONS = (
         blob text NOT NULL,
         characters integer NOT NULL,
         documents integer NOT NULL,
+        record bytea,
         PRIMARY KEY (repository, path)
     );
+    ALTER TABLE files ALTER record SET STORAGE EXTERNAL;
     CREATE TABLE documents (
         repository text NOT NULL,
         id bigserial NOT NULL,

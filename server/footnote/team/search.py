@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
 
 from footnote.errors import FootnoteError
 from footnote.index import record, segment
-from footnote.index.documents import Documents, RecentlyUsed
-from footnote.index.segment import Entry
+from footnote.index.documents import Documents
 from footnote.index.snapshot import Layer, Snapshot
 from footnote.index.words import load_lexicon
 from footnote.retrieval.retriever import DocumentRetriever
@@ -17,6 +19,7 @@ from footnote.syntax.languages import language_of
 from footnote.team.candidates import File, Query
 from footnote.team.checkout import Checkout
 from footnote.team.model import Connection, Repository
+from footnote.team.terms import RECORD_VERSION, TERMS_VERSION
 from footnote.text import digest
 from footnote.workspace.document import Document, Passage
 
@@ -25,17 +28,27 @@ CANDIDATE_FILES = 30
 WHOLE_FILE_CHARACTERS = 500_000
 LARGEST_WHOLE_FILE = 300_000
 DOCUMENTS_PER_PARTIAL_FILE = 8
-CACHED_CHARACTERS = 4_000_000
 _LAST_LINE = 2**31 - 1
 
-# The documents of some files, by their first lines.
-Fetched = dict[Repository, dict[str, dict[int, str]]]
+# A file, and the range in which the wanted documents start.
+Span = tuple[str, str, int, int]
+
+
+@dataclass
+class FetchedFile:
+    # Some or all of its documents, by their first lines.
+    contents: dict[int, str] = field(default_factory=dict)
+    # What the publisher's index made of it, if it is whole and this version would make the same.
+    record: bytes | None = None
+
+
+Fetched = dict[Repository, dict[str, FetchedFile]]
 
 
 def repositories(connection: Connection) -> list[Repository]:
     rows = connection.execute(
-        "SELECT name, commit, url, files, documents, published_at, origin, folder"
-        " FROM repositories ORDER BY name"
+        "SELECT name, commit, url, files, documents, published_at, origin, folder, terms_version,"
+        " record_version FROM repositories ORDER BY name"
     )
     return [
         Repository(name, commit, url, files, documents, time.isoformat("T", "seconds"), *source)
@@ -45,65 +58,54 @@ def repositories(connection: Connection) -> list[Repository]:
 
 def fetch(
     connection: Connection, query: Query, limit: int, checkouts: Sequence[Checkout]
-) -> Fetched:
-    published = {repository.name: repository for repository in repositories(connection)}
-    local = list(_local_copies(published.values(), checkouts))
-    if all((name, "") in local for name in published):
-        return {}
-    total = sum(repository.documents for repository in published.values())
+) -> tuple[Fetched, tuple[str, ...]]:
+    """The candidate files, and notices."""
+    published = repositories(connection)
+    local = list(_local_copies(published, checkouts))
+    if not (searched := [r for r in published if (r.name, "") not in local]):
+        return {}, ()
+    total = sum(repository.documents for repository in published)
     candidates = query.candidates(connection, total, local)
     files = list(candidates)[: max(CANDIDATE_FILES, limit)]
     spans = list(_spans(connection, {file: candidates[file] for file in files}))
-    fetched: Fetched = defaultdict(lambda: defaultdict(dict))
-    for name, path, line, content in _contents(connection, spans):
-        fetched[published[name]][path][line] = content
-    return fetched
+    return _files(connection, spans, searched), _other_versions(searched)
 
 
 def fetch_file(connection: Connection, name: str, path: str) -> Fetched:
-    published = {repository.name: repository for repository in repositories(connection)}
-    if name not in published:
+    published = repositories(connection)
+    if name not in (repository.name for repository in published):
         raise FootnoteError(f"No repository named {name} is published.")
-    rows = _contents(connection, [(name, path, 1, _LAST_LINE)])
-    if not rows:
+    if not (fetched := _files(connection, [(name, path, 1, _LAST_LINE)], published)):
         raise FootnoteError(f"{name} has no published file {path}.")
-    return {published[name]: {path: {line: content for _, _, line, content in rows}}}
+    return fetched
 
 
-class Ranker:
-    """Indexes the fetched text afresh, so that readers and publishers may differ in version."""
-
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._entries: RecentlyUsed[Entry] = RecentlyUsed(CACHED_CHARACTERS)
-
-    def retriever(self, fetched: Fetched) -> DocumentRetriever:
-        """Over these files alone. Its passages have the repository's name as their `uri`."""
-        lexicon, layers = load_lexicon(self._settings.local_model), []
-        for number, (repository, files) in enumerate(fetched.items()):
-            documents = {
-                path: Document(repository.name, path, _text(files[path])) for path in files
-            }
-            built = segment.build([self._entry(d) for d in documents.values()], lexicon)
-            layers.append((Path(f"/{number}").absolute(), Layer.of(built), documents))
-        return DocumentRetriever(Snapshot(layers, Documents(0, lambda *_: None)), self._settings)
-
-    def _entry(self, document: Document) -> Entry:
-        key = document.path, digest(document.raw)
-        if entry := self._entries.get(key):
-            return entry
-        lexicon = load_lexicon(self._settings.local_model)
-        extracted = record.extract(document, language_of(document.path), lexicon)
-        return self._entries.put(key, Entry(key[0], 0, key[1], extracted), len(document.raw))
+def retriever(fetched: Fetched, settings: Settings) -> DocumentRetriever:
+    """Over these files alone. Its passages have the repository's name as their `uri`."""
+    lexicon, layers = load_lexicon(settings.local_model), []
+    for number, (repository, files) in enumerate(fetched.items()):
+        documents, entries = {}, []
+        for path, file in files.items():
+            # A publisher's record holds the built-in model's vectors.
+            stored, text = None if settings.local_model else file.record, _text(file.contents)
+            documents[path] = Document(repository.name, path, text, known_clean=bool(stored))
+            if stored:
+                made = msgspec.msgpack.decode(stored, type=record.Record)
+            else:
+                made = record.extract(documents[path], language_of(path), lexicon)
+            entries.append(segment.Entry(path, 0, digest(text), made))
+        layer = Layer.of(segment.build(entries, lexicon))
+        layers.append((Path(f"/{number}").absolute(), layer, documents))
+    return DocumentRetriever(Snapshot(layers, Documents(0, lambda *_: None)), settings)
 
 
-def attributed(passages: Iterable[Passage], fetched: Fetched) -> list[Passage]:
+def attributed(passages: Iterable[Passage], fetched: Fetched) -> tuple[Passage, ...]:
     """The passages with their repositories, commits and permalinks."""
     by_name = {repository.name: repository for repository in fetched}
     result = []
     for passage in passages:
         repository = by_name[passage.uri]
-        for start, end in _fetched_runs(passage, fetched[repository][passage.path]):
+        for start, end in _fetched_runs(passage, fetched[repository][passage.path].contents):
             lines = slice(start - passage.start_line, end - passage.start_line + 1)
             result.append(
                 replace(
@@ -113,12 +115,11 @@ def attributed(passages: Iterable[Passage], fetched: Fetched) -> list[Passage]:
                     end_line=end,
                     text="\n".join(passage.text.split("\n")[lines]),
                     line_hashes=passage.line_hashes[lines],
-                    reason=f"published in {repository.name}",
                     repository=repository.name,
                     commit=repository.commit,
                 )
             )
-    return result
+    return tuple(result)
 
 
 def _local_copies(published: Iterable[Repository], checkouts: Sequence[Checkout]) -> Iterable[File]:
@@ -133,14 +134,18 @@ def _local_copies(published: Iterable[Repository], checkouts: Sequence[Checkout]
                 yield repository.name, checkout.folder.removeprefix(repository.folder)
 
 
-def _spans(
-    connection: Connection, candidates: dict[File, list[int]]
-) -> Iterable[tuple[str, str, int, int]]:
-    rows = connection.execute(
-        """SELECT repository, path, characters FROM files
-        JOIN unnest(%s::text[], %s::text[]) wanted (repository, path) USING (repository, path)""",
-        ([name for name, _ in candidates], [path for _, path in candidates]),
+def _other_versions(searched: list[Repository]) -> tuple[str, ...]:
+    if not (names := [r.name for r in searched if r.terms_version != TERMS_VERSION]):
+        return ()
+    listed = ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if names[3:] else "")
+    return (
+        f"Another version of Footnote published {listed}, so searches may miss code there. "
+        "Use one version to publish and to search.",
     )
+
+
+def _spans(connection: Connection, candidates: dict[File, list[int]]) -> Iterable[Span]:
+    rows = _column(connection, "characters", list(candidates))
     sizes, room = {(name, path): size for name, path, size in rows}, WHOLE_FILE_CHARACTERS
     for file, lines in candidates.items():
         if sizes[file] <= min(room, LARGEST_WHOLE_FILE):
@@ -150,17 +155,38 @@ def _spans(
             yield from ((*file, line, line) for line in lines[:DOCUMENTS_PER_PARTIAL_FILE])
 
 
-def _contents(
-    connection: Connection, spans: list[tuple[str, str, int, int]]
-) -> list[tuple[str, str, int, str]]:
-    """The documents that start within each span of lines."""
-    return connection.execute(
+def _files(connection: Connection, spans: list[Span], published: list[Repository]) -> Fetched:
+    by_name = {repository.name: repository for repository in published}
+    fetched: Fetched = defaultdict(lambda: defaultdict(FetchedFile))
+    documents = connection.execute(
         """SELECT found.* FROM unnest(%s::text[], %s::text[], %s::int[], %s::int[])
             AS span (name, file, first, last), LATERAL (
             SELECT repository, path, start_line, content FROM documents
             WHERE (repository, path) = (name, file) AND start_line BETWEEN first AND last
             ORDER BY start_line) found""",
         [[span[column] for span in spans] for column in range(4)],
+    )
+    for name, path, line, content in documents.fetchall():
+        fetched[by_name[name]][path].contents[line] = content
+    whole = [
+        (name, path)
+        for name, path, _, last in spans
+        if last == _LAST_LINE and by_name[name].record_version == RECORD_VERSION
+    ]
+    for name, path, stored in _column(connection, "record", whole):
+        if stored:
+            fetched[by_name[name]][path].record = stored
+    return fetched
+
+
+def _column(
+    connection: Connection, column: Literal["characters", "record"], files: list[File]
+) -> list[tuple[str, str, Any]]:
+    return connection.execute(
+        f"""SELECT repository, path, {column} FROM files
+        JOIN unnest(%s::text[], %s::text[]) wanted (repository, path) USING (repository, path)""",
+        ([name for name, _ in files], [path for _, path in files]),
+        binary=True,
     ).fetchall()
 
 

@@ -3,7 +3,8 @@
 import os
 import subprocess
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,13 +31,12 @@ class CommittedTree:
         """Those that neither the commit's own ignore files nor the working tree's exclude."""
         top, folder = self._checkout.top, self._checkout.folder
         blobs, on_disk = list(self._blobs()), Rules(top / folder)
-        with tempfile.TemporaryDirectory() as temporary:
+        with tempfile.TemporaryDirectory() as temporary, self.reader() as read:
             copy = Path(temporary)
             (copy / ".git").mkdir()
-            rule_files = [blob for blob in blobs if on_disk.is_rule_file(blob.path)]
-            for blob, content in self.contents(rule_files):
+            for blob in (blob for blob in blobs if on_disk.is_rule_file(blob.path)):
                 (copy / blob.path).parent.mkdir(parents=True, exist_ok=True)
-                (copy / blob.path).write_bytes(content)
+                (copy / blob.path).write_bytes(read(blob))
             committed = Rules(copy / folder)
             inside = (
                 b._replace(path=b.path[len(folder) :]) for b in blobs if b.path.startswith(folder)
@@ -47,14 +47,19 @@ class CommittedTree:
                 if not (on_disk.exclusion(blob.path) or committed.exclusion(blob.path))
             ]
 
-    def contents(self, blobs: Iterable[Blob]) -> Iterator[tuple[Blob, bytes]]:
-        with self._start("cat-file", "--batch") as git:
+    @contextmanager
+    def reader(self) -> Iterator[Callable[[Blob], bytes]]:
+        def read(blob: Blob) -> bytes:
             assert git.stdin and git.stdout
-            for blob in blobs:
+            with suppress(BrokenPipeError):  # It would pass for a closed standard output.
                 os.write(git.stdin.fileno(), f"{blob.id}\n".encode())
-                if git.stdout.readline().split()[1:2] != [b"blob"]:
-                    raise FootnoteError(f"Git cannot read {blob.path} at {self.commit[:12]}.")
-                yield blob, git.stdout.read(blob.size + 1)[:-1]
+            is_blob = git.stdout.readline().split()[1:2] == [b"blob"]
+            if not is_blob or len(data := git.stdout.read(blob.size + 1)) <= blob.size:
+                raise FootnoteError(f"Git cannot read {blob.path} at {self.commit[:12]}.")
+            return data[:-1]
+
+        with self._start("cat-file", "--batch") as git:
+            yield read
 
     def _blobs(self) -> Iterator[Blob]:
         """Regular files only: no links or submodules, and no name that is unsafe as a path."""
