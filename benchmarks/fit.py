@@ -45,10 +45,11 @@ COUNTED_LINES = 60
 GROUPS = {
     "Words": "bm25 bm25_flat bm25_early coverage",
     "Names": "named name_whole name_shortened exact_name file_exact_name file_plain_name",
-    "Identifiers": "identifier scope_identifier file_identifier",
+    "Identifiers": "identifier scope_identifier",
     "Phrases": "phrase scope_phrase file_phrase file_name_phrase",
     "Path": "file_name file_name_shortened folder",
     "File": "file_coverage file_hits",
+    "Tests": "tested",
     "Vectors": "body_vector name_vector file_name_vector name_explained file_name_explained",
     "Role": "test docs changelog example not_code mentioned_role",
     "Shape": "size unit_size file_size function type namesakes",

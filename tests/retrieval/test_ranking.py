@@ -85,6 +85,16 @@ def test_a_name_finds_its_definition_before_its_uses(root):
         assert search(engine, "load_plan")[0].symbol == "load_plan"
 
 
+@pytest.mark.parametrize(("name", "other"), [("left_pad", "right_pad"), ("right_pad", "left_pad")])
+def test_a_matching_test_vouches_for_the_file_that_it_is_named_after(root, name, other):
+    code = "def fill(text):\n    return widen(text)\n"
+    test = "def test_widen_keeps_emoji_whole():\n    assert fill(EMOJI)\n"
+    write(root, {f"{name}.py": code, f"{other}.py": code, f"tests/test_{name}.py": test})
+    with open_engine(root) as engine:
+        paths = [passage.path for passage in search(engine, "widen and keep emoji whole")]
+    assert paths.index(f"{name}.py") < paths.index(f"{other}.py")
+
+
 def test_a_question_about_the_whole_project_starts_with_its_readme(engine):
     first = context(engine, "What does this project do?")[0]
     assert (first.path, first.start_line, first.end_line) == ("README.md", 1, 5)

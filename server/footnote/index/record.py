@@ -15,7 +15,8 @@ from footnote.syntax.parse import outline as parse_outline
 from footnote.text import digest_bytes
 from footnote.workspace.document import Document
 
-VERSION = 9
+# Raise it when a text would give other terms, vectors or rows. A team's database goes by it too.
+VERSION = 10
 
 LONGEST_SYMBOL = 1000
 KINDS = {kind: number for number, kind in enumerate(get_args(Kind), 1)}
@@ -60,12 +61,16 @@ class Record(msgspec.Struct, frozen=True, array_like=True, gc=False):
 def embedding_text(lines: list[str], outline: Outline, chunk: Chunk) -> str:
     """What Voyage embeds. It holds no path, so that renaming a file is free."""
     text = "\n".join(lines[chunk.start - 1 : chunk.end])
-    return f"{symbol}\n{text}" if (symbol := _symbol(outline, chunk)) else text
+    return _with_symbol(_symbol(outline, chunk).encode(), text.encode()).decode()
 
 
 def chunk_key(symbol: bytes, text: bytes) -> bytes:
     """The digest of the chunk's `embedding_text`."""
-    return digest_bytes(b"%b\n%b" % (symbol, text) if symbol else text)
+    return digest_bytes(_with_symbol(symbol, text))
+
+
+def _with_symbol(symbol: bytes, text: bytes) -> bytes:
+    return b"%b\n%b" % (symbol, text) if symbol else text
 
 
 def _symbol(outline: Outline, chunk: Chunk) -> str:

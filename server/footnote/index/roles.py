@@ -1,6 +1,8 @@
 """What a file is for, going by the conventions of its path."""
 
+import posixpath
 import re
+import zlib
 from enum import IntEnum
 
 from footnote.syntax.languages import is_code, language_of
@@ -35,6 +37,21 @@ _CONFIG = re.compile(
     r"(?i)\.(json[c5]?|ya?ml|toml|ini|cfg|conf|xml|properties|plist|gradle|cmake|mk|\w+proj)$"
     r"|(^|/)(\.[^/]+|[^/.]*|CMakeLists\.txt|requirements[^/]*\.txt)$"
 )
+_TEST_MARK = re.compile(r"^test[_-]?|[_-]?(tests?|spec|suite)$|[_-]")
+
+
+def folder_and_name(path: str) -> tuple[str, str]:
+    """The name has no extension. A file that stands for its folder takes that folder's name."""
+    folder, name = posixpath.split(posixpath.splitext(path)[0])
+    if name in ("__init__", "index", "init", "mod", "main", "lib") and folder:
+        name = posixpath.basename(folder)
+    return folder, name
+
+
+def subject_of(path: str) -> int:
+    """The same for a file and its tests: `rate_limit.go`, `RateLimitTest.java`."""
+    name = folder_and_name(path)[1].partition(".")[0].lower()
+    return zlib.crc32(_TEST_MARK.sub("", name).encode(errors="replace"))
 
 
 def role_of(path: str) -> Role:

@@ -1,7 +1,6 @@
 """The searchable form of a set of files: flat, immutable arrays that hold no source text."""
 
 import mmap
-import posixpath
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +15,7 @@ from footnote.deadline import in_background
 from footnote.embeddings.local import signs
 from footnote.index.postings import COUNT, DEFINED, FILE_NAME, FOLDER, NAME, Postings, combine, pack
 from footnote.index.record import CHUNK, Record
-from footnote.index.roles import role_of
+from footnote.index.roles import folder_and_name, role_of, subject_of
 from footnote.index.words import COMPOUND, Lexicon
 from footnote.syntax.outline import Outline
 
@@ -29,6 +28,7 @@ FILE = np.dtype(
         ("outline_size", "i4"),
         ("words", "i4"),
         ("name_words", "u1"),
+        ("subject", "u4"),
         ("role", "u1"),
         ("has_credentials", "?"),
         ("is_skipped", "?"),
@@ -163,16 +163,14 @@ def build(entries: Sequence[Entry], lexicon: Lexicon) -> Segment:
 def _file_row(entry: Entry) -> tuple[Any, ...]:
     record = entry.record
     sizes = len(record.chunks) // CHUNK.itemsize, len(record.outline)
-    flags = role_of(entry.path), record.has_credentials, entry.skipped is not None
-    return entry.stamp, entry.digest, *sizes, 0, 0, *flags
+    purpose = subject_of(entry.path), role_of(entry.path)
+    flags = record.has_credentials, entry.skipped is not None
+    return entry.stamp, entry.digest, *sizes, 0, 0, *purpose, *flags
 
 
 def _path_lines(path: str) -> str:
     """Two lines: the file's name, and its folders."""
-    folder, name = posixpath.split(posixpath.splitext(path.replace("\n", " "))[0])
-    # These stand for their folder, and take its name.
-    if name in ("__init__", "index", "init", "mod", "main", "lib") and folder:
-        name = posixpath.basename(folder)
+    folder, name = folder_and_name(path.replace("\n", " "))
     return f"{name}\n{folder}"
 
 

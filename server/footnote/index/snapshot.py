@@ -242,7 +242,7 @@ class Snapshot:
             name: joined(
                 [np.ascontiguousarray(p.segment.files[name]) for p in self.parts], np.int32
             )
-            for name in ("chunks", "words", "role")
+            for name in ("chunks", "subject", "role")
         }
 
     @cached_property

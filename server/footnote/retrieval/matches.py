@@ -34,6 +34,13 @@ _ROLE_PENALTY = np.array([0, 0.35, 0.35, 0.3, 0.3, 0.35, 0.45, 0.3], "f4")
 _PENALTY_IF_MENTIONED = 0.1
 
 
+class Strongest(NamedTuple):
+    """The chunks whose own words match best, whatever kind of file they are in."""
+
+    chunks: Numbers
+    by_words: Floats
+
+
 class Shortlist(NamedTuple):
     """The best chunks by the first score, in ascending order."""
 
@@ -47,6 +54,10 @@ class Shortlist(NamedTuple):
     def best(self, count: int, among: NDArray[np.bool_] | None = None) -> Numbers:
         scores = self.scores if among is None else np.where(among, self.scores, -np.inf)
         return self.chunks[best(scores, count)]
+
+    def strongest(self, count: int) -> Strongest:
+        places = best(self.by_words, count)
+        return Strongest(self.chunks[places], self.by_words[places])
 
 
 class Matches:

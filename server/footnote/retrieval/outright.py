@@ -22,7 +22,7 @@ _WORD = re.compile(r"\w+")
 
 def outright_hits(candidates: Candidates, signals: Signals) -> NDArray[np.bool_]:
     matches = candidates.matches
-    query, coverage = matches.query, signals["coverage"]
+    query, coverage = matches.query, candidates.coverage
     roles = candidates.file_rows["role"][candidates.file_places]
     if query.asks_for is not None and (hits := (roles == query.asks_for) & (coverage > 0)).any():
         return np.asarray(hits)
@@ -33,7 +33,7 @@ def outright_hits(candidates: Candidates, signals: Signals) -> NDArray[np.bool_]
     words = _WORD.findall(query.text.lower())
     if len(words) >= QUOTED_WORDS and (has_words := coverage > LEAST_COVERAGE).any():
         # A changelog only repeats what is said of code that lies elsewhere.
-        merit = np.where(has_words & (roles != Role.CHANGELOG), signals["bm25"], -np.inf)
+        merit = np.where(has_words & (roles != Role.CHANGELOG), signals["bm25_flat"], -np.inf)
         for place in best(merit, CHECKED_CHUNKS)[: 2 * CHECKED_CHUNKS].tolist():
             text = matches.snapshot.text_of(int(candidates.chunks[place])).lower()
             quotes[place] = f" {' '.join(words)} " in f" {' '.join(_WORD.findall(text))} "

@@ -77,12 +77,11 @@ def gather(
         allowed = snapshot.live_chunks()
     matches = Matches(snapshot, query, purpose == "search")
     shortlist = matches.shortlist(max(SHORTLIST[purpose], 4 * limit), allowed)
-    first = shortlist.all_scores
+    first, strongest = shortlist.all_scores, shortlist.strongest(BY_WORDS_ALONE)
     groups = [
         shortlist.best(max(CHUNKS[purpose], limit)),
         _best_of_each_file(snapshot, shortlist, max(FILES, limit)),
-        # Whatever kind of file they are in, these may hold a quotation.
-        shortlist.chunks[best(shortlist.by_words, BY_WORDS_ALONE)],
+        strongest.chunks,  # They may hold a quotation.
     ]
     if extra is not None:
         groups.append(extra)
@@ -98,7 +97,7 @@ def gather(
     if not len(chunks):
         return None
     candidates = Candidates(matches, chunks)
-    signals = common_signals(candidates)
+    signals = common_signals(candidates, strongest)
     if purpose == "context":
         signals |= context_signals(candidates)
         signals |= calls.call_signals(candidates, first, near, far)

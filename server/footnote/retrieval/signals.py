@@ -1,5 +1,6 @@
 """The named signals of each candidate chunk, which the scoring model weighs."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,8 @@ from footnote.embeddings.local import SCALE
 from footnote.index.postings import FILE_NAME, FOLDER, NAME, SCOPE, run_starts
 from footnote.index.record import KINDS
 from footnote.index.roles import Role
-from footnote.retrieval.matches import FREQUENCY, Floats, Matches, Numbers, shares
+from footnote.retrieval.matches import FREQUENCY, Floats, Matches, Numbers, Strongest, shares
+from footnote.retrieval.query import Query
 
 Signals = dict[str, NDArray[Any]]
 
@@ -47,7 +49,20 @@ class Candidates:
         self.file_rows = snapshot.file_rows("files", files)
         self.how, self.file_how = matches.chunk_table(chunks), matches.file_table(files)
         self.name_vectors = snapshot.chunk_rows("name_vectors", chunks).astype(np.float32)
-        self.path_vectors = snapshot.file_rows("path_vectors", files).astype(np.float32)
+
+        query, weights = matches.query, matches.word_weights
+        self.words = self.how[:, query.words].copy()
+        self.in_path = (self.file_how[:, query.words] & (FILE_NAME | FOLDER))[self.file_places]
+        # The share of the query that each chunk holds.
+        self.coverage: Floats = (self.words | self.in_path > 0) @ weights
+        self.early_weights = shares(weights * np.exp(query.places * np.float32(-1 / EARLY_WORDS)))
+
+    def bm25(self, weights: Floats) -> Floats:
+        """As a share of the best candidate's."""
+        frequency = FREQUENCY.take(self.words)
+        length = self.rows["words"] * np.float32(0.6 / USUAL_WORDS) + np.float32(0.6)
+        scores = (frequency / (frequency + length[:, None])) @ weights
+        return np.asarray(scores / max(scores.max(), 1e-6))
 
     def rare(self, how: NDArray[np.uint8], group: slice, flags: int = 255) -> Floats:
         """How rare the terms of this group are that each chunk or file holds with these flags."""
@@ -60,76 +75,73 @@ class Candidates:
         return dict(zip(file_signals, values, strict=True))
 
 
-def common_signals(candidates: Candidates) -> Signals:
+def common_signals(candidates: Candidates, strongest: Strongest) -> Signals:
     """For both search and context."""
-    matches, rows, how = candidates.matches, candidates.rows, candidates.how
-    query, weights = matches.query, matches.word_weights
-    words = how[:, query.words]
-    in_path = (candidates.file_how[:, query.words] & (FILE_NAME | FOLDER))[candidates.file_places]
-
-    # Three ways to weigh the words: by rarity, all alike, and by rarity and place.
-    early = weights * np.exp(query.places * np.float32(-1 / EARLY_WORDS))
-    weighings = shares(np.array([weights, query.counts * (weights > 0), early]))
-    frequency = FREQUENCY.take(words)
-    length = (rows["words"] * np.float32(0.6 / USUAL_WORDS) + np.float32(0.6))[:, None]
-    bm25 = weighings @ (frequency / (frequency + length)).T
-    bm25 /= np.maximum(bm25.max(axis=1, keepdims=True), 1e-6)
-    coverage = (words | in_path > 0) @ weights
-
+    matches, rows, how, words = (
+        candidates.matches,
+        candidates.rows,
+        candidates.how,
+        candidates.words,
+    )
+    query, early = matches.query, candidates.early_weights
     # Unlike the terms, the vectors count words that occur nowhere in the workspace.
-    spoken = np.array([query.counts, np.maximum(weighings[2], 0.02) * query.counts])
-    meaning, early_meaning = _unit(spoken @ query.vectors) / SCALE
+    early_meaning = _meaning(query, np.maximum(early, 0.02) * query.counts)
     bodies = matches.snapshot.chunk_rows("body_vectors", candidates.chunks).astype(np.float32)
-
-    of_files = _file_signals(candidates, meaning) | _role_signals(candidates, coverage)
+    of_files = _file_signals(candidates) | _role_signals(candidates)
+    of_files["tested"] = _tested(candidates, strongest)
     return candidates.of_chunks(of_files) | {
-        "bm25": bm25[0],
-        "bm25_flat": bm25[1],
-        "bm25_early": bm25[2],
-        "coverage": coverage,
-        "named": (words & (NAME | SCOPE) | in_path > 0) @ weighings[2],
+        "bm25_flat": candidates.bm25(query.counts),
+        "named": (words & (NAME | SCOPE) | candidates.in_path > 0) @ early,
         "name_whole": _share_of_name(words & NAME > 0, rows),
         "identifier": candidates.rare(how, query.compounds),
-        "scope_identifier": candidates.rare(how, query.compounds, SCOPE),
         "phrase": candidates.rare(how, query.joined),
-        "body_vector": bodies @ meaning,
+        "body_vector": bodies @ _meaning(query, query.counts),
         "name_vector": candidates.name_vectors @ early_meaning,
         "size": np.log(rows["size"] + 50, dtype=np.float32) / 2,
-        "unit_size": np.log(rows["unit_size"] + 50, dtype=np.float32) / 2,
     }
 
 
-def _file_signals(candidates: Candidates, meaning: Floats) -> Signals:
+def _file_signals(candidates: Candidates) -> Signals:
     matches, how, rows = candidates.matches, candidates.file_how, candidates.file_rows
     query, hits = matches.query, matches.in_files
-    words = how[:, query.words]
+    words = how[:, query.words].copy()
     in_name = words & FILE_NAME > 0
     named = in_name @ matches.word_weights
     paths = np.bincount(hits.terms[hits.how & (FILE_NAME | FOLDER) > 0], minlength=len(query.terms))
     total = matches.snapshot.live_file_count
-    rarity_in_paths = np.log1p(total / (paths[query.words] + 0.5)) / np.log(total + 1)
+    rarity_in_paths = np.log1p(total / (paths[query.words] + 0.5)) / math.log(total + 1)
     return {
         "file_coverage": (words > 0) @ shares(matches.file_idf[query.words] * query.counts),
         "file_name": named / max(named.max(), 1e-6) * _share_of_name(in_name, rows),
         "folder": np.minimum(2, (words & (FILE_NAME | FOLDER) == FOLDER) @ rarity_in_paths),
-        "file_identifier": candidates.rare(how, query.compounds),
         "file_name_phrase": candidates.rare(how, query.joined, FILE_NAME),
         "file_name_shortened": candidates.rare(how, query.prefixes, FILE_NAME),
         "file_exact_name": candidates.rare(how, query.code_names),
-        "file_name_vector": candidates.path_vectors @ meaning,
-        "file_size": np.log1p(rows["words"]) / 3,
         "file_hits": np.log(np.bincount(candidates.file_places)),
     }
 
 
-def _role_signals(candidates: Candidates, coverage: Floats) -> Signals:
+def _role_signals(candidates: Candidates) -> Signals:
     """Other kinds of file give way to source code only as far as the source has the words too."""
-    roles = candidates.file_rows["role"]
+    roles, coverage = candidates.file_rows["role"], candidates.coverage
     in_source = coverage[(roles == Role.SOURCE)[candidates.file_places]].max(initial=0)
     rivalry = min(1, RIVALRY * in_source / most) ** 2 if (most := coverage.max()) else 1
     table = _ROLE_TABLE * np.float32(rivalry)
-    table[:, candidates.matches.query.mentions] = 0
+    if mentions := candidates.matches.query.mentions:
+        table[:, mentions] = 0
     return dict(zip(_ROLES_OF_SIGNAL, table.take(roles, axis=1), strict=True))
+
+
+def _tested(candidates: Candidates, strongest: Strongest) -> Floats:
+    """Tests describe code in the words that people ask with, so a matching one vouches for it."""
+    snapshot, rows = candidates.matches.snapshot, candidates.file_rows
+    files = snapshot.file_of_chunk[strongest.chunks]
+    tests = (snapshot.file_table["role"][files] == Role.TEST).nonzero()[0]
+    if not len(tests):
+        return np.zeros(len(rows), np.float32)
+    is_about = rows["subject"][:, None] == snapshot.file_table["subject"][files[tests]]
+    best_test = (is_about * strongest.by_words[tests] ** 4).max(axis=1)
+    return np.asarray(best_test * (rows["role"] == Role.SOURCE))
 
 
 def context_signals(candidates: Candidates) -> Signals:
@@ -137,6 +149,8 @@ def context_signals(candidates: Candidates) -> Signals:
     matches, rows = candidates.matches, candidates.rows
     query, how, file_how = matches.query, candidates.how, candidates.file_how
     word_vectors = _unit(query.vectors).T / SCALE
+    files = candidates.files[candidates.file_starts]
+    path_vectors = matches.snapshot.file_rows("path_vectors", files).astype(np.float32)
 
     def explained(vectors: Floats) -> Floats:
         """How close a name comes to any of the query's words, however many those are."""
@@ -148,18 +162,31 @@ def context_signals(candidates: Candidates) -> Signals:
     of_files: Signals = {
         "file_phrase": candidates.rare(file_how, query.joined),
         "file_plain_name": candidates.rare(file_how, query.plain_names),
-        "file_name_explained": explained(candidates.path_vectors),
+        "file_name_vector": path_vectors @ _meaning(query, query.counts),
+        "file_name_explained": explained(path_vectors),
+        "file_size": np.log1p(candidates.file_rows["words"]) / 3,
         "mentioned_role": np.isin(candidates.file_rows["role"], query.mentions),
     }
     return candidates.of_chunks(of_files) | {
+        "bm25": candidates.bm25(matches.word_weights),
+        "bm25_early": candidates.bm25(candidates.early_weights),
+        "coverage": candidates.coverage,
         "name_shortened": candidates.rare(how, query.prefixes, NAME),
+        "scope_identifier": candidates.rare(how, query.compounds, SCOPE),
         "scope_phrase": candidates.rare(how, query.joined, SCOPE),
         "exact_name": candidates.rare(how, query.code_names),
         "name_explained": explained(candidates.name_vectors),
         "namesakes": np.log1p(definers[places]) / 2,
+        "unit_size": np.log(rows["unit_size"] + 50, dtype=np.float32) / 2,
         "function": rows["kind"] == KINDS["function"],
         "type": rows["kind"] == KINDS["type"],
     }
+
+
+def _meaning(query: Query, weights: Floats) -> Floats:
+    """Its product with a stored vector is their cosine."""
+    vector = weights @ query.vectors
+    return np.asarray(vector / (SCALE * max(math.sqrt(vector @ vector), 1e-6)))
 
 
 def _share_of_name(held: NDArray[np.bool_], rows: NDArray[np.void]) -> NDArray[np.floating]:
