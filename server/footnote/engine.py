@@ -257,6 +257,7 @@ class Engine:
             roots=self.roots,
             paths=paths,
             current=self.document,
+            outline=self._index.outline,
             conversation=conversation,
             id=id,
             on_event=on_event,

@@ -1,5 +1,6 @@
 """The passages for a query, a question or a tool call, all from one snapshot."""
 
+import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -110,7 +111,7 @@ class DocumentRetriever:
 
         if not repository:
             return self._finish(read(self.snapshot, path, start_line, end_line))
-        return Found(tuple(self._team_or_error().read(repository, path, start_line, end_line)))
+        return self._team_or_error().read(repository, path, start_line, end_line)
 
     def definition(self, name: str, path: str | None = None) -> Found:
         from footnote.retrieval.lookup import definition
@@ -148,12 +149,19 @@ class DocumentRetriever:
             yield passages
             return
         with ThreadPoolExecutor(1) as thread:
-            reply = thread.submit(self._team.search, query, limit, self._roots)
+            reply = thread.submit(self._team.search, query, limit, self._checkouts())
             yield passages
         try:
-            passages += reply.result()
+            found = reply.result()
         except FootnoteError as error:
-            notices.append(str(error))
+            found = Found((), (str(error),))
+        passages += found.passages
+        notices += found.notices
+
+    def _checkouts(self) -> list[Path]:
+        """The workspace folders, and the submodules and other repositories inside them."""
+        folders = {f"{p.root}/{name}" for p in self.snapshot.parts for name in p.segment.folders}
+        return [*self._roots, *(Path(f) for f in folders if os.path.lexists(f"{f}/.git"))]
 
     def _rank(
         self, query: str, question: str, paths: Sequence[str], purpose: Purpose, limit: int = 0

@@ -36,9 +36,9 @@ class VectorSource(Protocol):
 class PassageSource(Protocol):
     """Both methods raise `FootnoteError` when the source is down or past its deadline."""
 
-    def search(self, query: str, limit: int, roots: Sequence[Path]) -> list[Passage]:
+    def search(self, query: str, limit: int, roots: Sequence[Path]) -> Found:
         """Leaves out the published copies of the repositories checked out at `roots`."""
 
     def read(
         self, repository: str, path: str, start_line: int | None, end_line: int | None
-    ) -> list[Passage]: ...
+    ) -> Found: ...
