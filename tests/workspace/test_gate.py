@@ -112,6 +112,57 @@ SECRETS = [
     ("a.md", "```sh\nexport DB_PASSWORD=«swordfish»\n```"),
     ("a.md", "Authorization: Basic «" + base64.b64encode(b"bob:pw12").decode() + "»"),
     ("", 'password = "«hunter2»"'),
+    # Names.
+    ("a.py", 'DB_PW = "«swordfish»"'),
+    ("a.py", 'PASSWORD_ADMIN = "«hunter2»"'),
+    ("a.py", f'API_KEY_MAPS = "«{RANDOM[:24]}»"'),
+    ("a.py", f'GITHUB_PAT = "«{RANDOM[:24]}»"'),
+    ("a.py", f'AWS_SECRET = "«/{RANDOM[:39]}»"'),
+    ("a.py", f'headers = {{"Authorization": "«{RANDOM[:30]}»"}}'),
+    ("a.js", 'auth: { user: "bob", pass: "«swordfish»" }'),
+    ("a.cs", '"Server=db;Uid=bob;Pwd=«swordfish»;"'),
+    ("a.conf", "requirepass «swordfish»"),
+    # Ways to write a value.
+    ("a.py", 'password = \\\n    f"«hunter2»"'),
+    ("a.py", 'password: Optional[str]=SecretStr("«swordfish»")'),
+    ("a.py", f'API_KEY = (\n    "«{RANDOM[:30]}»"\n    "«{RANDOM[30:60]}»"\n)'),
+    ("a.py", f'API_KEY = """\n«{RANDOM[:30]}»\n"""'),
+    ("a.py", f'API_KEYS = {{\n    "live": "«{RANDOM[:30]}»",\n}}'),
+    ("a.py", "# The admin password is «hunter2»."),
+    ("a.tsx", '<Map apiKey={"«abcd-efgh»"} />'),
+    ("a.go", 'secret := []byte("«swordfish»")'),
+    ("a.rs", 'let password = Some(String::from("«swordfish»"));'),
+    ("a.cs", 'public string Password { get; set; } = "«swordfish»";'),
+    ("a.php", "define( 'DB_PASSWORD',   '«swordfish»' );"),
+    ("a.rb", "ENV['API_KEY'] ||= '«abcd-efgh»'"),
+    ("a.gradle", '    storePassword "«swordfish»"'),
+    ("a.ps1", '$password = ConvertTo-SecureString "«swordfish»" -AsPlainText'),
+    ("a.fish", f"set -x API_KEY «{RANDOM[:30]}»"),
+    ("a.sql", "ALTER USER bob WITH PASSWORD '«swordfish»';"),
+    ("a.tf", 'variable "db_password" {\n  type = string\n  default = "«swordfish»"\n}'),
+    ("a.yml", "password: &shared «swordfish»"),
+    ("a.yml", "password: '«it''s4me»'"),
+    ("a.yml", f"api_keys:\n  - «{RANDOM[:30]}»\n  - «{RANDOM[30:60]}»"),
+    ("a.xml", '<password type="text">\n  <![CDATA[«swordfish»]]>\n</password>'),
+    ("a.plist", "<key>Password</key>\n<string>«swordfish»</string>"),
+    ("a.ipynb", r'"\tpwd = \"«hunter2»\"\n",'),
+    ("a.md", "**Password:** «hunter2»"),
+    ("a.md", "| password | «hunter2» |"),
+    ("a.md", "```yaml\npassword: «swordfish»\n```"),
+    ("a.diff", f"-«{TOKENS[0]}»\n+password: «swordfish»"),
+    ("a.diff", "\n".join(f"-{line}" for line in [BEGIN, f"«{KEY_LINES[0]}»", "«Zm9v»", END])),
+    # Places.
+    ("a.py", 'requests.get(url, auth=("bob", "«hunter2»"))'),
+    ("a.py", 'smtp.login(user, "«Hunter2!»")'),
+    ("a.java", 'getConnection("jdbc:mysql://db/app", "root", "«hunter2»");'),
+    ("a.java", '"jdbc:oracle:thin:bob/«swordfish»@db:1521:app"'),
+    ("a.py", 'url = "postgres://bob:«ab/cd+EF12»@db/app"'),
+    ("a.py", f'url = "https://example.com/a?sv=1&sig=«{RANDOM[:43]}%3D»"'),
+    ("a.py", f'Bot("123456789:«AA{RANDOM[:33]}»")'),
+    ("a.http", f"Cookie: sessionid=«{HEX[:32]}»; theme=dark"),
+    ("a.csv", f"«AKIA{RANDOM[:16].upper()}»,«{BASE64[:40]}»"),
+    ("a.sh", "mysql -u root -p«swordfish» app"),
+    ("a.sh", "curl \\\n  -u bob:«sword&fish» \\\n  https://example.com"),
     ("a.txt", "\n".join([BEGIN, *(f"«{line}»" for line in KEY_LINES), END, "after"])),
     ("a.txt", "\n".join([BEGIN, *(f"«{line}»" for line in KEY_LINES[:3]), "", "cut short"])),
     ("a.txt", f"{BEGIN}\nProc-Type: 4,ENCRYPTED\n\n«{KEY_LINES[0]}»\n«Zm9v»\n{END}"),
@@ -164,6 +215,20 @@ ORDINARY = {
         f'if text.startswith("{BEGIN}"):\n    return load_pem_private_key_from_traditional_text()',
         '"""Log in.\n\n    password: the password of the user\n"""',
         'headers["Authorization"] = f"Bearer {token}"',
+        'PASSWORD_HASHER = "argon2id"',
+        'PASSWORD_FILE = "login2"',
+        'password = Field("password_hash")',
+        'password = config.get_string("db.login2")',
+        'errors["password"] = "must be at least 8 characters"',
+        'login = "%s:%s" % (user, password)',
+        'api_key = get_secret("prod/maps-v2")',
+        'login(request, "oauth2")',
+        'jwt.encode(payload, key, "HS256")',
+        'TOKEN = "INT32_LITERAL"',
+        'compat = "python3.11-x86_64"',
+        "# The password is base64-encoded first.",
+        'url = "https://registry.example:port/package@1.2"',
+        'cipher = "sk-ecdsa-sha2-nistp256-cert-v01"',
         "task-runner-with-a-very-long-name-indeed",
     ],
     "a.ts": [
@@ -172,7 +237,12 @@ ORDINARY = {
         'const labels = { password: "Enter your password", forgotPassword: "Forgot?" };',
         'fetch(url, { credentials: "same-origin" });',
         'const spinner = "sk-circle-bounce-delay-animation";',
+        'const schema = { password: { type: "text" } };',
+        'Buffer.from(password, "base64");',
+        'const UPDATE_PASSWORD = "users/updatePassword";',
     ],
+    "a.h": ["#define CKO_SECRET_KEY 0x00000004UL"],
+    "a.html": [f'<a class="token" href="#a">{RANDOM[:24]}</a>'],
     "a.go": ['Password string `json:"password" db:"password_hash"`'],
     "a.yml": [
         "password: ${DB_PASSWORD}",
@@ -186,10 +256,15 @@ ORDINARY = {
         "key: ubuntu-22.04-pip",
         "secretName: tls-certificate",
         "require_password: false",
+        "existingSecret: postgres-auth",
+        "run: echo $PGP_SECRET | base64 -d",
     ],
     "a.sh": ["PASSWORD=$1", 'PASSWORD="$(cat file)"', "export TOKEN=$GITHUB_TOKEN", "PWD=/tmp/x1"],
     "a.md": ["Password: choose a long one.", "```\npassword = read_password()\n```"],
-    "a.json": ['{"js-tokens": "^4.0.0", "password": "Contraseña"}'],
+    "a.json": [
+        '{"js-tokens": "^4.0.0", "password": "Contraseña"}',
+        '"password": "パスワードです。"',
+    ],
 }
 
 
@@ -214,11 +289,12 @@ def test_a_token_is_found_at_any_offset_in_a_long_text():
         assert mask(" " * offset + TOKENS[0]) == " " * offset + MASK
 
 
-@pytest.mark.parametrize(
-    "piece", ["sk-", "key", "password=", 'token="', "://a:", "eyJ", "curl ", "pass: |\n ", BEGIN]
-)
+FLOODS = ["sk-", "1msk-", "ya29.", "key", "password=", 'token="', "://a:", "eyJ", "curl ", BEGIN]
+
+
+@pytest.mark.parametrize("piece", [*FLOODS, "pass: |\n ", "\n"])
 def test_a_flood_of_near_misses_does_not_hang(piece):
-    text = piece * (100_000 // len(piece))
+    text = BEGIN + piece * (100_000 // len(piece)) + "!" + END
     assert mask(text, "a.yml").count("\n") == text.count("\n")
 
 

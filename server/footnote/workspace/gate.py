@@ -7,13 +7,14 @@ if TYPE_CHECKING:
     from footnote.workspace.credentials.detector import Mode, Scanner
 
 # Stored records hold what the gate let through. Raise this with any change to what it masks.
-VERSION = 4
+VERSION = 5
 MASK = "[masked]"
 
 _KINDS: "dict[Mode, str]" = {
     "code": """
         py pyi js jsx mjs cjs ts tsx mts cts go rs java c h cc cpp cxx hh hpp cs rb php kt kts swift
         scala lua ex exs hs zig dart m mm pl pm r jl ml fs clj erl groovy gradle vue svelte sql tf
+        ino vb ps1
     """,
     "config": """
         yml yaml ini cfg conf cnf config properties toml env example sample template dist service
@@ -43,6 +44,6 @@ def mask(text: str, path: str = "") -> str:
 
 @cache
 def _scanner() -> "Scanner":
-    from footnote.workspace.credentials import detector, names, shapes
+    from footnote.workspace.credentials import assignments, detector, logins, shapes
 
-    return detector.Scanner([*shapes.DETECTORS, *names.DETECTORS])
+    return detector.Scanner([*shapes.DETECTORS, *logins.DETECTORS, *assignments.DETECTORS])

@@ -1,1 +1,1 @@
-"""Finding credentials in text: by their own shape, or by the name that they are stored under."""
+"""Finding credentials in text: by their own shape, their place, or the name they are given."""

@@ -7,11 +7,14 @@ from typing import Literal
 
 import numpy as np
 
+from footnote.workspace.credentials.values import is_generated
+
 # In code a bare word is an expression. In configuration it is a value. In prose it may be either.
 Mode = Literal["code", "config", "prose"]
 Span = tuple[int, int]
 
 _BLOCK = 1 << 18
+_NEXT_WORD = re.compile(r"""(?:[\s"'`,+\\]|-[ ]){1,80}+([\w+/-]{20,}+=*+)(?=["'`,\\\n]|\Z)""")
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Scanner:
     """Looks up every three characters in a table, which says which detectors may match there."""
 
     def __init__(self, detectors: Sequence[Detector]) -> None:
+        assert len(detectors) <= 8  # One bit each.
         self._table = np.zeros(1 << 15, np.uint8)
         # The same, one character on: most of what the first table lets through ends here.
         self._next_table = np.zeros(1 << 15, np.uint8)
@@ -42,16 +46,31 @@ class Scanner:
         ]
 
     def spans(self, text: str, mode: Mode) -> Iterator[Span]:
+        # A detector is not tried again inside its own latest find, which would take quadratic time.
+        latest: dict[object, range] = {}
+        for place, choice in self._places(text):
+            for match_at, spans in self._choices[choice]:
+                match = place not in latest.get(spans, ()) and match_at(text, place)
+                if match and (found := list(spans(match, mode))):
+                    found += _further_pieces(text, found[-1][1])
+                    latest[spans] = range(found[0][0], found[-1][1])
+                    yield from found
+
+    def _places(self, text: str) -> Iterator[tuple[int, int]]:
         for start in range(0, len(text), _BLOCK):
             trigrams = _trigrams(text[start : start + _BLOCK + 3])
             first = self._table.take(trigrams[:-1])
             places = first.astype(bool).nonzero()[0]
             choices = first[places] & self._next_table[trigrams[1:][places]]
             kept = choices.nonzero()[0]
-            for place, choice in zip(places[kept].tolist(), choices[kept].tolist(), strict=True):
-                for match_at, spans in self._choices[choice]:
-                    if match := match_at(text, start + place):
-                        yield from spans(match, mode)
+            yield from zip((places[kept] + start).tolist(), choices[kept].tolist(), strict=True)
+
+
+def _further_pieces(text: str, end: int) -> Iterator[Span]:
+    """The rest of a long key, the other keys of a list, or the secret that follows an id."""
+    while (word := _NEXT_WORD.match(text, end)) and is_generated(word[1]):
+        yield word.span(1)
+        end = word.end()
 
 
 def _trigrams(text: str) -> "np.typing.NDArray[np.uint16]":
