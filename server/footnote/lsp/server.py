@@ -39,6 +39,7 @@ log = logging.getLogger(__name__)
 
 EDITOR_CHECK_SECONDS = 2
 CLOSE_SECONDS = 10
+INDEX_FIRST_SECONDS = 5
 # A hover reads stored answers, and gives up on a disk that has stopped responding.
 HOVER_SECONDS = 10
 # Against the specification, these editors end no line at a lone carriage return.
@@ -149,6 +150,12 @@ class Server(LanguageServer):
 
     def _initialized(self, _: types.InitializedParams) -> None:
         self.spawn(self._reporter.run())
+        self.spawn(self._preload_claude())
+
+    async def _preload_claude(self) -> None:
+        """The SDK's import would slow the index down, so a short build goes first."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._reporter.indexed.wait(), INDEX_FIRST_SECONDS)
         self.engine.assistant.preload()
 
     async def _watch_editor(self, editor: psutil.Process) -> None:
@@ -179,7 +186,7 @@ class Server(LanguageServer):
         settings = self._settings(_our_settings(params.settings))
         if settings != self.engine.settings:
             self.engine.configure(settings)
-            self.engine.assistant.preload()
+            self.spawn(self._preload_claude())
             self._reporter.changed()
 
     def _did_change_folders(self, params: types.DidChangeWorkspaceFoldersParams) -> None:

@@ -16,6 +16,8 @@ class StatusReporter:
     def __init__(self, server: "Server") -> None:
         self._server, self._loop = server, asyncio.get_running_loop()
         self._changed = asyncio.Event()
+        # Set once the index has first caught up.
+        self.indexed = asyncio.Event()
         self._bars: dict[str, Progress] = {}
         self._sent: dict[str, Any] = {}
 
@@ -38,6 +40,8 @@ class StatusReporter:
     def _report(self) -> None:
         engine = self._server.engine
         status, voyage = engine.status(), engine.voyage.status()
+        if status.state != "indexing":
+            self.indexed.set()
         fields = to_json(status) | {"voyage": to_json(voyage)}
         if fields != self._sent:
             self._sent = fields
