@@ -4,13 +4,15 @@ import json
 import signal
 import subprocess
 import sys
+import time
+from contextlib import suppress
 
 import psutil
 import pytest
 
 from support.claude import KEY, Pause, Reply, Text
 from support.files import write
-from support.lsp import UNSUPPORTED, Editor, ServerError, at, uri
+from support.lsp import TIMEOUT, UNSUPPORTED, Editor, ServerError, at, uri
 
 
 def error_of(editor, method, params=None):
@@ -75,8 +77,12 @@ def test_a_killed_server_leaves_no_workers(root):
     editor.wait_for("footnote/status", lambda status: status["done"])
     workers = psutil.Process(editor.process.pid).children()
     editor.kill()
-    while alive := psutil.wait_procs(workers, timeout=0.2)[1]:
-        workers = [worker for worker in alive if worker.status() != psutil.STATUS_ZOMBIE]
+    deadline = time.monotonic() + TIMEOUT
+    for worker in workers:
+        with suppress(psutil.NoSuchProcess):
+            while worker.is_running() and worker.status() != psutil.STATUS_ZOMBIE:
+                assert time.monotonic() < deadline, f"{worker} outlived its server"
+                time.sleep(0.05)
 
 
 def test_nothing_that_is_printed_reaches_the_protocol(project):

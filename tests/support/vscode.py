@@ -173,6 +173,18 @@ class Window:
         expect(self.turns.nth(number)).to_have_attribute("data-status", status)
 
     def begin(self, command="Footnote: Ask About the Workspace"):
+        """The box can have the focus before the panel is told to take it, which closes a picker."""
+        self.box.evaluate("""box => {
+            delete box.dataset.told;
+            onmessage = ({data}) => data.type === "compose" && (box.dataset.told = "yes");
+        }""")
         self.run(command)
+        expect(self.box).to_have_attribute("data-told", "yes")
         expect(self.box).to_be_focused()
         expect(self.turns).to_have_count(0)
+
+    def save(self):
+        unsaved = self.page.locator(".tab.dirty")
+        expect(unsaved).to_have_count(1)
+        self.page.keyboard.press("Control+S")
+        expect(unsaved).to_have_count(0)

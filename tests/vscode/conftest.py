@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from playwright.sync_api import expect
 
 from support.claude import KEY, Claude
 from support.files import write
@@ -98,6 +99,8 @@ def open_window(code_server, project):
         opened.wait_for_status("Ready")
         with opened.restarting():
             opened.set_key("Anthropic API key", KEY)
+        opened.run("Footnote: Ask About the Workspace")
+        expect(opened.box).to_be_focused()
         yield opened
 
 

@@ -1,6 +1,9 @@
 import json
+import os
 import re
 import shutil
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -49,9 +52,15 @@ def test_an_answer_streams_and_its_footnote_leads_to_the_code(editor, claude):
     expect(editor.tab).to_contain_text("retry.py")
 
     editor.answer.get_by_role("button", name="Copy answer").click()
-    editor.page.wait_for_function(
-        "async () => (await navigator.clipboard.readText()).includes('[^1]: `limits.py:30-31`')"
-    )
+    # `wait_for_function` would take the promise for a true value.
+    copied = editor.page.evaluate("""async () => {
+        for (let tries = 0; tries < 2000; tries++) {
+            const text = await navigator.clipboard.readText().catch(() => "");
+            if (text) return text;
+            await new Promise((resolve) => setTimeout(resolve, 50));
+        }
+    }""")
+    assert "[^1]: `limits.py:30-31`" in copied
 
 
 def test_a_follow_up_sees_a_saved_edit_and_the_old_reference_says_so(editor, claude, project):
@@ -61,8 +70,7 @@ def test_a_follow_up_sees_a_saved_edit_and_the_old_reference_says_so(editor, cla
     editor.open("quota.py", 2)
     editor.page.keyboard.press("End")
     editor.page.keyboard.type("5")
-    editor.page.keyboard.press("Control+S")
-    expect(editor.page.locator(".tab.dirty")).to_have_count(0)
+    editor.save()
     editor.run("View: Close All Editors")
     expect(editor.answer.locator(".references")).to_contain_text("changed")
 
@@ -82,11 +90,11 @@ def test_a_footnote_follows_its_code_and_works_by_keyboard(editor, claude, proje
     expect(editor.answer.locator(".references")).to_contain_text("moving.py:3-4")
     editor.answer.get_by_role("link", name="Footnote 1").press("Enter")
     editor.expect_at("moving.py", 3)
-    editor.page.keyboard.press("Control+S")
-    expect(editor.page.locator(".tab.dirty")).to_have_count(0)
+    editor.save()
 
 
 def test_stop_hangs_up_and_keeps_the_text_and_retry_asks_again(editor, claude):
+    claude.hung_up.clear()
     claude.script(Reply("So far so good. ", Pause(), "Never shown."), Reply("Second try."))
     editor.ask("What is the backoff?", "streaming")
     expect(editor.answer).to_contain_text("So far so good.")
@@ -240,8 +248,10 @@ def test_without_a_key_the_passages_are_the_answer(editor, claude, code_server):
     assert not claude.requests
     with editor.restarting():
         editor.set_key("Anthropic API key", KEY)
-    written = [path for path in code_server.data.rglob("*") if path.is_file()]
-    assert not [path for path in written if KEY.encode() in path.read_bytes()]
+    for folder, _, names in os.walk(code_server.data):
+        for path in (Path(folder, name) for name in names):
+            with suppress(FileNotFoundError):  # The editor is still running.
+                assert not path.is_file() or KEY.encode() not in path.read_bytes(), path
 
 
 def test_code_goes_to_voyage_only_after_a_yes(editor, voyage):
@@ -257,7 +267,7 @@ def test_code_goes_to_voyage_only_after_a_yes(editor, voyage):
     expect(editor.status).not_to_contain_text("Voyage")
     assert any("2**attempt" in text for text in voyage.bought())
     editor.run("Footnote: Stop Uploads to Voyage")
-    expect(editor.toasts).to_contain_text("no longer sent")
+    expect(editor.toasts.filter(has_text="no longer sent")).to_be_visible()
 
 
 def test_a_missing_server_is_installed_and_then_upgraded(editor, code_server, programs, project):

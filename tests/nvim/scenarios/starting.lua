@@ -33,7 +33,10 @@ user.same(#vim.lsp.get_clients({ bufnr = vim.fn.bufnr("first.py") }), 1)
 vim.api.nvim_create_user_command("Lookup", "let g:word = <q-args>", { nargs = 1 })
 vim.o.keywordprg = ":Lookup"
 user.press("K")
-user.same(vim.g.word, "word")
+user.wait("the keyword's lookup", function()
+  user.press("") -- A script has no main loop to type the keys that the plugin queues.
+  return vim.g.word == "word"
+end)
 
 vim.cmd.edit("loose.py")
 local answer = user.answer_to("Footnote ask what is this?")

@@ -66,10 +66,22 @@ function M.share_keyword_key(client, buffer)
     local others = vim.tbl_filter(function(other)
       return other.id ~= client.id
     end, vim.lsp.get_clients({ bufnr = 0, method = method }))
-    if #others > 0 or (client:request_sync(method, at, 1500, 0) or {}).result then
+    if #others > 0 then
       return vim.lsp.buf.hover()
     end
-    vim.api.nvim_feedkeys((vim.v.count > 0 and vim.v.count or "") .. "K", "ni", false)
+    local keys = (vim.v.count > 0 and vim.v.count or "") .. "K"
+    local function on_reply(_, hover)
+      local now = vim.lsp.util.make_position_params(0, "utf-8")
+      if vim.fn.mode(1) ~= "n" or not vim.deep_equal(at, now) then
+        return -- The user has moved on.
+      elseif type(hover) == "table" then
+        return vim.lsp.buf.hover()
+      end
+      vim.api.nvim_feedkeys(keys, "ni", false)
+    end
+    if client:is_stopped() or not client:request(method, at, on_reply, 0) then
+      on_reply()
+    end
   end, { buffer = buffer, desc = mapping.desc })
 end
 

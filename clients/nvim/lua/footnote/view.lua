@@ -120,7 +120,8 @@ end
 
 ---@private
 function View:draw()
-  if not vim.api.nvim_buf_is_loaded(self.buffer) then
+  -- A draw that was put off may find the conversation deleted, or moved to the other view.
+  if not (self.conversation and vim.api.nvim_buf_is_loaded(self.buffer)) then
     return
   end
   local lines, marks = {}, {}
