@@ -34,6 +34,12 @@ async def test_each_request_extends_the_one_before_even_after_a_restart(claude, 
     assert conversation.answer_count == 5
 
 
+async def test_a_part_of_what_was_sent_is_not_sent_again(claude, workspace):
+    answer = await workspace.ask("Why?", "mail.py", paths=MAIL)
+    await workspace.ask("And this?", "mail.py", 1, 1, after=answer, paths=["jobs"])
+    assert [result["source"] for result in claude.requests[-1].results].count("mail.py") == 1
+
+
 async def test_the_stand_in_would_notice_an_altered_history(claude, workspace):
     await workspace.ask(after=await workspace.ask())
     body = copy.deepcopy(claude.requests[-1].body)

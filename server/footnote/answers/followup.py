@@ -74,7 +74,7 @@ def passages_to_send(found: Sequence[Passage], replay: Replay, context: int) -> 
 
 
 def is_standing(passage: Passage, replay: Replay) -> bool:
-    return any(_covers(sent, passage) and sent.text == passage.text for sent in replay.standing)
+    return any(_covers(sent, passage) and passage.text in sent.text for sent in replay.standing)
 
 
 def _lineage(turns: Sequence[Turn]) -> list[Turn]:

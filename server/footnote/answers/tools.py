@@ -48,7 +48,8 @@ class Search(Tool, frozen=True):
     limit: Annotated[int, Meta(ge=1, le=30, description="How many passages to return.")] = 8
 
     def run(self, scope: Scope) -> "Found":
-        return scope.retriever.search(self.query, self.limit, self.paths or scope.paths, scope.team)
+        paths = self.paths or scope.paths
+        return scope.retriever.search(self.query, self.limit, paths, scope.team and not paths)
 
     def summary(self) -> str:
         return f'Search for "{self.query}"'
