@@ -35,11 +35,20 @@ def test_a_newer_format_is_left_alone(path):
     assert rows(Database(path, [FIRST, SECOND])) == [("kept", "unknown")]
 
 
-def test_a_damaged_store_is_kept_beside_a_new_one(path, caplog):
-    path.write_bytes(b"not a database" * 100)
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda _: b"not a database" * 100,
+        lambda data: data[:47] + b"\x63" + data[48:],
+        lambda data: data.replace(b"CREATE", b"CR\xff\xfeTE"),
+    ],
+    ids=["all", "header", "schema"],
+)
+def test_a_damaged_store_is_kept_beside_a_new_one(path, caplog, damage):
+    path.write_bytes(damaged := damage(path.read_bytes()))
     assert rows(Database(path, [FIRST])) == []
     (kept,) = path.parent.glob("*.damaged-*[0-9]")
-    assert kept.read_bytes() == b"not a database" * 100
+    assert kept.read_bytes() == damaged
     assert kept.name in caplog.text
 
 

@@ -112,9 +112,8 @@ class Database:
             try:
                 try:
                     return attempt()
-                except sqlite3.DatabaseError as error:
-                    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-                    if code not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+                    if not _is_damage(error):
                         raise
                     self._set_aside()
                     return attempt()
@@ -180,3 +179,11 @@ class Database:
             log.warning("%s was damaged, so it is being rebuilt.", self.path)
         else:
             log.warning("%s was damaged. It is kept as %s, beside a new one.", self.path, kept.name)
+
+
+def _is_damage(error: Exception) -> bool:
+    if isinstance(error, UnicodeDecodeError):  # SQLite's message quotes the damaged bytes.
+        return error.object.startswith(b"malformed database schema")
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    is_bad_header = str(error) == "unsupported file format"
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or is_bad_header

@@ -8,7 +8,14 @@ from footnote.errors import FootnoteError
 
 # Text in these encodings is full of zero bytes.
 WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
-ZERO_BYTE = "binary: it holds a zero byte"
+ZERO_BYTE = "binary, or UTF-16 with no byte-order mark: it holds a zero byte"
+# The detector often takes a short Latin-1 file for one of these, which are far rarer. And a file
+# that only declares UTF-16, with no mark and no zero byte, is not in it.
+_UNLIKELY = """
+    cp437 cp720 cp737 cp775 cp850 cp856 cp857 cp858 cp860 cp861 cp862 cp863 cp864 cp865 cp869
+    cp1006 hp-roman8 macroman maccyrillic macgreek maciceland maclatin2 macturkish
+    iso8859-3 iso8859-4 iso8859-10 iso8859-14 iso8859-16 utf-16
+""".split()  # noqa: SIM905
 
 # It warns of lost characters in every empty file, and names no file.
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
@@ -28,7 +35,7 @@ def decode(data: bytes) -> str:
     from bs4.dammit import UnicodeDammit
 
     reject_binary(data)
-    text = UnicodeDammit(data, user_encodings=["utf-8"]).unicode_markup
+    text = UnicodeDammit(data, user_encodings=["utf-8"], exclude_encodings=_UNLIKELY).unicode_markup
     if text is None or "\0" in text:
         raise Unreadable(ZERO_BYTE)
     return normalise(text)

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 import unicodedata
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -80,6 +81,8 @@ class Rules:
         self.root = root
         self._state: tuple[Folder, Exclusion | None] | None = None
         self._outer_files: set[str] = set()
+        # Or rules read just before a change could be stored just after its `reload`.
+        self._reading = threading.Lock()
 
     def exclusion(self, path: str, is_dir: bool = False) -> Exclusion | None:
         """Why `path`, or a folder above it, does not count. "" is the root."""
@@ -110,7 +113,8 @@ class Rules:
         return path.rpartition("/")[2] in _RULE_NAMES
 
     def reload(self) -> None:
-        self._state = None
+        with self._reading:
+            self._state = None
 
     def outer_files(self) -> list[str]:
         """The files that rules have been read from, or looked for in, that no scan passes."""
@@ -144,8 +148,11 @@ class Rules:
 
     def _start(self) -> tuple[Folder, Exclusion | None]:
         """The root's rules, and the rule from above that excludes the root itself, if any."""
-        if state := self._state:
-            return state
+        with self._reading:
+            self._state = self._state or self._read_to_root()
+            return self._state
+
+    def _read_to_root(self) -> tuple[Folder, Exclusion | None]:
         root = Path(os.path.realpath(self.root))
         top = find_repository(root) or root
         folder = self._read(Folder(str(top)), None, is_top=True)
@@ -161,8 +168,7 @@ class Rules:
             os.path.lexists(root / marker) for marker in builtin.ENVIRONMENT_MARKERS
         ):
             folder.local = (_globs(builtin.ENVIRONMENT_GLOBS), builtin.DEPENDENCIES)
-        self._state = state = (folder, above)
-        return state
+        return folder, above
 
     def _read(
         self, folder: Folder, entries: Collection[str] | None, is_top: bool = False
