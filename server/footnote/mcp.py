@@ -1,6 +1,7 @@
 """`footnote mcp`: the tools that Claude has, for any coding agent, over a live index."""
 
 import asyncio
+import signal
 from pathlib import Path
 
 from mcp import types
@@ -27,11 +28,15 @@ INSTRUCTIONS = (
 
 
 def serve(root: Path) -> None:
+    # Nothing can cancel the SDK's read of stdin, and the index is safe from a sudden end.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     engine = Engine(load_settings(), [root], watch=True)
     with asyncio.Runner() as runner:
         engine.start()
         try:
             runner.run(_serve(engine))
+        except* BrokenPipeError:
+            pass  # The client has gone.
         finally:
             # The runner then waits for threads, and those may be waiting for the engine.
             engine.close()

@@ -2,7 +2,10 @@
 
 import json
 import os
+import signal
+import subprocess
 
+import pytest
 from mcp import Client, StdioServerParameters
 
 from footnote.answers.tools import definitions
@@ -51,3 +54,21 @@ async def test_bad_calls_and_excluded_files_get_errors(project):
         assert "x = 1" not in await call(client, "grep", pattern="x = .")
         assert "missing required field `query`" in await call(client, "search")
         assert "no tool named write" in await call(client, "write")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+@pytest.mark.parametrize("ending", ["interrupt", "closed pipe"])
+def test_the_server_ends_quietly(project, ending):
+    ping = b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n'
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([FOOTNOTE, "mcp"], cwd=project, bufsize=0, **pipes) as server:
+        server.stdin.write(ping)
+        assert json.loads(server.stdout.readline())["id"] == 1
+        if ending == "interrupt":
+            server.send_signal(signal.SIGINT)
+        else:
+            server.stdout.close()
+            server.stdin.write(ping)
+            server.stdin.close()
+        assert server.wait(60) == (-signal.SIGINT if ending == "interrupt" else 0)
+        assert server.stderr.read() == b""

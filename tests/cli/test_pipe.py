@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -73,6 +74,7 @@ def test_without_credentials_ask_shows_the_passages(project):
         (["ask", " "], "The question is empty"),
         (["ask", "Why?", "none.py:1"], "none.py"),
         (["ask", "Why?", "mail.py:3"], "has no line 3"),
+        (["ask", "Why?", "mail.py:3:1:"], "has no line 3"),
         (["ask", "Why?", "mail.py:2-1"], "has no lines 2-1"),
         (["ask", "Why?", "jobs"], "--in jobs"),
         (["ask", "Why?", "secret.py"], ".gitignore"),
@@ -104,7 +106,8 @@ def test_a_failure_of_claude_exits_non_zero_and_keeps_the_text(claude, project):
 @pytest.mark.parametrize("ending", ["interrupt", "terminate", "closed pipe"])
 def test_a_stopped_answer_is_stored(claude, project, ending):
     claude.script(Reply(Text(["First line.\nSecond", pause := Pause(), " line", Pause()])))
-    with start("ask", "retry?", cwd=project) as process:
+    as_a_background_job = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
+    with start("ask", "retry?", cwd=project, preexec_fn=as_a_background_job) as process:
         assert process.stdout.readline() == b"First line.\n"
         if ending == "closed pipe":
             process.stdout.close()
@@ -117,6 +120,12 @@ def test_a_stopped_answer_is_stored(claude, project, ending):
     (answer,) = footnote_json("history", "show", cwd=project)["answers"]
     assert answer["status"] == "cancelled"
     assert answer["markdown"].startswith("First line.")
+
+
+@posix_only
+def test_closed_standard_streams_are_no_failure(project):
+    command = ["sh", "-c", '"$0" index <&- >&- 2>&-', FOOTNOTE]
+    assert subprocess.run(command, cwd=project).returncode == 0
 
 
 def test_status_shows_the_state_and_the_rule(claude, project):

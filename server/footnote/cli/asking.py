@@ -23,7 +23,7 @@ from footnote.text import decode
 from footnote.workspace.uris import to_uri
 
 # An editor's or a compiler's `path:line:column` is taken as its line.
-PLACE = re.compile(r"(.+?):(\d{1,9})(?:-(\d{1,9})|:\d*)?", re.DOTALL)
+PLACE = re.compile(r"(.+?):(\d{1,9})(?:-(\d{1,9})|:\d+)?:?", re.DOTALL)
 SHORT_ID = 8
 
 
@@ -45,6 +45,7 @@ def ask(
         session.wait(may_be_refused=bool(about or conversation))
         view = choose_view(session, as_json)
         # Being told to stop is like Ctrl-C: what Claude has written so far is stored.
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # A script's `&` ignores it.
         signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
 
         async def stream() -> Answer:

@@ -9,13 +9,10 @@ from typing import Any
 import click
 
 from footnote import __version__
-from footnote.cli import output
+from footnote.cli import BROKEN_PIPE, INTERRUPTED, output
 from footnote.errors import FootnoteError
 
 Command = Callable[..., None]
-
-# As a shell reports a process that SIGINT or SIGPIPE ended.
-INTERRUPTED, BROKEN_PIPE = 130, 141
 
 root_option = click.option(
     "--root",

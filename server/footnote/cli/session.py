@@ -22,9 +22,10 @@ if TYPE_CHECKING:
 
 def choose_root(root: Path | None) -> Path:
     try:
-        return Path(os.path.abspath(root)) if root else find_root(Path.cwd())
+        here = Path.cwd()
     except FileNotFoundError:
         raise FootnoteError("The current folder no longer exists. Change to another.") from None
+    return Path(os.path.abspath(root)) if root else find_root(here)
 
 
 class Session:

@@ -49,7 +49,11 @@ def export_vectors(file: Path, root: Path | None, as_json: bool) -> None:
     with Session(root) as session:
         session.wait()
         written = session.engine.voyage.export(session.root, file)
-    output.report(as_json, {"vectors": written}, f"Exported {count(written, 'vector')} to {file}.")
+    text = f"Exported {count(written, 'vector')} to {file}."
+    if file.is_file():
+        output.report(as_json, {"vectors": written}, text)
+    else:  # A pipe or a device, which may well be the standard output.
+        output.tell(text)
 
 
 def import_vectors(file: Path, root: Path | None, as_json: bool) -> None:
