@@ -28,7 +28,6 @@ class Postgres:
         self._programs = Path(initdb).resolve().parent
         # PostgreSQL refuses to run as root.
         self._user = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None
-        self.port = free_port()
 
     def __enter__(self):
         # Not under pytest's own folder, which another user could not enter.
@@ -41,6 +40,7 @@ class Postgres:
         with self._start("initdb", *options.split(), "--no-sync") as initdb:
             output = initdb.stdout.read()
         assert initdb.returncode == 0, output
+        self.port = free_port()  # At the last moment, before another process can take it.
         # A child, not a daemon, so that it ends with a test run that is interrupted.
         options = f"-h 127.0.0.1 -p {self.port} -F -c unix_socket_directories= -c lc_messages=C"
         self._server = self._start("postgres", *options.split())

@@ -1,6 +1,7 @@
 """Nothing goes to Voyage without a yes, and a yes has a limit."""
 
 import asyncio
+import json
 import threading
 
 import pytest
@@ -143,14 +144,30 @@ def test_above_the_cap_a_consented_workspace_asks_again(root, voyage):
     write(root, modules(2))
     footnote_json("index", cwd=root)
     write(root, modules(40, "generated"))
-    agree = threading.Event()
-    replies = {PROMPT: lambda _: agree.wait(90) and {"title": YES}}
-    with Editor(root, replies=replies, settings={"uploadCapTokens": 1000}) as editor:
+    with Editor(root, replies=replying(NO_REPLY), settings={"uploadCapTokens": 1000}) as editor:
         status_when(editor, "asking", done=2, total=42)
-        assert len(voyage.sent()) == 2
-        agree.set()
         assert "40 files" in editor.wait_for(PROMPT)["message"]
+        assert len(voyage.sent()) == 2
+        [id] = [message["id"] for message in editor.received if message.get("method") == PROMPT]
+        editor.send_bytes(
+            json.dumps({"jsonrpc": "2.0", "id": id, "result": {"title": YES}}).encode()
+        )
         status_when(editor, "ready", done=42)
+
+
+def test_a_yes_that_overtakes_the_question_is_not_asked_for_again(root, voyage, open_engine):
+    paid, questions, done = open_engine(write(root, modules(3))).voyage, [], threading.Event()
+    prepare = paid._prepare_question
+
+    def say_yes_first(root):
+        paid.set_consent(root, True)
+        prepare(root)
+        questions.extend(paid.pending())
+        done.set()
+
+    paid._prepare_question = say_yes_first
+    paid.refresh()
+    assert (done.wait(90), questions) == (True, [])
 
 
 def test_many_small_uploads_cannot_pass_the_cap(root, voyage):

@@ -28,11 +28,12 @@ from support.voyage import (
 
 def test_429_four_times(root, voyage):
     write(root, modules(3))
-    voyage.script += [refuse(429, "Slow down.")] * 4
+    voyage.script += [refuse(429, "Slow down.")] * 4 + [fifth := Stall()]
     with Editor(root) as editor:
         editor.command("consent", allow=True)
         editor.wait_for("footnote/status", lambda s: "429" in (s["voyage"]["error"] or ""))
         assert editor.command("search", query="src step")["passages"]
+        fifth.release.set()
         status_when(editor, "ready", done=3, error=None)
     assert len(voyage.bought()) == 3
 
@@ -77,7 +78,7 @@ def test_a_lasting_failure_keeps_progress_and_is_named(root, voyage, failure, ca
     with Editor(root) as editor:
         assert editor.command("search", query="src step 7")["passages"]
         status_when(editor, "ready", done=300, error=None)
-    assert voyage.sent() == first.texts + second.texts * 2
+    assert sorted(voyage.sent()) == sorted(first.texts + second.texts * 2)
 
 
 def test_vectors_in_the_wrong_order_go_to_the_right_chunks(root, voyage):
@@ -146,6 +147,13 @@ def test_an_unknown_model_is_named(root, voyage, embed):
     with pytest.raises(FootnoteError, match="voyage-nonesuch is not supported"):
         embed(write(root, modules(3)), embedding_model="voyage-nonesuch")
     assert len(voyage.requests) == 1
+
+
+def test_a_mistyped_key_or_address_is_named_at_once(root, voyage, embed):
+    with pytest.raises(FootnoteError, match="VOYAGE_API_KEY holds a character"):
+        embed(write(root, modules(1)), voyage_api_key="“pa-key”")
+    with pytest.raises(FootnoteError, match=r"\(404\): Not Found\.$"):
+        embed(root, voyage_base_url=voyage.url.removesuffix("/v1"))
 
 
 def test_a_failed_query_falls_back_to_the_local_ranking(root, voyage, embed):

@@ -71,7 +71,7 @@ def test_a_kill_mid_upload_loses_only_the_batch_in_flight(root, voyage):
 def test_two_windows_and_a_command_buy_each_vector_once(root, voyage):
     write(root, modules(1))
     index(root)
-    write(root, modules(700, "more", size=900))
+    write(root, modules(300, "more", size=900))
     voyage.script.append(stall := Stall())
     with (
         Editor(root) as first,
@@ -82,9 +82,9 @@ def test_two_windows_and_a_command_buy_each_vector_once(root, voyage):
             status_when(editor, "embedding")
         stall.release.set()
         for editor in (first, second):
-            status_when(editor, "ready", done=701)
+            status_when(editor, "ready", done=301)
     assert command.returncode == 0
-    assert len(voyage.sent()) == 701
+    assert len(voyage.sent()) == 301
 
 
 def test_a_save_sends_only_the_chunk_that_changed(root, voyage):

@@ -1,6 +1,7 @@
 """`footnote export` and `footnote import`."""
 
 import json
+import os
 
 import numpy as np
 import pytest
@@ -55,7 +56,7 @@ def last_line(change):
     [
         (lambda text: text[:-50], "line 4 is damaged"),
         (lambda text: text[: text.rindex("{")], "cut short"),
-        (lambda text: "", "no vector for any code"),
+        (lambda text: "", "is empty"),
         (lambda text: text + "[" * 2_000_000, "line 5 is damaged"),
         (last_line({"model": "voyage-code-3"}), "voyage-code-3"),
         (last_line({"embedding": [1.0] * 1024}), "checksum"),
@@ -74,10 +75,25 @@ def test_a_damaged_file_changes_nothing(root, exported, open_engine, damage, cau
     assert paid.plan(root).chunks == 4
 
 
-def test_a_file_saved_on_windows_is_imported(root, exported, open_engine):
-    exported.write_bytes(b"\xef\xbb\xbf" + exported.read_bytes().replace(b"\n", b"\r\n") + b"\r\n")
-    paid = open_engine(root).voyage
-    assert (paid.import_(exported), paid.plan(root).chunks) == (4, 0)
+def test_files_as_people_save_them(root, exported, open_engine):
+    text, paid = exported.read_text(), open_engine(root).voyage
+    for saved in (
+        "\ufeff" + text.replace("\n", "\r\n") + "\r\n",
+        text.replace("\n", "\r"),
+        text.replace('"total":4', '"total":4.0'),
+    ):
+        exported.write_bytes(saved.encode())
+        assert (paid.import_(exported), paid.plan(root).chunks) == (4, 0)
+    exported.write_text(text, encoding="utf-16")
+    with pytest.raises(FootnoteError, match="not UTF-8"):
+        paid.import_(exported)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs /dev/stdout")
+def test_an_export_to_a_pipe_holds_only_vectors(root, voyage, embed):
+    embed(write(root, modules(2)))
+    lines = footnote("export", "/dev/stdout", cwd=root).stdout.splitlines()
+    assert [json.loads(line)["total"] for line in lines] == [2, 2]
 
 
 def test_the_commands_fail_clearly(tmp_path, exported):

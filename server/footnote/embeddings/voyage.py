@@ -68,10 +68,12 @@ class Voyage:
             raise VoyageError("Voyage's reranker replied without scores.") from None
 
     def _request(self, resource: Any, count: int, timeout: float, **body: Any) -> list[Any]:
-        base_url = self._settings.voyage_base_url
+        key, base_url = self._settings.voyage_api_key or "", self._settings.voyage_base_url
+        if not (key.isascii() and key.isprintable()):
+            raise VoyageError("VOYAGE_API_KEY holds a character that no key has. Paste it again.")
         try:
             reply = resource.create(
-                api_key=self._settings.voyage_api_key,
+                api_key=key,
                 base_url=base_url and base_url.rstrip("/"),
                 request_timeout=timeout,
                 **body,
@@ -88,8 +90,11 @@ class Voyage:
 
     def _explain(self, error: Any) -> VoyageError:
         status = error.http_status or 0
+        # For most statuses, the SDK's own message lists the whole reply and its headers.
+        body = error.json_body if isinstance(error.json_body, dict) else {}
+        said = str(body.get("detail") or error.http_body or error.user_message)
         # The server's words could repeat the key or hold terminal escapes.
-        said = str(error.user_message).replace(self._settings.voyage_api_key or "\0", "…")
+        said = said.replace(self._settings.voyage_api_key or "\0", "…")
         said = "".join(filter(str.isprintable, said))[:300].rstrip(". ")
         if status in (401, 403):
             return VoyageError(f"Voyage refused the API key ({status}). Check VOYAGE_API_KEY.")

@@ -199,8 +199,6 @@ class PaidVectors:
             roots = self._roots()
             with self._lock:
                 self._questions = {r: plan for r, plan in self._questions.items() if r in roots}
-            if not self._saved().complete:
-                continue
             if rest := max(map(self._update, roots), default=0):
                 self._retry.wait(0 if self._closed.is_set() else rest)
                 self._wake.set()
@@ -241,8 +239,10 @@ class PaidVectors:
             return
         survey = self._uploader.survey(root)
         plan = self._uploader.plan(root, survey)
+        # A yes may have come since the upload stopped, or while the plan was made.
+        is_open = standing.allowed is None or plan.over_cap
         with self._lock:
-            if survey.total and self._consent.of(root) == standing:
+            if survey.total and is_open and self._consent.of(root) == standing:
                 self._questions[root] = plan
 
     def _drop_question(self, root: Path) -> None:

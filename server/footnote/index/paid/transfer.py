@@ -1,6 +1,5 @@
 """Paid vectors as JSON Lines, for carrying them between machines without a server."""
 
-import codecs
 import os
 import zlib
 from collections.abc import Iterator
@@ -53,6 +52,8 @@ def export_vectors(survey: Survey, cache: VectorCache, file: Path) -> int:
                 )
                 yield msgspec.json.encode(line) + b"\n"
 
+    if not file.resolve().parent.is_dir() and not file.exists():
+        raise FootnoteError(f"Cannot write {file}: there is no folder named {file.parent}.")
     try:
         if file.exists() and not file.is_file():  # A pipe or a device must not be replaced.
             with file.open("wb") as stream:
@@ -69,6 +70,8 @@ def import_vectors(snapshot: Snapshot, cache: VectorCache, file: Path) -> int:
         vectors = _read(file, cache.model)
     except OSError as error:
         raise FootnoteError(f"Cannot read {file}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise FootnoteError(f"Nothing was imported from {file}: it is not UTF-8 text.") from None
     except ValueError as error:
         raise FootnoteError(f"Nothing was imported from {file}: {error}.") from None
     if vectors.keys().isdisjoint(split_keys(snapshot.chunk_keys().tobytes())):
@@ -81,18 +84,20 @@ def import_vectors(snapshot: Snapshot, cache: VectorCache, file: Path) -> int:
 
 def _read(file: Path, model: Model) -> dict[bytes, bytes]:
     vectors, total = {}, 0
-    with file.open("rb") as stream:
-        for number, data in enumerate(iter(lambda: stream.readline(_LONGEST_LINE), b""), 1):
-            if data.isspace():
+    with file.open(encoding="utf-8-sig") as stream:
+        for number, text in enumerate(iter(lambda: stream.readline(_LONGEST_LINE), ""), 1):
+            if text.isspace():
                 continue
             try:
-                line = msgspec.json.decode(data.removeprefix(codecs.BOM_UTF8), type=_Line)
+                line = msgspec.json.decode(text, type=_Line, strict=False)
                 key = bytes.fromhex(line.hash)
                 vectors[key], total = _vector(line, key, model), max(total, line.total)
-            except (msgspec.DecodeError, UnicodeDecodeError) as error:
-                raise ValueError(f"line {number} is damaged, or not UTF-8 ({error})") from None
+            except msgspec.DecodeError as error:
+                raise ValueError(f"line {number} is damaged ({error})") from None
             except ValueError as error:
                 raise ValueError(f"line {number} has {error}") from None
+    if not vectors:
+        raise ValueError("it is empty")
     if len(vectors) < total:
         raise ValueError(f"it was cut short, at {len(vectors):,} of {total:,} vectors")
     return vectors
