@@ -18,6 +18,8 @@ TIMEOUT_MS = 180_000
 QUIET_WINDOW = {
     "workbench.startupEditor": "none",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
+    # What an earlier step started may take the focus late.
+    "workbench.quickOpen.closeOnFocusLost": False,
     "chat.disableAIFeatures": True,
     "editor.minimap.enabled": False,
     "editor.stickyScroll.enabled": False,
@@ -108,6 +110,7 @@ class Window:
         self.page = page
         self.status = page.locator('[id="footnote.footnote.status"]')
         self.cursor = page.locator('[id="status.editor.selection"]')
+        self.typing = page.locator(".editor-group-container .monaco-editor.focused")
         self.tab = page.locator(".tab.active")
         self.hover = page.locator(".monaco-editor .monaco-hover:visible")
         self.input = page.locator(".quick-input-box input")
@@ -158,6 +161,12 @@ class Window:
     def expect_at(self, name, line):
         expect(self.tab).to_contain_text(name)
         expect(self.cursor).to_contain_text(f"Ln {line},")
+        # The cursor may have been there already, and keys would still go elsewhere.
+        expect(self.typing).to_be_visible()
+
+    def close_editors(self, command="View: Close All Editors"):
+        self.run(command)
+        expect(self.tab).to_have_count(0)
 
     def set_key(self, name, value):
         self.run("Footnote: Set Keys")
@@ -173,7 +182,7 @@ class Window:
         expect(self.turns.nth(number)).to_have_attribute("data-status", status)
 
     def begin(self, command="Footnote: Ask About the Workspace"):
-        """The box can have the focus before the panel is told to take it, which closes a picker."""
+        """The box can have the focus before the panel is told whether to attach the selection."""
         self.box.evaluate("""box => {
             delete box.dataset.told;
             onmessage = ({data}) => data.type === "compose" && (box.dataset.told = "yes");

@@ -109,7 +109,7 @@ def editor(open_window, claude):
     """The window, with an empty conversation and no file open."""
     claude.requests.clear()
     open_window.page.keyboard.press("Escape")
-    open_window.run("View: Close All Editors")
+    open_window.close_editors()
     open_window.run("Notifications: Clear All Notifications")
     open_window.begin()
     return open_window

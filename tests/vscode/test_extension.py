@@ -71,7 +71,7 @@ def test_a_follow_up_sees_a_saved_edit_and_the_old_reference_says_so(editor, cla
     editor.page.keyboard.press("End")
     editor.page.keyboard.type("5")
     editor.save()
-    editor.run("View: Close All Editors")
+    editor.close_editors()
     expect(editor.answer.locator(".references")).to_contain_text("changed")
 
     editor.ask("And the upload quota now?")
@@ -127,7 +127,7 @@ def test_an_unsaved_selection_is_asked_about_and_retried(editor, claude):
     cited = Text("Two lines.", cite="second")
     claude.script(Reply(cited), Reply("Again. ", cited))
     editor.run("File: New Untitled Text File")
-    expect(editor.tab).to_contain_text("Untitled")
+    editor.expect_at("Untitled", 1)
     editor.page.keyboard.insert_text("first é😀\nsecond")
     editor.page.keyboard.press("Control+A")
     editor.begin("Footnote: Ask About This Code")
@@ -138,7 +138,7 @@ def test_an_unsaved_selection_is_asked_about_and_retried(editor, claude):
     assert "first é😀\nsecond" in claude.requests[0].text
     editor.answer.locator(".marker").click()
     editor.expect_at("Untitled", 1)
-    editor.run("View: Revert and Close Editor")
+    editor.close_editors("View: Revert and Close Editor")
 
 
 def test_an_explanation_hovers_and_leads_to_its_conversation(editor, claude):
@@ -181,14 +181,14 @@ def test_history_and_hover_outlive_a_restart_until_deleted(editor, claude):
     editor.page.get_by_role("dialog").get_by_role("button", name="Delete").click()
     expect(editor.turns).to_have_count(0)
     expect(row).to_have_count(0)
-    editor.page.keyboard.press("Escape")
+    editor.input.press("Escape")
 
 
 def test_search_opens_the_passage(editor):
     editor.run("Footnote: Search Code")
     editor.page.get_by_placeholder("Describe the code").fill("backoff_seconds")
     expect(editor.rows.first).to_contain_text("limits.py")
-    editor.page.keyboard.press("Enter")
+    editor.input.press("Enter")
     expect(editor.tab).to_contain_text("limits.py")
     expect(editor.cursor).to_contain_text("selected")
 
