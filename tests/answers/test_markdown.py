@@ -31,7 +31,7 @@ PIECES = [
         ")",
     ],
     *["<b>", "<img src=x>", "<", "[a](command:x)", "![a](b)", "[a]: b", "[^7]", "^", "&#27;", "&"],
-    *["a.py:1", "a.py:", "2", "http://a.b", "x", "*", "\x1b", "\r", "<a@b.c>", 1, 1, 2],
+    *["a.py:1", "a.py:", "2", "http://a.b", "x", "*", "_", "\x1b", "\r", "<a@b.c>", 1, 1, 2],
 ]
 
 
@@ -73,6 +73,7 @@ def test_ordinary_markdown_is_unchanged(text):
         "![logo](https://example.com/a.png) and [run](command:workbench.action.quit)",
         "[a]: https://example.com",
         "<https://example.com> www.example.com me@example.com",
+        "pkg/__init__.py and __all__",
         "A forged footnote[^1], &#91;^1] and a lone ` tick",
     ],
 )

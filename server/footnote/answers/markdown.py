@@ -24,10 +24,11 @@ TOKEN = re.compile(
     rf"(?P<kept>\\{PUNCTUATION})|(?P<code>{CODE_SPAN})|(?P<unclosed>`+)|(?P<lines>{LINES})"
     rf"|(?P<mark>{MARK})|(?P<entity><(?![ \t])|&(?=[#\w]{{1,32}};))"
     rf"|(?P<escaped>\[|(?<=\[)\^|(?<=\])\(|\\(?={MARK})|(?<=~~)~"
-    r"|:(?=//)|(?<=[wW]{3})\.|(?<=[\w.+-])@)"
+    # Two underscores are far likelier to be part of `__init__.py` than to mean bold.
+    r"|_(?=_)|(?<=_)_|:(?=//)|(?<=[wW]{3})\.|(?<=[\w.+-])@)"
 )
 # An ending whose meaning depends on what comes next.
-OPEN_END = re.compile(r"(?:[\\<]|&[#\w]{0,32}|:/|:(?:\d{1,9}(?:[-–:]\d{0,9})?)?)\Z")
+OPEN_END = re.compile(r"(?:[\\<_]|&[#\w]{0,32}|:/|:(?:\d{1,9}(?:[-–:]\d{0,9})?)?)\Z")
 ENTITIES = {"<": "&lt;", "&": "&amp;"}
 SAFE_TOKEN = re.compile(
     r"^ {0,3}(?P<fence>`{3,}+|~{3,}+)[^`\n]*\n(?s:.*?)(?:^ {0,3}(?P=fence)$|\Z)"
