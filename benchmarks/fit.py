@@ -31,7 +31,7 @@ from footnote.settings import Settings
 
 SUITES: dict[str, Purpose] = {"search": "search", "changes": "search", "questions": "context"}
 FOLDS = 4
-PENALTY = {"search": 0.004, "context": 0.01}
+PENALTY = 0.004
 # A wrong label costs no more than a right one that is given this chance.
 LABEL_NOISE = 0.002
 # All other signals are evidence for a chunk, so a negative weight could only be overfitting.
@@ -148,7 +148,7 @@ Example = tuple[NDArray[np.float32], NDArray[np.bool_]]
 
 
 def fit(
-    examples: Sequence[Example], names: Sequence[str], penalty: float, left_out: Collection[str]
+    examples: Sequence[Example], names: Sequence[str], left_out: Collection[str]
 ) -> dict[str, float]:
     """Maximise the softmax chance of each label's rows, by projected gradient descent (Adam)."""
     signals = np.concatenate([rows for rows, _ in examples])
@@ -176,7 +176,7 @@ def fit(
         pull = importance / (found + LABEL_NOISE)
         errors = chances * np.bincount(case_of_label, pull * found, len(sizes))[case_of_row]
         errors -= np.bincount(right_rows, chances[right_rows] * pull[label_of_right], len(errors))
-        gradient = errors.astype(np.float32) @ signals + 2 * penalty * weights
+        gradient = errors.astype(np.float32) @ signals + 2 * PENALTY * weights
         mean, spread = 0.8 * mean + 0.2 * gradient, 0.99 * spread + 0.01 * gradient**2
         rate = 0.06 * (1 - step / steps) * np.sqrt(1 - 0.99**step)
         weights = np.maximum(floor, weights - rate * mean / (np.sqrt(spread) + 1e-9))
@@ -203,7 +203,7 @@ class Trainer:
             ]
             names, examples = used[0][0].evidence.names, [example for _, example in used]
             unused = {*left_out, *UNUSED[purpose].split()}
-            weights[purpose] = fit(examples, names, PENALTY[purpose], unused)
+            weights[purpose] = fit(examples, names, unused)
         return weights
 
     def cross_validate(self, left_out: Collection[str] = ()) -> dict[str, float]:

@@ -33,6 +33,9 @@ def send_with_retry(request, attempts=3):
 def test_retry_gives_up_after_backoff(failing_request):
     assert not send_with_retry(failing_request, attempts=2)
 """,
+    "shop/fake.py": "class TestClient:\n    jar = 'cookies'\n",
+    "tests/test_jar.py": "def test_jar(client):\n    assert client.cookies\n",
+    "docs/developing.md": "# Developing\n\nTo run the tests, call pytest.\n",
     "docs/retry.md": "# Retry\n\nA request that fails is sent again, with exponential backoff.\n",
     "README.md": "# Shop\n\n## Install\n\nRun the installer, then open the shop.\n",
     "CHANGELOG.md": "# Changes\n\n- Retry a request with backoff.\n- Drop the flibbertigibbet.\n",
@@ -58,6 +61,9 @@ def engine(root):
         ("which tests cover the retry backoff", "tests/test_retry.py"),
         ("is send_with_retry tested?", "tests/test_retry.py"),
         ("retry backoff test", "tests/test_retry.py"),
+        ("how does the test client keep cookies", "shop/fake.py"),
+        ("how do I run the tests", "docs/developing.md"),
+        ("documentación de retry backoff", "docs/retry.md"),
         ("what does the documentation say about retry backoff", "docs/retry.md"),
         ("how do I install the shop", "README.md"),
         ("changelog entry about retry", "CHANGELOG.md"),

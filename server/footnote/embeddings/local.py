@@ -46,7 +46,13 @@ class LocalModel:
     def spelling(self, token: int) -> str:
         return str(self._tokenizer.id_to_token(token)).lstrip("▁Ġ#")
 
-    def rows(self, tokens: Sequence[int] | NDArray[np.intp]) -> NDArray[np.float32]:
+    def sums(self, words: Sequence[Sequence[int]]) -> NDArray[np.float32]:
+        """The vector of each word, from its tokens."""
+        tokens = np.array([token for word in words for token in word], np.intp)
+        owners = [number for number, word in enumerate(words) for _ in word]
+        return np.eye(len(words), dtype=np.float32).take(owners, axis=1) @ self._rows(tokens)
+
+    def _rows(self, tokens: NDArray[np.intp]) -> NDArray[np.float32]:
         return self._table.take(tokens, axis=0).astype(np.float32)
 
     def embed(
@@ -67,7 +73,7 @@ class LocalModel:
             cells = (rows[within] - first) * len(distinct) + slots[used]
             counts = np.bincount(cells, minlength=len(out) * len(distinct))
             weights = _WEIGHT_OF_COUNT.take(counts, mode="clip").reshape(len(out), len(distinct))
-            np.matmul(weights, self.rows(distinct), out=out)
+            np.matmul(weights, self._rows(distinct), out=out)
         return quantise(sums)
 
 

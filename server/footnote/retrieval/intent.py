@@ -8,8 +8,8 @@ _DOCS = "(docs|documentation|manual|guide|tutorial)"
 
 # A mention may be the project's own subject matter, so it only lifts the penalty on such files.
 _MENTIONS = {
-    Role.TEST: r"\btest(s|ed|ing)?\b|\btest_",
-    Role.DOCS: rf"\b({_DOCS}|documented|readme)\b",
+    Role.TEST: r"\b(test(s|ed|ing|es)?|pruebas?)\b|\btest_|\bтест|测试|測試|テスト|테스트",
+    Role.DOCS: rf"\b({_DOCS}|documented|readme)\b|文档|文檔|ドキュメント|문서",
     Role.CONFIG: r"\b(config(uration)? file|workflow|ci|dockerfile|makefile|toml|ya?ml)\b",
 }
 # These ask for such a file outright, which puts it first.
@@ -19,18 +19,20 @@ _REQUESTS = {
         r"\b(test|spec)s? (that|which|covers|checks|verifies|exercises|asserts)\b",
         r"\b(a|any|the|unit|integration|regression) (test|spec) for\b",
         r"\b(which|what|unit) tests?\b|\b(do|does) (we|it|anything) test\b",
-        r"\btested\b|^(tests|test for) | tests?\W*$",
+        r"\btested\b|^(tests|test for) |(?<!run)(?<!run the) tests?\W*$",
     ),
     Role.CHANGELOG: (r"\b(change ?log|release notes)\b|\bwhich (version|release) (add|fix|intro)",),
     Role.DOCS: (
         rf"\breadme\b|\b{_DOCS} (for|on|about|says?|explains?|describes?|recommends?)\b",
         rf"\b(in|to) the {_DOCS}\W*(,|$)|^(docs|documentation) | {_DOCS}\W*$",
         r"\b(is|are) .*\bdocumented\W*$",
-        r"^how (do i|to|can i) (install|contribute|get started)\b",
+        r"\b(documenta(ci[oó]n|ção|zione)|dokumentation|документаци[яию])\b",
+        r"^how (do i|to|can i) (install|contribute|get started|run (the )?tests)\b",
     ),
     Role.EXAMPLE: (r"^(an? )?(examples?|samples?) (of|for)\b",),
 }
 _ANY_REQUEST = {role: re.compile("|".join(patterns)) for role, patterns in _REQUESTS.items()}
+_TEST_THING = re.compile(r"\btest ([a-z]+)")
 _NAME = r"`?(?:\w+(?:\.|::|#|->))*(\w+)(?:\(\))?`?"
 _LOOK_UP = re.compile(
     rf"(?i)(?:where(?: is|'s| are) (?:the )?{_NAME}(?: \w+)? (?:defined|declared|implemented)"
@@ -47,6 +49,11 @@ _READ_CHARACTERS = 500
 def mentioned_roles(text: str) -> list[Role]:
     start = text[:_READ_CHARACTERS].lower()
     return [role for role, pattern in _MENTIONS.items() if re.search(pattern, start)]
+
+
+def test_things(text: str) -> list[list[str]]:
+    """Pairs such as "test client", which may name a part of the product instead of a test."""
+    return [["test", noun] for noun in _TEST_THING.findall(text[:_READ_CHARACTERS].lower())]
 
 
 def role_asked_for(text: str) -> Role | None:

@@ -1,7 +1,6 @@
 """A query as the index sees it: groups of terms, word vectors, and the kind of file it asks for."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -20,7 +19,7 @@ from footnote.index.words import (
     split_identifier,
     word_term,
 )
-from footnote.retrieval.intent import mentioned_roles, name_looked_up, role_asked_for
+from footnote.retrieval.intent import mentioned_roles, name_looked_up, role_asked_for, test_things
 
 MOST_WORDS = 64
 # The halves of a run-together word, such as "lockfile", count for this much of a word.
@@ -68,6 +67,8 @@ class Query:
     code_names: slice
     # The definition that the query asks for by name, if it does.
     looked_up: slice
+    # Pairs such as "test client", run together.
+    test_things: slice
     # The starts of words, as an identifier might shorten them. A search looks for them in files
     # alone, and not at all for the last group.
     prefixes: slice
@@ -88,15 +89,16 @@ def parse(text: str, model: LocalModel) -> Query:
     words = [word for word in sequence if len(word) > 1 or not word.isascii()]
     words = ([word for word in words if word not in _STOP_WORDS] or words)[:MOST_WORDS]
 
-    counts = Counter(_word(word, model).term for word in words)
-    chosen: dict[int, tuple[str, float, int]] = {}
-    for place, word in enumerate(words):
-        term = _word(word, model).term
-        weight = counts[term] ** 0.5 * (WEAK_WEIGHT if term in _WEAK_TERMS else 1)
-        chosen.setdefault(term, (word, weight, place))
-    for place, word in enumerate(words):
-        for piece in _word(word, model).halves:
-            chosen.setdefault(_word(piece, model).term, (piece, PIECE_WEIGHT, place))
+    known = [_word(word, model) for word in words]
+    repeats = [word.term for word in known].count
+    chosen: dict[int, tuple[_Word, float, int]] = {}
+    for place, word in enumerate(known):
+        weight = repeats(word.term) ** 0.5 * (WEAK_WEIGHT if word.term in _WEAK_TERMS else 1)
+        chosen.setdefault(word.term, (word, weight, place))
+    for place, word in enumerate(known):
+        for half in word.halves:
+            piece = _word(half, model)
+            chosen.setdefault(piece.term, (piece, PIECE_WEIGHT, place))
 
     marked = set(_WRITTEN_AS_CODE.findall(text))
     code = [name for name in parts if len(parts[name]) > 1 or name in marked or len(parts) == 1]
@@ -104,7 +106,7 @@ def parse(text: str, model: LocalModel) -> Query:
     sequence = sequence[: 2 * MOST_WORDS]
     runs = (sequence[at : at + size] for size in (2, 3) for at in range(len(sequence) - size + 1))
     joined = {*map(compound_term, runs), *(word_term(a + b) for a, b in pairwise(words))}
-    prefixes = {term for word in words for term in _word(word, model).prefixes}
+    prefixes = {term for word in known for term in word.prefixes}
     plain = [name for name in parts if name not in code and name.lower() not in _STOP_WORDS]
     terms: list[int] = []
 
@@ -113,20 +115,21 @@ def parse(text: str, model: LocalModel) -> Query:
         terms.extend(members)
         return slice(start, len(terms))
 
-    vectors = [_word(word, model).vector for word, _, _ in chosen.values()]
+    vectors = model.sums([word.tokens for word, _, _ in chosen.values()])
     return Query(
         words=group(chosen),
         compounds=group(sorted(compounds)),
         joined=group(sorted(joined - compounds)),
         code_names=group(map(definition_term, code)),
         looked_up=group([definition_term(name)] if (name := name_looked_up(text)) else []),
+        test_things=group(map(compound_term, test_things(text))),
         prefixes=group(sorted(prefixes - chosen.keys())),
         plain_names=group(map(definition_term, plain)),
         text=text,
         terms=np.array(terms, np.uint32),
         counts=np.array([count for _, count, _ in chosen.values()], np.float32),
         places=np.array([place for _, _, place in chosen.values()], np.float32),
-        vectors=np.array(vectors, np.float32).reshape(-1, model.dimension),
+        vectors=vectors,
         mentions=mentioned_roles(text),
         asks_for=role_asked_for(text),
     )
@@ -134,7 +137,7 @@ def parse(text: str, model: LocalModel) -> Query:
 
 class _Word(NamedTuple):
     term: int
-    vector: NDArray[np.float32]
+    tokens: list[int]
     halves: list[str]
     prefixes: list[int]
 
@@ -146,4 +149,4 @@ def _word(word: str, model: LocalModel) -> _Word:
     if "".join(halves) != word or min(map(len, halves)) < 4:
         halves = []
     prefixes = [word_term(word[:size]) for size in range(3, min(len(word) - 1, 7))]
-    return _Word(word_term(word), model.rows(tokens).sum(axis=0), halves, prefixes)
+    return _Word(word_term(word), tokens, halves, prefixes)

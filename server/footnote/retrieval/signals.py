@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from footnote.embeddings.local import SCALE
-from footnote.index.postings import FILE_NAME, FOLDER, NAME, SCOPE, run_starts
+from footnote.index.postings import DEFINED, FILE_NAME, FOLDER, NAME, SCOPE, run_starts
 from footnote.index.record import KINDS
 from footnote.index.roles import Role
 from footnote.retrieval.matches import FREQUENCY, Floats, Matches, Numbers, Strongest, shares
@@ -127,9 +127,19 @@ def _role_signals(candidates: Candidates) -> Signals:
     in_source = coverage[(roles == Role.SOURCE)[candidates.file_places]].max(initial=0)
     rivalry = min(1, RIVALRY * in_source / most) ** 2 if (most := coverage.max()) else 1
     table = _ROLE_TABLE * np.float32(rivalry)
-    if mentions := candidates.matches.query.mentions:
+    if mentions := _mentions(candidates):
         table[:, mentions] = 0
     return dict(zip(_ROLES_OF_SIGNAL, table.take(roles, axis=1), strict=True))
+
+
+def _mentions(candidates: Candidates) -> list[Role]:
+    """Where the source defines a `TestClient`, "the test client" is no mention of tests."""
+    query = candidates.matches.query
+    if Role.TEST in query.mentions:
+        in_source = candidates.file_how[candidates.file_rows["role"] == Role.SOURCE]
+        if (in_source[:, query.test_things] & DEFINED).any():
+            return [role for role in query.mentions if role != Role.TEST]
+    return query.mentions
 
 
 def _tested(candidates: Candidates, strongest: Strongest) -> Floats:
@@ -165,7 +175,7 @@ def context_signals(candidates: Candidates) -> Signals:
         "file_name_vector": path_vectors @ _meaning(query, query.counts),
         "file_name_explained": explained(path_vectors),
         "file_size": np.log1p(candidates.file_rows["words"]) / 3,
-        "mentioned_role": np.isin(candidates.file_rows["role"], query.mentions),
+        "mentioned_role": np.isin(candidates.file_rows["role"], _mentions(candidates)),
     }
     return candidates.of_chunks(of_files) | {
         "bm25": candidates.bm25(matches.word_weights),
