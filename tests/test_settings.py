@@ -29,7 +29,12 @@ def test_the_config_file_may_be_saved_by_notepad(encoding):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [("modle = 'x'", "does not know: modle"), ("effort = 'most'", "effort in"), ("= 1", "line 1")],
+    [
+        ("modle = 'x'", "does not know: modle"),
+        ("effort = 'most'", "effort in"),
+        ("= 1", "line 1"),
+        ("maxFileMegabytes = inf", "maxFileMegabytes in"),
+    ],
 )
 def test_a_bad_config_file_is_named(content, message):
     configure(content)

@@ -19,7 +19,7 @@ from footnote.text import Unreadable, decode
 from footnote.wire import camel_case
 
 Count = Annotated[int, msgspec.Meta(gt=0)]
-Amount = Annotated[float, msgspec.Meta(gt=0)]
+Amount = Annotated[float, msgspec.Meta(gt=0, le=1e9)]
 
 # The vendors' SDKs have already named these variables. The rest are FOOTNOTE_<NAME>.
 VENDOR_PREFIXES = ("anthropic_", "voyage_api_key", "voyage_base_url")

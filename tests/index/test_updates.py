@@ -1,7 +1,9 @@
 """The index's own machinery: workers, layers, the stored base and its records."""
 
 import asyncio
+import errno
 import json
+import os
 import shutil
 import sqlite3
 import time
@@ -14,12 +16,13 @@ from safetensors.numpy import save_file
 from tokenizers import Tokenizer
 
 from footnote.embeddings.local import load_model
-from footnote.index import cache, folder
+from footnote.index import cache, folder, record
 from footnote.index.record import embedding_text
 from footnote.text import digest
 from footnote.workspace.files import stamp_of
 from support.engine import open_engine, search, settled
 from support.files import write
+from support.lsp import Editor
 from support.programs import footnote, footnote_json
 
 
@@ -34,6 +37,11 @@ def project(count):
 
 def found(engine, query):
     return [(p.path, p.start_line, p.text) for p in search(engine, query)]
+
+
+def settle(file):
+    while not stamp_of(file.stat()):
+        time.sleep(0.02)  # Until then the file is too new for its stamp to be trusted.
 
 
 @pytest.fixture
@@ -78,6 +86,43 @@ def test_a_file_that_kills_its_worker_is_skipped(root, tmp_path, with_workers, m
         assert engine.explain(root / "app/part3.py").reason == "skipped: its parser crashed"
 
 
+def test_a_file_that_raises_is_skipped_and_the_rest_carry_on(root, monkeypatch):
+    def extract(document, *others, extract=record.extract):
+        return 1 / 0 if "part3" in document.path else extract(document, *others)
+
+    monkeypatch.setattr(record, "extract", extract)
+    with open_engine(write(root, project(4))) as engine:
+        assert engine.status().files == 3
+        assert "ZeroDivisionError" in engine.explain(root / "app/part3.py").reason
+    monkeypatch.setattr(record, "extract", extract.__kwdefaults__["extract"])
+    with open_engine(root) as engine:
+        assert engine.status().files == 4
+
+
+def test_a_file_that_the_system_refused_once_is_read_again(root, monkeypatch):
+    def refusing(path, *others, opener=os.open, **options):
+        if str(path).endswith("part0.py"):
+            raise OSError(errno.EMFILE, "Too many open files")
+        return opener(path, *others, **options)
+
+    settle(write(root, project(2)) / "app/part0.py")
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "open", refusing)
+        with open_engine(root) as engine:
+            assert engine.status().files == 1
+    with open_engine(root) as engine:
+        assert engine.status().files == 2
+
+
+def test_a_base_cut_short_under_a_running_server_is_rebuilt(root):
+    with Editor(write(root, project(30))) as editor:
+        editor.command("status", wait=True)
+        expected = editor.command("search", query="handle_1_2")
+        (base,) = cache.index_folder().rglob("*.segment")
+        os.truncate(base, 10)
+        assert editor.command("search", query="handle_1_2") == expected
+
+
 def test_a_restart_a_rename_and_a_second_worktree_parse_nothing(root, tmp_path):
     with open_engine(write(root, project(5))) as engine:
         assert engine.status().parsed == 5
@@ -102,7 +147,8 @@ def test_layers_rank_as_one_fresh_segment_does(root):
 
 
 def test_a_change_with_no_event_is_never_shown_stale(root):
-    with open_engine(write(root, {"a.py": "def answer():\n    return 1\n"})) as engine:
+    with open_engine(write(root, {"a.py": "def answer():\r\n    return 1\r\n"})) as engine:
+        assert "return 1" in search(engine, "answer")[0].text
         write(root, {"a.py": "# Moved down.\n\n\ndef answer():\n    return 2\n"})
         assert "return 2" in search(engine, "answer")[0].text
 
@@ -194,8 +240,7 @@ def test_a_chunk_s_key_is_the_hash_of_what_voyage_is_sent(root):
 
 def test_an_edit_above_a_result_that_keeps_every_offset_still_moves_it(root):
     write(root, {"a.py": "x = 1; y = 2\n\n\ndef answer():\n    return 1\n"})
-    while not stamp_of((root / "a.py").stat()):
-        time.sleep(0.02)  # Until then the file is too new for its stamp to be trusted.
+    settle(root / "a.py")
     with open_engine(root) as engine:
         assert search(engine, "answer")[0].start_line == 4
         write(root, {"a.py": "x = 1 \ny = 2\n\n\ndef answer():\n    return 1\n"})

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from footnote import __version__
 from footnote.embeddings.local import model_identity
+from footnote.errors import FootnoteError
 from footnote.index import record, segment
 from footnote.index.cache import Records
 from footnote.index.record import Record
@@ -62,17 +63,16 @@ class Builder:
         for path, stamp in batch.files:
             try:
                 text = read_text(batch.root, path, self.recipe.max_file_bytes)
-            except Unreadable as reason:
-                entries.append(Entry(path, stamp, skipped=str(reason)))
-                continue
-            version = digest(text)
-            key = self._key(path, version)
-            found = fresh[key][2] if key in fresh else self._stored(key)
-            if found is None:
-                found = self._extract(Document("", path, text))
-                origin = digest(ascii(batch.root / path)) if batch.is_edit else None
-                fresh[key] = key, origin, found
-            entries.append(Entry(path, stamp, version, found))
+                version = digest(text)
+                key = self._key(path, version)
+                found = fresh[key][2] if key in fresh else self._stored(key)
+                if found is None:
+                    found = self._extract(Document("", path, text))
+                    origin = digest(ascii(batch.root / path)) if batch.is_edit else None
+                    fresh[key] = key, origin, found
+                entries.append(Entry(path, stamp, version, found))
+            except Exception as error:
+                entries.append(_skipped(path, stamp, error))
         if fresh:
             try:
                 self.records.put(list(fresh.values()))
@@ -84,9 +84,9 @@ class Builder:
         """Unsaved text is never written to the cache."""
         try:
             check_text(document.raw, self.recipe.max_file_bytes)
-        except Unreadable as reason:
-            return self.segment_of([Entry(document.path, 0, skipped=str(reason))])
-        found = self._stored(self._key(document.path, version)) or self._extract(document)
+            found = self._stored(self._key(document.path, version)) or self._extract(document)
+        except Exception as error:
+            return self.segment_of([_skipped(document.path, 0, error)])
         return self.segment_of([Entry(document.path, 0, version, found)])
 
     def segment_of(self, entries: Sequence[Entry]) -> Segment:
@@ -105,6 +105,18 @@ class Builder:
             return self.records.get(key)
         except StorageError:
             return None  # Storing it will fail too, and say why.
+
+
+def _skipped(path: str, stamp: int, error: Exception) -> Entry:
+    """One file must not fail the others. With no stamp, it is tried again at the next start."""
+    if isinstance(error, Unreadable):
+        # The system's refusal, such as too many open files, may pass with no change to the file.
+        may_pass = isinstance(error.__context__, OSError)
+        return Entry(path, 0 if may_pass else stamp, skipped=str(error))
+    if isinstance(error, FootnoteError):
+        raise error
+    log.info("Indexing %r failed.", path, exc_info=error)
+    return Entry(path, 0, skipped=f"indexing it failed ({type(error).__name__})")
 
 
 _warned = False

@@ -32,7 +32,9 @@ class Changes:
     size: int = 0
 
     def covers(self, path: str) -> bool:
-        return path in self.scanned or (bool(path) and self.covers(path.rpartition("/")[0]))
+        while path and path not in self.scanned:
+            path = path.rpartition("/")[0]
+        return path in self.scanned
 
 
 def find_changes(

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 from footnote.syntax.outline import Outline
 from footnote.text import Unreadable, digest
 from footnote.workspace.document import Document
-from footnote.workspace.files import read_text
+from footnote.workspace.files import read_text, stamp_of, status_within
 from footnote.workspace.uris import uri_below
 
 CACHED_CHARACTERS = 3_000_000
@@ -52,10 +52,11 @@ class Documents:
         self._outlines: RecentlyUsed[Outline] = RecentlyUsed(CACHED_DEFINITIONS)
 
     def read(self, root: Path, path: str, expected: bytes, is_clean: bool) -> Document | None:
-        key = root, path, expected
-        if document := self._documents.get(key):
-            return document
         try:
+            # A change may have come with no event, so only its stamp vouches for a kept text.
+            key = root, path, expected, (stamp := stamp_of(status_within(root, path)))
+            if stamp and (document := self._documents.get(key)):
+                return document
             text = read_text(root, path, self._max_bytes)
         except Unreadable:
             text = None

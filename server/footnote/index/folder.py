@@ -105,6 +105,8 @@ class Folder:
         """Wait for every change made so far. With a patience, never wait for a long first build."""
         if self.watcher:
             self.watcher.flush()
+        if self.state.layers.is_cut_short():
+            self.hint("")
         with self._changed:
             wanted = self._wanted = self._hinted
 
@@ -164,6 +166,9 @@ class Folder:
             self._set(replace(self.state, last_error=f"Indexing failed: {error!r}"))
 
     def _update(self, hints: set[str], distrust_stamps: bool) -> None:
+        if self.state.layers.is_cut_short():
+            self._has_base = False
+            self._set(FolderState())
         is_new = not self._has_base and not self.state.refusal
         if is_new or "" in hints or any(map(self.rules.is_rule_file, hints)):
             if reason := refusal(self.root):
@@ -258,7 +263,7 @@ class Folder:
         """Runs after waiting questions have been let go, so that a save costs only its file."""
         with self._changed:
             is_busy = self._changed.wait_for(lambda: self._hints or self._is_closed, SETTLE_SECONDS)
-        if is_busy and len(self.state.layers.layers) < 4:
+        if (is_busy and len(self.state.layers.layers) < 4) or self.state.layers.is_cut_short():
             return
         if self.state.layers.has_outgrown_base():
             self._write_base()

@@ -26,6 +26,11 @@ class Layers:
     def has_text(self) -> bool:
         return any(segment.files["chunks"][live].any() for segment, live in self.layers)
 
+    def is_cut_short(self) -> bool:
+        """Whether the base's file has shrunk. To read the lost pages would kill the process."""
+        mapping = self.layers[0].segment.mapping if self.layers else None
+        return mapping is not None and mapping.size() < len(mapping)
+
     def stamps(self, under: str) -> dict[str, int]:
         stamps: dict[str, int] = {}
         for segment, live in self.layers:
