@@ -225,6 +225,124 @@ def test_other_languages_go_by_name_and_nearness(root, ending, helper, caller):
     assert all(passage.path.endswith(ending) for passage in found)
 
 
+# A file in which `NS` stands for its folder, and one that imports from `far` under another name.
+IMPORTING = {
+    "src/NS/cart.rs": (
+        "pub fn tidy() {}",
+        "use crate::far::cart::tidy as t;\nfn run() { // HERE\n t();\n}",
+    ),
+    "NS/Cart.java": (
+        "package NS;\nclass Cart {\n static void tidy() {}\n}",
+        "import static far.Cart.tidy;\nclass B {\n void run() { // HERE\n tidy(); }\n}",
+    ),
+    "NS/Cart.cs": (
+        "namespace NS;\nclass Cart {\n static void Tidy() {}\n}",
+        "using C = far.Cart;\nclass B {\n void Run() { // HERE\n C.Tidy(); }\n}",
+    ),
+    "NS/cart.rb": ("def tidy; end", "require_relative '../far/cart'\ndef run # HERE\n  tidy\nend"),
+    "NS/Cart.php": (
+        "<?php namespace NS;\nclass Cart {\n function tidy() {}\n}",
+        "<?php use far\\Cart as C;\nfunction run(C $c) { // HERE\n  $c->tidy();\n}",
+    ),
+    "NS/Cart.kt": (
+        "package NS\nfun tidy() {}",
+        "import far.tidy as t\nfun run() { // HERE\n    t()\n}",
+    ),
+    "Sources/NS/Cart.swift": ("func tidy() {}", "import far\nfunc run() { // HERE\n    tidy()\n}"),
+    "NS/Cart.scala": (
+        "package NS\nobject Cart {\n  def tidy() = 1\n}",
+        "import far.Cart.{tidy => t}\ndef run() = { // HERE\n  t()\n}",
+    ),
+    "lua/NS/cart.lua": (
+        "function M.tidy() end",
+        'local c = require("far.cart")\nfunction run() -- HERE\n  c.tidy()\nend',
+    ),
+    "NS/cart.sh": ("tidy() { :; }", '. "$TOP/far/cart.sh"\nrun() { # HERE\n  tidy now\n}'),
+    "NS/cart.ex": (
+        "defmodule X_NS.Cart do\n def tidy, do: 1\nend",
+        "alias X_far.Cart, as: C\ndef run do # HERE\n  C.tidy()\nend",
+    ),
+    "X_NS/Cart.hs": ("tidy = 1", "import qualified X_far.Cart as C\nrun = -- HERE\n  C.tidy 1"),
+    "NS/cart.zig": (
+        "pub fn tidy() void {}",
+        'const t = @import("../far/cart.zig").tidy;\nfn run() void { // HERE\n    t();\n}',
+    ),
+}
+
+
+@pytest.mark.parametrize("path", IMPORTING)
+def test_other_languages_prefer_what_is_imported_and_see_through_aliases(root, path):
+    helper, caller = IMPORTING[path]
+    files = {path.replace("NS", ns): helper.replace("NS", ns) for ns in ("far", "close")}
+    beside = path.replace("NS", "close").replace("art.", "aller.").replace("Sources/", "")
+    passages = passages_at(root, {**files, beside: caller, "src/lib.rs": "", "src/far.rs": ""})
+    found = [p.path for p in passages if p.path != beside]
+    assert found[0] == path.replace("NS", "far")
+    assert len(set(found)) == 1 or path.endswith(".swift")
+
+
+@pytest.mark.parametrize(
+    ("ending", "helper", "caller"),
+    [
+        ("rs", "struct Map;", "use std::collections::Map;\nfn run(a: Map) {} // HERE"),
+        (
+            "java",
+            "class Map {}",
+            "import java.util.Map;\nclass B {\n void run(Map a) {} // HERE\n}",
+        ),
+        ("hs", "sort = 1", "import Data.List (sort)\nrun = sort -- HERE"),
+        ("hs", "size = 1", "import A\nrun size = size -- HERE"),
+        ("rb", "def size; end", "def run(size) # HERE\n  size\nend"),
+        ("kt", "val size = 1", "fun run() { // HERE\n    all.map { size -> size }\n}"),
+        ("js", "exports.a = 1;", 'const b = require("./A");\nfunction run(b) { b.a; } // HERE'),
+    ],
+)
+def test_a_library_import_or_a_variable_hides_a_namesake(root, ending, helper, caller):
+    passages = passages_at(root, {f"A.{ending}": helper, f"B.{ending}": caller})
+    assert named(passages, "used by") == set()
+    assert ending == "js" or named(passages, "may be used") == set()
+
+
+def test_an_import_in_a_function_holds_for_that_function(root):
+    files = {
+        "a.py": "def load(): ...\n",
+        "b.py": "def load(): ...\n",
+        "c.py": "from a import load\ndef run():  # HERE\n    from b import load\n    load()\n",
+    }
+    check(root, files, "b.py:load")
+
+
+def test_rust_follows_other_crates_and_their_reexports(root):
+    files = {
+        "core/Cargo.toml": '[package]\nname = "shop-core"\n',
+        "core/src/lib.rs": "pub mod cart;",
+        "core/src/cart/mod.rs": "mod inner;\npub use self::inner::Cart;",
+        "core/src/cart/inner.rs": "pub struct Cart;\nimpl Cart {\n    fn total(&self) {}\n}",
+        "app/src/decoy.rs": "pub struct Cart;\nimpl Cart {\n    fn total(&self) {}\n}",
+        "app/src/main.rs": """
+            use shop_core::cart;
+            fn run(cart: &cart::Cart) { // HERE
+                println!("{}", cart.total());
+            }
+            """,
+    }
+    check(root, files, "core/src/cart/inner.rs:Cart core/src/cart/inner.rs:Cart.total")
+
+
+def test_assigning_a_global_uses_it(root):
+    check(
+        root, {"a.c": "int count;\n\nvoid run(void) { /* HERE */\n  count = 1;\n}\n"}, "a.c:count"
+    )
+
+
+def test_a_script_with_no_extension_calls(root):
+    files = {
+        "lib.sh": "tidy() { # HERE\n  :\n}\n",
+        "bin/deploy": "#!/bin/sh\n. ../lib.sh\nrun() {\n  tidy\n}\n",
+    }
+    assert named(passages_at(root, files), "calls") == {"bin/deploy:run"}
+
+
 def test_callers_and_a_test_but_not_those_of_a_namesake(root):
     files = {
         "cart.py": "class Cart:\n    'Holds items.'\n\n    def total(self):  # HERE\n        ...\n",

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from footnote.index.roles import Role
 from footnote.index.words import split_identifier
-from footnote.retrieval.codebase import LONGEST_FRAGMENT, Codebase, SourceFile, Symbol
+from footnote.retrieval.codebase import Codebase, SourceFile, Symbol
 from footnote.retrieval.mentions import Mentions, is_comment
 from footnote.retrieval.resolve import Resolver
 
@@ -96,7 +96,7 @@ def _confirmed(resolver: Resolver, target: Symbol, calls: Iterator[Call], most: 
     possible: list[Call] = []
     for call in islice(calls, MOST_CHECKS):
         source, line, caller, _ = call
-        if source.size(caller.definition.start, caller.definition.end) < LONGEST_FRAGMENT:
+        if caller.is_short:
             uses = caller.fragment().uses(line, line)
             results = [
                 resolver.resolve(source, u) for u in uses if u.name == target.definition.name

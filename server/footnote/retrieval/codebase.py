@@ -14,9 +14,8 @@ from footnote.index.documents import RecentlyUsed
 from footnote.index.roles import Role, role_of
 from footnote.index.snapshot import IndexedFile, Snapshot
 from footnote.index.words import definition_term
-from footnote.syntax.imports import Imports, find_imports
-from footnote.syntax.languages import dialect, family_of, language_of
-from footnote.syntax.outline import Definition, Outline
+from footnote.syntax.languages import SCRIPTED, dialect, family_of, language_of
+from footnote.syntax.outline import Definition, Import, Outline
 from footnote.syntax.parse import outline
 from footnote.syntax.uses import Fragment
 from footnote.text import digest
@@ -25,10 +24,37 @@ from footnote.workspace.document import Document
 # In characters. Longer code is not parsed whole for the sake of one name in it.
 LONGEST_FRAGMENT = 30_000
 
-_IMPORTS: RecentlyUsed[Imports] = RecentlyUsed(10_000)
 # By characters of source: their syntax trees take some fifty times that.
 _FRAGMENTS: RecentlyUsed[Fragment] = RecentlyUsed(150_000)
 _JS_STATEMENT = re.compile(r"\s*(?:export|const|let|var|(?:async )?function|[\w$]+\.[\w$.]+ =)\b")
+
+
+class Imports:
+    """A file's imports, arranged for looking names up."""
+
+    def __init__(self, imports: Iterable[Import]) -> None:
+        # By the name that the file knows it by. A name can have alternatives, as in `try: import`.
+        self.names: dict[str, list[Import]] = {}
+        # Names that only its importers see: JavaScript's `export {a as b}`.
+        self.exports: dict[str, list[Import]] = {}
+        # Modules that give it all their names: `import *`, `export *` and `#include`.
+        self.wildcards: list[str] = []
+        self.package = ""
+        for found in imports:
+            if found.kind == "all":
+                self.wildcards.append(found.module)
+            elif found.kind == "package":
+                # Scala's clauses nest, and each one's names are visible.
+                self.package = f"{self.package}.{found.module}".lstrip(".")[-300:]
+                self.wildcards.insert(0, self.package)
+            else:
+                table = self.names if found.kind == "name" else self.exports
+                table.setdefault(found.alias, []).append(found)
+
+    @property
+    def modules(self) -> list[str]:
+        named = (found.module for group in self.names.values() for found in group)
+        return list(dict.fromkeys((*named, *self.wildcards)))
 
 
 class SourceFile:
@@ -43,10 +69,16 @@ class SourceFile:
         self.root = file.root if file else None
         self.folder = posixpath.dirname(self.path)
         self.digest = digest(document.raw) if document else file.digest if file else b""
-        self.language = language_of(self.path)
-        if document:
-            self.language = dialect(document.text, self.language)
-        self.family = family_of(self.language)
+
+    @cached_property
+    def family(self) -> str:
+        named = language_of(self.path)
+        return family_of(self.language if named == "text" else named)
+
+    @cached_property
+    def language(self) -> str:
+        named = language_of(self.path)
+        return dialect(self.document.text, named) if named in ("c", "text") else named
 
     @cached_property
     def role(self) -> Role:
@@ -66,13 +98,7 @@ class SourceFile:
 
     @cached_property
     def imports(self) -> Imports:
-        key = self.digest, self.family
-        if not self.document.raw:
-            return Imports()
-        if (imports := _IMPORTS.get(key)) is None:
-            imports = find_imports(self.document.text, self.language)
-            _IMPORTS.put(key, imports, len(imports.names) + len(imports.exports) + 5)
-        return imports
+        return Imports(self.outline.imports)
 
     def named(self, name: str) -> list["Symbol"]:
         return [Symbol(self, d) for d in self._by_name.get(name, ())]
@@ -94,10 +120,9 @@ class SourceFile:
         return sum(map(len, lines)) + len(lines)
 
     def fragment(self, text: str, start: int) -> Fragment:
-        language = dialect(self.document.text, "c") if self.language == "c" else self.language
-        key = text, start, language
+        key = text, start, self.language
         if (fragment := _FRAGMENTS.get(key)) is None:
-            fragment = Fragment(text[:LONGEST_FRAGMENT], start, language)
+            fragment = Fragment(text[:LONGEST_FRAGMENT], start, self.language)
             _FRAGMENTS.put(key, fragment, len(text) + 200)
         return fragment
 
@@ -111,6 +136,10 @@ class Symbol(NamedTuple):
         index = self.definition.parent
         return Symbol(self.source, self.source.outline.definitions[index]) if index >= 0 else None
 
+    @property
+    def is_short(self) -> bool:
+        return self.source.size(self.definition.start, self.definition.end) < LONGEST_FRAGMENT
+
     def outwards(self) -> Iterator["Symbol"]:
         symbol: Symbol | None = self
         while symbol:
@@ -122,7 +151,10 @@ class Symbol(NamedTuple):
         lines = source.document.lines[definition.start - 1 : definition.end]
         if without_methods:
             for inner in source.outline.definitions:
-                if inner.kind == "function" and definition.line < inner.start <= definition.end:
+                if (
+                    inner.kind in ("function", "type")
+                    and definition.line < inner.start <= definition.end
+                ):
                     first, after = inner.start - definition.start, inner.end - definition.start + 1
                     lines[first:after] = [""] * (after - first)
         before, after_text = self._wrapper()
@@ -135,6 +167,8 @@ class Symbol(NamedTuple):
         parent = self.parent
         if source.family == "php":
             return ("<?php class _ {", "\n}") if parent else ("<?php ", "")
+        if source.language in ("java", "csharp") and parent and parent.definition.kind == "type":
+            return "class _ {", "\n}"
         if source.family == "go" and line.startswith(("\t", " ")):
             if parent:
                 return "type _ interface {", "\n}"
@@ -212,9 +246,14 @@ class Codebase:
                 if prefix is None or (path.startswith(prefix) and root == origin.root)
             )
             for _, path, number in sorted(inside):
-                if number not in seen and family_of(language_of(path)) == origin.family:
+                if number not in seen and self._is_kin(number, path, origin):
                     seen.add(number)
                     yield self.source(number)
+
+    def _is_kin(self, number: int, path: str, origin: SourceFile) -> bool:
+        if origin.language in SCRIPTED and "." not in posixpath.basename(path):
+            return self.source(number).family == origin.family
+        return family_of(language_of(path)) == origin.family
 
 
 def ancestors(folder: str) -> Iterator[str]:

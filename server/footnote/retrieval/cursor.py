@@ -6,7 +6,7 @@ from itertools import islice
 
 from footnote.index.snapshot import Snapshot
 from footnote.retrieval.callers import callers_and_test
-from footnote.retrieval.codebase import LONGEST_FRAGMENT, Codebase, SourceFile, Symbol
+from footnote.retrieval.codebase import Codebase, SourceFile, Symbol
 from footnote.retrieval.excerpts import around_line, excerpt
 from footnote.retrieval.resolve import Resolver
 from footnote.syntax.uses import Use
@@ -120,7 +120,7 @@ def _enclosing(around: list[Symbol], line: int, room: int) -> Iterator[Passage]:
 def _uses(source: SourceFile, around: list[Symbol], first: int, last: int) -> Iterable[Use]:
     """Parses the least that makes sense by itself: a definition around the lines, if short."""
     for symbol in around[:1]:
-        if source.size(symbol.definition.start, symbol.definition.end) < LONGEST_FRAGMENT:
+        if symbol.is_short:
             return symbol.fragment().uses(first, last)
     text = "\n".join(source.document.lines[first - 1 : last])
     if source.family == "php" and "<?" not in text:

@@ -7,17 +7,34 @@ or a collection from its elements, so `list[Job] | None` is simply `list` and `J
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
-from footnote.retrieval.codebase import LONGEST_FRAGMENT, Codebase, SourceFile, Symbol
+from footnote.retrieval.codebase import Codebase, SourceFile, Symbol
 from footnote.retrieval.resolve_exports import Exports
-from footnote.retrieval.resolve_imports import Modules, Package
+from footnote.retrieval.resolve_imports import Modules, Namespace, Package
 from footnote.retrieval.resolve_names import Namesakes
-from footnote.retrieval.resolve_values import MAX_VALUES, Memo, Outside, Value, distinct, symbols_in
-from footnote.syntax.chains import CALL, ELEMENT, LITERAL, SELF, SUPER, UNKNOWN, Chain, words
+from footnote.retrieval.resolve_values import (
+    MAX_VALUES,
+    SCOPED,
+    Memo,
+    Outside,
+    Value,
+    distinct,
+    symbols_in,
+)
+from footnote.syntax.chains import (
+    CALL,
+    ELEMENT,
+    LITERAL,
+    MODULE,
+    SELF,
+    SUPER,
+    UNKNOWN,
+    Chain,
+    words,
+)
+from footnote.syntax.outline import Import
 from footnote.syntax.uses import Use
-
-# Families whose bare names follow from scopes and imports. Elsewhere they go by name.
-SCOPED = ("python", "js", "go")
 
 # Types that say nothing, or only wrap their arguments.
 _VACUOUS = words(
@@ -25,6 +42,10 @@ _VACUOUS = words(
     " Callable Awaitable Promise Partial Readonly Required Omit Pick NonNullable TypeVar"
 )
 _IMPORTS_UNDER_ANY_NAME = ("lua", "zig", "haskell", "elixir")
+# Not a type parameter, such as `T` or `TValue`.
+_TYPE_NAME = re.compile(r"(?!T[A-Z][a-z])[A-Z]..")
+# A variable does not hide a function of the same name.
+_CALLS_PAST_VARIABLES = ("java", "kotlin", "ruby", "elixir")
 _ASSIGNED = re.compile(
     r"(?:(?:self|this)\.(?=[\w$#]++ ?(?::|=(?!=)))|(?:private|public|protected|readonly) )"
     r"(?!readonly )([\w$#]++)"
@@ -53,9 +74,10 @@ class Resolver:
             if any(isinstance(owner, SourceFile | Package) for owner in owners) and found:
                 return symbols_in(found), True
             if found or any(isinstance(owner, Outside) for owner in owners):
-                return [], True
+                return self.namesakes.extensions(source, use), False
             return self.namesakes.members(source, use), False
-        if name in (SELF, SUPER) or (not use.is_tag and self._binder(source, line, name)):
+        is_apart = use.is_tag or (use.is_call and source.language in _CALLS_PAST_VARIABLES)
+        if name in (SELF, SUPER) or (not is_apart and self._binder(source, line, name)):
             return [], True
         if (values := self._in_scope(source, line, name)) is not None:
             # What `require` gives is the module, or the one thing that it exports.
@@ -63,6 +85,7 @@ class Resolver:
             return symbols_in(
                 [*values, *(d for m in modules for d in self._exports.default(m))]
             ), True
+        use = replace(use, name=_original(source, name))
         return self.namesakes.free(source, use), source.family == "c"
 
     def bases(self, symbol: Symbol) -> list[Value]:
@@ -77,6 +100,8 @@ class Resolver:
     def _evaluate(self, source: SourceFile, line: int, chains: Iterable[Chain]) -> list[Value]:
         found: list[Value] = []
         for head, *steps in list(dict.fromkeys(chains))[:MAX_VALUES]:
+            if (prefix := ".".join((head, *steps, ""))) in source.imports.names:
+                head, steps = prefix, []
             values = [] if (steps or [head])[-1] in _VACUOUS else self._head(source, line, head)
             for step in steps:
                 values = distinct(self._step(values, step))
@@ -86,21 +111,32 @@ class Resolver:
     def _head(self, source: SourceFile, line: int, name: str) -> list[Value]:
         if name in (LITERAL, UNKNOWN):
             return [Outside.BUILT_IN] if name == LITERAL else []
-        if name in (SELF, SUPER) and (own := self._own_type(source, line)):
+        is_module = (source.family, name) == ("rust", SUPER)
+        if name in (SELF, SUPER) and not is_module and (own := self._own_type(source, line)):
             return list(own) if name == SELF else [b for o in own for b in self.bases(o)]
+        if name.startswith(MODULE):
+            return self._exports.imported(source, Import("name", name[1:]))
         if binder := self._binder(source, line, name):
             # In `config: config.Settings`, the second `config` is the module.
-            held = self._bound(binder, name)
-            if held or name not in source.imports.names:
-                return held
+            chains = binder.fragment().bindings.values.get(name, ())
+            is_both = name in source.imports.names and any(chain[0] == name for chain in chains)
+            imported = self._held(self._exports.inside(source, name)) if is_both else []
+            return [*self._bound(binder, name), *imported]
         if (values := self._in_scope(source, line, name)) is not None:
-            return self._held(values)
+            # An outer variable may get its value here.
+            functions = self._functions(source, line)[:1]
+            assigning = (f for f in functions if name in f.fragment().bindings.values)
+            return [*self._held(values), *(v for f in assigning for v in self._bound(f, name))]
         if source.family in SCOPED:
             # What is left is built in, or a type parameter, which is short.
             return [Outside.BUILT_IN] if len(name) > 2 and name != SELF else []
-        found: list[Value] = [*self.namesakes.free(source, Use(name, (), line))[:2]]
-        is_type = name[0].isupper() and source.family not in _IMPORTS_UNDER_ANY_NAME
-        return found or ([Outside.LIBRARY] if is_type and len(name) > 2 else [])
+        if name == "std":
+            return [Outside.LIBRARY]
+        found: list[Value] = [
+            *self.namesakes.free(source, Use(_original(source, name), (), line))[:2]
+        ]
+        is_type = _TYPE_NAME.match(name) and source.family not in _IMPORTS_UNDER_ANY_NAME
+        return found or ([Outside.LIBRARY] if is_type else [])
 
     def _step(self, values: list[Value], step: str) -> list[Value]:
         inner: list[Value] = [value for value in values if value is not Outside.BUILT_IN]
@@ -109,6 +145,10 @@ class Resolver:
         if step == CALL:
             return [result for value in inner for result in self._called(value)]
         members = [member for value in inner for member in self._member(value, step)]
+        # A library's wrapper hands out what it holds, and Ruby's `new` is not defined.
+        is_wrapped = any(v is Outside.LIBRARY or isinstance(v, Namespace) for v in values)
+        if (is_wrapped or step == "new") and symbols_in(values) and not symbols_in(members):
+            return values
         # A collection's own methods, such as `get` and `filter`, give its elements.
         return self._held(members) if members or len(inner) == len(values) else inner
 
@@ -117,8 +157,9 @@ class Resolver:
             # A JavaScript constructor returns nothing.
             return self._results(value) or ([value] if value.definition.name[0].isupper() else [])
         if isinstance(value, SourceFile):
-            return self._held(self._exports.default(value))
-        return [value]
+            defaults = symbols_in(self._held(self._exports.default(value)))
+            return [result for default in defaults for result in self._called(default)]
+        return [Outside.LIBRARY if isinstance(value, Namespace) else value]
 
     def _results(self, function: Symbol) -> list[Value]:
         source, line = function.source, function.definition.line
@@ -147,23 +188,26 @@ class Resolver:
 
     def _binder(self, source: SourceFile, line: int, name: str) -> Symbol | None:
         """The function around this line that has a variable of this name."""
-        for symbol in self.namesakes.around(source, line):
-            definition = symbol.definition
-            if definition.kind != "function":
-                continue
-            if any(found.parent == symbol for found in source.named(name)):
+        for function in self._functions(source, line):
+            if any(found.parent == function for found in source.named(name)):
                 return None
-            is_short = source.size(definition.start, definition.end) < LONGEST_FRAGMENT
-            if is_short and name in symbol.fragment().bindings:
-                # `const a = require("a")` binds a name too, but the import says more.
-                is_import = source.family == "js" and name in source.imports.names
-                return None if is_import else symbol
+            fragment = function.fragment()
+            # `const a = require("a")` binds a name too, but the import says more.
+            if any(found.alias == name for found in fragment.imports):
+                return None
+            if name in fragment.bindings.declared:
+                return function
         return None
+
+    def _functions(self, source: SourceFile, line: int) -> list[Symbol]:
+        """Those around this line that are short enough to parse, innermost first."""
+        around = self.namesakes.around(source, line)
+        return [s for s in around if s.definition.kind == "function" and s.is_short]
 
     def _bound(self, holder: Symbol, name: str) -> list[Value]:
         def evaluate() -> list[Value]:
             fragment = holder.fragment(without_methods=holder.definition.kind != "function")
-            chains = fragment.bindings.get(name, ())
+            chains = fragment.bindings.values.get(name, ())
             return self._evaluate(holder.source, holder.definition.line, chains)
 
         return self._once(("bound", holder, name), evaluate)
@@ -171,6 +215,10 @@ class Resolver:
     def _in_scope(self, source: SourceFile, line: int, name: str) -> list[Value] | None:
         """None if no scope or import of this file has the name."""
         candidates = source.named(name)
+        for function in self._functions(source, line):
+            if imports := [found for found in function.fragment().imports if found.alias == name]:
+                values = [v for found in imports for v in self._exports.imported(source, found)]
+                return values if values or source.family in SCOPED else None
         for scope in self.namesakes.around(source, line):
             is_type = scope.definition.kind == "type"
             if is_type and source.family not in SCOPED and source.language != "c":
@@ -181,7 +229,8 @@ class Resolver:
             elif not is_type and (inner := [c for c in candidates if c.parent == scope]):
                 return list(inner)
         found = self._exports.inside(source, name)
-        return found if found or name in source.imports.names else None
+        is_imported = source.family in SCOPED and name in source.imports.names
+        return found if found or is_imported else None
 
     def _own_type(self, source: SourceFile, line: int) -> list[Symbol]:
         for symbol in self.namesakes.around(source, line):
@@ -203,7 +252,7 @@ class Resolver:
         if isinstance(owner, Symbol):
             return self._once(("member", owner, name), lambda: self._type_member(owner, name))
         found = self._exports.of(owner, name)
-        if found or isinstance(owner, Package):
+        if found or not isinstance(owner, SourceFile):
             return found
         defaults = symbols_in(self._exports.default(owner))
         return [member for default in defaults for member in self._member(default, name)]
@@ -220,9 +269,9 @@ class Resolver:
             return []
         inherited = [self._member(base, name) for base in self.bases(owner)]
         # A library's class may have any member, so the workspace's own bases come first.
-        return next((found for found in inherited if symbols_in(found)), None) or next(
-            filter(None, inherited), []
-        )
+        own = next((found for found in inherited if symbols_in(found)), [])
+        # Elsewhere, such a base is mostly an interface, which explains no member.
+        return own or next(filter(None, inherited), []) if owner.source.family in SCOPED else own
 
     def _field(self, owner: Symbol, name: str) -> list[Value]:
         """What a field holds, from its declaration or from the methods that assign it."""
@@ -238,6 +287,11 @@ class Resolver:
             for method in self.namesakes.around(source, number)[:1]:
                 found += self._bound(method, f"{SELF}.{name}") or self._bound(method, name)
         return found
+
+
+def _original(source: SourceFile, name: str) -> str:
+    """The name behind an alias."""
+    return next((found.name for found in source.imports.names.get(name, ()) if found.name), name)
 
 
 def _is_declared(symbol: Symbol, name: str) -> bool:

@@ -7,7 +7,7 @@ from itertools import islice
 
 from footnote.index.roles import Role
 from footnote.retrieval.codebase import Codebase, SourceFile, Symbol
-from footnote.retrieval.resolve_imports import Modules, Package
+from footnote.retrieval.resolve_imports import Modules, Namespace, Package
 from footnote.syntax.uses import Use
 
 MOST_GUESSES = 3
@@ -19,6 +19,8 @@ MOST_INCLUDES = 5
 # Languages in which a bare lower-case name, with no brackets after it, is often a call.
 _CALLS_WITHOUT_BRACKETS = ("haskell", "ruby")
 _TYPEDEF = re.compile(r"\s*typedef (?:struct|union|enum) (\w+)[ *]+\w+;")
+_EXTENSION = re.compile(r"\s*+(?:\w++ )?(?:impl|extension|instance)\b")
+_EXTENDS = re.compile(r"\bfun [^(]*\.\w+\(|\(this ")
 _HEADERS = (".h", ".hh", ".hpp", ".hxx", ".inl", ".ipp", ".tpp")
 
 
@@ -28,7 +30,8 @@ class Namesakes:
         self.around = cache(SourceFile.around)
         self._everywhere = cache(self._find_everywhere)
         self._imported = cache(self._find_imported)
-        self._defining = cache(codebase.defining)
+        self.defining = cache(codebase.defining)
+        self._paths = cache(lambda name: list(codebase.paths(self.defining(name))))
 
     def free(self, source: SourceFile, use: Use) -> list[Symbol]:
         """For a bare name that nothing in its file binds."""
@@ -48,7 +51,7 @@ class Namesakes:
         else:
             # A type, not its constructors and extensions, which share its name.
             found = [s for s in found if s.definition.kind == "type"] or found
-            found = [s for s in found if not _is_extension(s)]
+            found = [s for s in found if not is_extension(s)]
         return self._best(source, found)
 
     def members(self, source: SourceFile, use: Use) -> list[Symbol]:
@@ -63,6 +66,19 @@ class Namesakes:
         hints = {step.lower().strip("_$") for chain in use.receivers for step in chain[-2:]}
         return self._best(source, found, frozenset(hint for hint in hints if len(hint) > 2))
 
+    def extensions(self, source: SourceFile, use: Use) -> list[Symbol]:
+        """For a member of a type that does not declare it: what other code adds to types."""
+
+        def extends(symbol: Symbol) -> bool:
+            if source.language == "swift" and (parent := symbol.parent):
+                owners = self._everywhere(source, parent.definition.name)
+                return all(is_extension(s) for s in owners if s.definition.kind == "type")
+            return _EXTENDS.search("".join(_first_lines(symbol)[-1:])[:300]) is not None
+
+        if source.language not in ("swift", "kotlin", "csharp") or not use.is_call:
+            return []
+        return self._best(source, list(filter(extends, self._everywhere(source, use.name))))
+
     def exported(self, source: SourceFile, name: str) -> list[Symbol]:
         """For a name imported from a module of the workspace that could not be located."""
         found = self._everywhere(source, name)
@@ -70,15 +86,34 @@ class Namesakes:
 
     def in_package(self, package: Package, name: str) -> list[Symbol]:
         importer, folder = package
-        rows = self._codebase.paths(self._defining(name))
         sources = (
             self._codebase.source(number)
-            for number, root, path in rows
+            for number, root, path in self._paths(name)
             if path.rpartition("/")[0] == folder and path.endswith(".go") and root == importer.root
         )
         is_test = importer.path.endswith("_test.go")
         visible = (s for s in sources if is_test or not s.path.endswith("_test.go"))
         return [symbol for source in visible for symbol in source.named(name)]
+
+    def in_namespace(self, namespace: Namespace, name: str) -> list[Symbol]:
+        importer, dotted = namespace
+        found = self._everywhere(importer, name)
+        if len(numbers := self.defining(name)) > MOST_FILES:
+            # Folders and files are mostly named after their namespaces.
+            words = dotted.lower().split(".")[-2:]
+            paths = ((n, path.lower().replace("_", "")) for n, _, path in self._paths(name))
+            fits = sorted((-sum(word in path for word in words), n) for n, path in paths)
+            numbers = sorted(number for fit, number in fits[:MOST_FILES] if fit)
+            found = found + [
+                s for h in self._codebase.nearest(numbers, importer) for s in h.named(name)
+            ]
+        # Scala and C# may leave out the start of a namespace.
+        ending = "." + dotted.removesuffix(".Companion")
+        return [
+            symbol
+            for symbol in dict.fromkeys(found)
+            if _namespace_of(symbol).endswith(ending) and not _is_local(symbol)
+        ]
 
     def declared_in(self, owner: Symbol, name: str) -> list[Symbol]:
         """The members of this name, also those that other files add to the owner."""
@@ -90,6 +125,7 @@ class Namesakes:
             others = self.in_package(Package(source, source.folder), name)
         else:
             others = self._everywhere(source, name)
+            others = [s for s in others if s.source.imports.package == source.imports.package]
         return [s for s in others if s.definition.scope.rpartition(".")[2] == definition.name]
 
     def _linked(self, source: SourceFile, use: Use) -> list[Symbol]:
@@ -134,7 +170,7 @@ class Namesakes:
                 3 * any(hint in owner.lower() or owner.lower() in hint for hint in hints)
                 + 2 * (home is source)
                 + (home is source or (len(owner) > 2 and owner in source.document.text))
-                + (home in self._imported(source))
+                + 2 * self._is_imported(source, home)
             )
 
         if source.role == Role.SOURCE:
@@ -147,9 +183,16 @@ class Namesakes:
         least = max(1, scores[ranked[0]] - 2)
         return [symbol for symbol in ranked if scores[symbol] >= least][:MOST_GUESSES] or ranked[:1]
 
+    def _is_imported(self, source: SourceFile, home: SourceFile) -> bool:
+        if source.family == "swift":
+            # A module is a folder of `Sources`.
+            module = home.path.partition("Sources/")[2].partition("/")[0]
+            return module in source.imports.wildcards or f"Sources/{module}/" in source.path
+        return home in self._imported(source)
+
     def _find_everywhere(self, source: SourceFile, name: str) -> list[Symbol]:
         """The definitions in the likeliest files: this one, those it imports, the nearest."""
-        numbers = self._defining(name)
+        numbers = self.defining(name)
         homes = list(islice(self._codebase.nearest(numbers, source), 3 * MOST_FILES))
         if len(homes) > MOST_FILES:
             defining = set(numbers)
@@ -172,6 +215,10 @@ class Namesakes:
         return found
 
 
+def _namespace_of(symbol: Symbol) -> str:
+    return "." + f"{symbol.source.imports.package}.{symbol.definition.scope}".strip(".")
+
+
 def _is_local(symbol: Symbol) -> bool:
     return (parent := symbol.parent) is not None and parent.definition.kind == "function"
 
@@ -181,8 +228,10 @@ def _first_lines(symbol: Symbol) -> list[str]:
     return source.document.lines[max(definition.start, definition.line - 2) - 1 : definition.line]
 
 
-def _is_extension(symbol: Symbol) -> bool:
-    return "".join(_first_lines(symbol)[-1:]).lstrip().startswith(("impl", "extension", "instance"))
+def is_extension(symbol: Symbol) -> bool:
+    if symbol.definition.kind != "type" or symbol.source.family not in ("rust", "swift", "haskell"):
+        return False
+    return _EXTENSION.match("".join(_first_lines(symbol)[-1:])) is not None
 
 
 def _is_tag(symbol: Symbol) -> bool:

@@ -3,8 +3,11 @@
 from collections.abc import Callable, Hashable, Iterable
 from enum import Enum
 
-from footnote.retrieval.codebase import SourceFile, Symbol
-from footnote.retrieval.resolve_imports import Package
+from footnote.retrieval.codebase import Symbol
+from footnote.retrieval.resolve_imports import Module
+
+# Families whose bare names all follow from scopes and imports. Elsewhere, the rest go by name.
+SCOPED = ("python", "js", "go")
 
 MAX_VALUES = 12
 MAX_DEPTH = 20
@@ -19,7 +22,7 @@ class Outside(Enum):
     BUILT_IN = 2
 
 
-Value = Symbol | SourceFile | Package | Outside
+Value = Symbol | Module | Outside
 
 
 def symbols_in(values: Iterable[Value]) -> list[Symbol]:

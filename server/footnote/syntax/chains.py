@@ -13,6 +13,8 @@ Chain = tuple[str, ...]
 # Steps that are not names, and heads that are not.
 CALL, ELEMENT = "()", "[]"
 UNKNOWN, LITERAL, SELF, SUPER = "?", "!", "self", "super"
+# Starts the head of `require("a").b`.
+MODULE = "="
 
 MAX_CHAINS = 8
 MAX_DEPTH = 24
@@ -26,14 +28,27 @@ _NAMES = words(
     "identifier type_identifier field_identifier property_identifier package_identifier"
     " private_property_identifier shorthand_property_identifier namespace_identifier"
     " simple_identifier name constant variable constructor alias command_name module_id"
-    " this self super self_expression this_expression variable_name"
+    " this self super self_expression this_expression variable_name crate qualified"
+    " relative_scope namespace_name implicit_parameter"
 )
 _SYNONYMS = {"this": SELF, "$this": SELF, "cls": SELF, "Self": SELF}
-_DOTS = frozenset((".", "?.", "->", "?->", "::", "&.", "optional_chain"))
+_DOTS = words(". ?. ?-> :: &. \\ optional_chain")
+# Elsewhere, these start a function's result, a lambda's body or a type.
+_DOTS_IN = {
+    **dict.fromkeys(
+        words("field_expression member_access_expression member_call_expression"), _DOTS | {"->"}
+    ),
+    "method_index_expression": words(":"),
+    **dict.fromkeys(words("signature field generic_function token_tree"), words("")),
+}
+_WRAPS_MEMBER = words(
+    "navigation_expression member_access_expression field_expression qualified_identifier"
+)
+_WRAPPERS = words("navigation_suffix generic_name template_method template_function template_type")
 _CALLS = words(
     "call call_expression new_expression invocation_expression function_call method_invocation"
     " function_call_expression member_call_expression scoped_call_expression"
-    " object_creation_expression"
+    " object_creation_expression nullsafe_member_call_expression"
 )
 _INDEXING = frozenset(("subscript", "subscript_expression", "index_expression"))
 _LITERALS = words(
@@ -63,29 +78,34 @@ _TRANSPARENT = words(
     "new make append cast list tuple sorted reversed enumerate zip iter next type copy"
 )
 _DOTTED = re.compile(r"[A-Za-z_]\w*(?:\.\w+)*")
-_PARTS = re.compile(r"[^.:]+")
+_PARTS = re.compile(r"[^.:\\]+")
 
 
 def name_of(node: Node) -> str | None:
     """The name that this node is, if it is one."""
     if node.type not in _NAMES or not node.is_named or not (text := node.text):
         return None
+    if node.type == "relative_scope":
+        return SUPER if text == b"parent" else SELF
     name = ".".join(_PARTS.findall(text.decode(errors="replace")))
     return _SYNONYMS.get(name, name) or None
 
 
-def member_of(children: list[Node]) -> int:
-    """Which of a node's children is a name after a dot, or 0."""
-    for index in range(min(len(children) - 1, 4), 0, -1):
-        before = children[index - 1].type
-        is_method = before == ":" and children[0].next_named_sibling == children[index]
-        if before in _DOTS or (is_method and _is_lua_method(children[0])):
+def parts_of(node: Node) -> list[Node]:
+    """Its children, with those that only wrap a member's name opened."""
+    children = node.children
+    if node.type in _WRAPS_MEMBER and children and children[-1].type in _WRAPPERS:
+        return [*children[:-1], *children[-1].children]
+    return children
+
+
+def member_of(node: Node) -> int:
+    """Which of a node's parts is a name after a dot, or 0."""
+    parts, dots = parts_of(node), _DOTS_IN.get(node.type, _DOTS)
+    for index in range(min(len(parts) - 1, 4), 0, -1):
+        if parts[index - 1].type in dots:
             return index
     return 0
-
-
-def _is_lua_method(receiver: Node) -> bool:
-    return receiver.parent is not None and receiver.parent.type == "method_index_expression"
 
 
 def chains_of(node: Node | None, is_type: bool = False, depth: int = MAX_DEPTH) -> list[Chain]:
@@ -100,15 +120,20 @@ def chains_of(node: Node | None, is_type: bool = False, depth: int = MAX_DEPTH) 
         return [(LITERAL,)]
     if field := _DECIDED_BY.get(kind):
         return chains_of(node.child_by_field_name(field), True, depth)
-    children, named = node.children, node.named_children[:MAX_CHAINS]
+    children, named = parts_of(node), node.named_children[:MAX_CHAINS]
     if not named:
         return []
     call = (CALL,) if kind in _CALLS else ()
-    if (index := member_of(children)) and (name := name_of(children[index])):
+    if (index := member_of(node)) and (name := name_of(children[index])):
         receivers = chains_of(children[0], is_type, depth) or [(UNKNOWN,)]
-        return [(*chain, name, *call) for chain in receivers]
+        # The arguments of `std::vector<Job>`.
+        inner = chains_of(children[-1], True, depth) if is_type and children[index + 1 :] else []
+        return [*((*chain, name, *call) for chain in receivers), *inner][:MAX_CHAINS]
     if call:
-        if (callee := name_of(named[0])) in _TRANSPARENT:
+        if (callee := name_of(named[0])) == "require":
+            argument = (named[-1].text or b"")[:300].decode(errors="replace").strip("()")
+            return [(MODULE + argument.strip("\"'"),)]
+        if callee in _TRANSPARENT:
             return chains_of(named[-1], callee == "cast", depth)
         return [(*chain, CALL) for chain in chains_of(named[0], False, depth)]
     if kind in _INDEXING and not is_type:

@@ -6,12 +6,14 @@ from footnote.syntax.grammars import parse
 from footnote.syntax.languages import Language
 from footnote.syntax.macros import without_macros
 from footnote.syntax.matches import MAX_NAME, Match, find_matches
-from footnote.syntax.outline import Definition
+from footnote.syntax.outline import Definition, Import
 
 MAX_COMMENT_LINES = 300
 
 
-def find_definitions(text: str, lines: list[str], language: Language) -> list[Definition]:
+def definitions_and_imports(
+    text: str, lines: list[str], language: Language
+) -> tuple[list[Definition], list[Import]]:
     source = text.encode(errors="replace")
     source, runs = without_bodies(source, language), Runs()
     if language.name in ("c", "cpp"):
@@ -19,13 +21,13 @@ def find_definitions(text: str, lines: list[str], language: Language) -> list[De
     source = without_macros(source, language.name)
     tree = parse(source, language.name)
     if tree is None:
-        return []
-    matches, leading = find_matches(tree.root_node, source, language)
+        return [], []
+    matches, leading, imports = find_matches(tree.root_node, source, language)
     if runs:
         matches = with_runs(matches, runs, source, lines)
     if language.clauses:
         matches = _join_clauses(matches)
-    return _nest(matches, leading, lines, language)
+    return _nest(matches, leading, lines, language), imports
 
 
 def _join_clauses(matches: list[Match]) -> list[Match]:
@@ -57,13 +59,15 @@ def _nest(
     # The enclosing definitions, outermost first: the index, the symbol and the match of each.
     unclosed: list[tuple[int, str, Match]] = []
     # Comments at or above this line belong to an earlier definition.
+    # The loop runs for every macro of a header, so it calls neither `max` nor `min`.
     floor = 0
     for match in matches:
         twin = None
         while unclosed:
             index, _, outer = unclosed[-1]
             if outer.end_byte < match.end_byte:
-                floor = max(floor, outer.end)
+                if outer.end > floor:
+                    floor = outer.end
             elif outer.start_byte == match.start_byte and outer.end_byte == match.end_byte:
                 # Several names of one statement, as in `int a, b;`, are siblings.
                 twin = definitions[index]
@@ -86,14 +90,15 @@ def _nest(
             start, doc_start, doc_end = _preamble(match.start, floor, leading, lines, language)
         if match.doc:
             doc_start, doc_end = match.doc
-        name, end = match.name, min(match.end, len(lines))
+        name, end = match.name, match.end if match.end <= len(lines) else len(lines)
         if lines[end - 1].endswith("*/"):
             end = match.end = _without_next_comment(match.line, end, lines, language)
         unclosed.append((len(definitions), f"{scope}.{name}"[-MAX_NAME:] if scope else name, match))
         definitions.append(
             Definition(name, match.kind, start, match.line, end, parent, scope, doc_start, doc_end)
         )
-        floor = max(floor, match.start)
+        if match.start > floor:
+            floor = match.start
     return definitions
 
 

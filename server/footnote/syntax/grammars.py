@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module, resources
+from itertools import pairwise
 
 import tree_sitter
 
@@ -25,6 +26,9 @@ MAX_CPU_SECONDS = 4.0
 REPORTS_IN_WINDOW = 80
 FEWEST_BYTES_IN_WINDOW = 3000
 _AMBIGUOUS = re.compile(rb"<(?:[\w\s.,:?]{1,60}+<){150}")
+_HEADING = re.compile(r"^; (Imports|Locals)$", re.MULTILINE)
+
+Captures = dict[str, list[tree_sitter.Node]]
 
 
 @cache
@@ -35,11 +39,25 @@ def grammar(language: str) -> tree_sitter.Language:
 
 
 @cache
-def definitions_query(language: str) -> tree_sitter.Query:
+def query_of(language: str, *sections: str) -> tree_sitter.Query:
+    """A query file has "Definitions", and then "Imports" and "Locals" under those headings."""
     folder = resources.files("footnote.syntax") / "queries"
-    names = (LANGUAGES[language].queries or language).split()
-    source = "\n".join((folder / f"{name}.scm").read_text("utf-8") for name in names)
-    return tree_sitter.Query(grammar(language), source)
+    patterns: list[str] = []
+    for name in (LANGUAGES[language].queries or language).split():
+        parts = ["Definitions", *_HEADING.split((folder / f"{name}.scm").read_text("utf-8"))]
+        patterns += (text for heading, text in pairwise(parts) if heading in sections)
+    return tree_sitter.Query(grammar(language), "\n".join(patterns))
+
+
+def run(
+    query: tree_sitter.Query, root: tree_sitter.Node, source: bytes, depth: int
+) -> list[tuple[int, Captures]]:
+    """Each match that starts within this depth, with its pattern. None if they take too long."""
+    cursor = tree_sitter.QueryCursor(query, match_limit=256)
+    cursor.set_max_start_depth(depth)
+    is_late = deadline(source)
+    matches = cursor.matches(root, progress_callback=is_late)
+    return [] if is_late() else matches
 
 
 def deadline(source: bytes) -> Callable[..., bool]:

@@ -1,122 +1,87 @@
-"""What a file imports and re-exports.
+"""What a file imports and re-exports, from the matches of its language's query.
 
-Import statements have a plain enough form to be read with patterns, which takes a fiftieth of
-the time that parsing the whole file would.
+A pattern captures one of these:
+
+- `@import`, which binds a name: `@name` out of the module `@from`, or that module itself, under
+  an optional `@alias`. `@path` is a module and a name in one, as in `a.b.C`.
+- `@import.prefix`, the same for a name that is only seen before a dot. Its alias ends in one.
+- `@export`, the same for a name that only the file's importers see.
+- `@import.all`, which takes every name of the module `@from`.
+- `@import.group`, whose `@from` comes before that of each import inside it, as in `a::{b, c::d}`.
+- `@package`, whose `@from` is the namespace of the file's own definitions.
+
+`(#set! name "default")` stands for a capture that is not written in the source.
 """
 
 import re
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Iterable
 
-from footnote.syntax.languages import family_of
+from tree_sitter import Node, Query
 
+from footnote.syntax.grammars import Captures
+from footnote.syntax.outline import Import, ImportKind
 
-class Import(NamedTuple):
-    # As written: `..models`, `./util.js`, `net/http` or `uv/unix.h`. Empty for the file itself.
-    module: str
-    # What is taken from it. Empty for the module itself.
-    name: str = ""
+LONGEST_TEXT = 300
 
-
-@dataclass(frozen=True)
-class Imports:
-    # By the name that the file knows it by. A name can have alternatives, as in `try: import`.
-    names: dict[str, list[Import]] = field(default_factory=dict)
-    # Names that only its importers see: JavaScript's `export {a as b}`.
-    exports: dict[str, list[Import]] = field(default_factory=dict)
-    # Modules that give it all their names: `import *`, `export *` and `#include`.
-    wildcards: list[str] = field(default_factory=list)
-
-    @property
-    def modules(self) -> list[str]:
-        named = (found.module for group in self.names.values() for found in group)
-        return list(dict.fromkeys((*named, *self.wildcards)))
+_KINDS: dict[str, ImportKind] = {
+    "import": "name",
+    "import.prefix": "name",
+    "import.all": "all",
+    "export": "export",
+    "package": "package",
+}
+# `yaml` is the name of `example.com/go-yaml.v3` and of `example.com/yaml/v3`.
+_MODULE_NAME = re.compile(r"(?:go-)?(\w*)[^/]*(?:/v\d+)?$")
 
 
-_PYTHON = re.compile(
-    r"\n[ \t]*+(?:from ++([\w.]++) ++)?import\b ?+"
-    r"(\((?:[^()#]|#.*+){0,20000}+\)|(?:[\w., *]|\\\n)++)"
-)
-_ITEM = re.compile(r"(?:type\s++(?=[\w$]))?([\w$.*]++)(?:(?:\s++as\s++|\s*+:\s*+)([\w$]++))?")
-_COMMENT = re.compile(r"#.*|//.*|/\*.{0,200}?\*/")
-_BRACES = r"\{[^{}]{0,20000}+\}"
-_JS = re.compile(
-    r"\n[ \t]*+(import|export)\s++(?:type\s++)?([\w$]++\s*+,?\s*+)??"
-    rf"({_BRACES}|\*(?: as [\w$]++)?)?"
-    r"""\s*+(?:from\s*+["']([^"'\n]++)["']|(?<=\})|(?<=\}\n))"""
-)
-_REQUIRE = re.compile(r"""= ?(?:await import|require)\(["']([^"'\n]++)["']\)(?:\.([\w$]++))?""")
-_REQUIRED_AS = re.compile(rf"(?:({_BRACES})|(?<![\w$])([\w$]++))\s*+\Z")
-_DEFAULT = re.compile(
-    r"\n(?:export default|export =|(?:exports = )?module\.exports =(?: exports =)?)"
-    r" (?:async |abstract |function\*? |class )*+([\w$]++)"
-)
-_GO_BLOCK = re.compile(r"\nimport ?(\([^()]*+\)|.*+)")
-_GO_ITEM = re.compile(r'(?:(?<![\w.])([\w.]++) ++)?"([^"\n]++)"')
-_GO_PACKAGE = re.compile(r"(?:go-)?(\w*)")
-_INCLUDE = re.compile(r'#[ \t]*+include[ \t]*+["<]([^">\n]{1,300}+)')
+def imports_of(
+    matches: Iterable[tuple[int, Captures]], query: Query, source: bytes
+) -> list[Import]:
+    rows = []
+    for pattern, captures in matches:
+        texts = query.pattern_settings(pattern).copy()
+        for capture, nodes in captures.items():
+            if capture in _KINDS or capture == "import.group":
+                kind, (start, end) = _KINDS.get(capture), nodes[0].byte_range
+            elif capture[0] != "_":
+                texts[capture] = _text(source, nodes[0], capture in ("from", "path"))
+        if "import.prefix" in captures:
+            texts["alias"] = f"{texts['alias']}."
+        rows.append((start, -end, kind, texts))
+    rows.sort(key=lambda row: (row[0], row[1], row[2] is not None))
+
+    imports: list[Import] = []
+    # The end and the whole module of each group around an import, outermost first.
+    groups: list[tuple[int, str]] = []
+    for start, end, kind, texts in rows:
+        while groups and groups[-1][0] <= start:
+            groups.pop()
+        module, name = texts.get("from") or "", texts.get("name") or ""
+        if groups and not (kind == "all" and module == groups[-1][1]):
+            module = _joined(groups[-1][1], module)
+        if path := texts.get("path"):
+            module, _, name = _joined(module, path).removesuffix(".self").rpartition(".")
+        if kind is None:
+            groups.append((-end, module))
+        elif kind in ("all", "package"):
+            imports.append(Import(kind, module))
+        else:
+            alias = texts.get("alias") or name or _MODULE_NAME.findall(module)[0]
+            imports.append(Import(kind, module, name, alias))
+    return list(dict.fromkeys(imports))
 
 
-def find_imports(text: str, language: str) -> Imports:
-    imports = Imports()
-    if read := _READERS.get(family_of(language)):
-        read("\n" + text, imports)
-    return imports
+def _text(source: bytes, node: Node, is_path: bool) -> str:
+    """Without quotes or type arguments, and with dots between the names of a path."""
+    start, end = node.byte_range
+    # Scala has no node for a path: its last name stands for it.
+    while is_path and source[start - 1] == ord(".") and end - start < LONGEST_TEXT:
+        if not (before := node.prev_named_sibling):
+            break
+        node, start = before, before.start_byte
+    text = source[start : min(end, start + LONGEST_TEXT)].decode(errors="replace")
+    return text.strip("\"'`<> ").partition("<")[0].replace("::", ".").replace("\\", ".")
 
 
-def _items(listing: str) -> list[tuple[str, str]]:
-    """Each name in `a, b as c`, with what it is known as."""
-    found = _ITEM.findall(_COMMENT.sub("", listing))
-    return [(name, alias or name) for name, alias in found]
-
-
-def _python(text: str, imports: Imports) -> None:
-    for module, listing in _PYTHON.findall(text):
-        for name, alias in _items(listing):
-            if name == "*":
-                imports.wildcards.append(module)
-            elif module:
-                imports.names.setdefault(alias, []).append(Import(module, name))
-            else:
-                # `import a.b` binds `a`, and `import a.b as c` binds the inner module.
-                top = alias.partition(".")[0]
-                imports.names.setdefault(top, []).append(Import(top if alias == name else name))
-
-
-def _javascript(text: str, imports: Imports) -> None:
-    for keyword, default, listing, module in _JS.findall(text):
-        table = imports.names if keyword == "import" else imports.exports
-        if default and keyword == "import":
-            table.setdefault(default.strip(", \n\t"), []).append(Import(module, "default"))
-        elif default:
-            continue
-        for name, alias in _items(listing):
-            if alias == "*":
-                imports.wildcards.append(module)
-            else:
-                table.setdefault(alias, []).append(Import(module, name.strip("*")))
-    for call in _REQUIRE.finditer(text):
-        module, member = call[1], call[2] or ""
-        if bound := _REQUIRED_AS.search(text[max(0, call.start() - 400) : call.start()]):
-            for name, alias in _items(bound[1]) if bound[1] else [(member, bound[2])]:
-                imports.names.setdefault(alias, []).append(Import(module, name))
-    if default := _DEFAULT.search(text):
-        imports.exports.setdefault("default", []).append(Import("", default[1]))
-
-
-def _go(text: str, imports: Imports) -> None:
-    for block in _GO_BLOCK.findall(text):
-        for alias, module in _GO_ITEM.findall(block):
-            last = re.sub(r"/v\d+$", "", module).rpartition("/")[2]
-            name = alias or _GO_PACKAGE.findall(last)[0]
-            if name == ".":
-                imports.wildcards.append(module)
-            else:
-                imports.names.setdefault(name, []).append(Import(module))
-
-
-def _c(text: str, imports: Imports) -> None:
-    imports.wildcards.extend(_INCLUDE.findall(text))
-
-
-_READERS = {"python": _python, "js": _javascript, "go": _go, "c": _c}
+def _joined(outer: str, inner: str) -> str:
+    return f"{outer}.{inner}"[-LONGEST_TEXT:] if outer and inner else outer or inner

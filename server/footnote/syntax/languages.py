@@ -23,6 +23,9 @@ class Language:
     grammar: str = ""
     # Languages of one family can use each other's definitions.
     family: str = ""
+    # What may be added to the name of an imported module to give its file. With nothing here,
+    # imports name namespaces instead, which files declare.
+    modules: tuple[str, ...] = ()
     # Neighbours of one name are one definition: clauses, or a signature and its body.
     clauses: bool = False
     # For speed only (see `bodies.py`): a pattern for what precedes a function's opening brace,
@@ -34,8 +37,10 @@ class Language:
 # The end of a signature, and a parameter list with all that may follow it on its line.
 _SIGNED = r"\)[^\n(){};]{0,200}+(?:\n[ \t]*+)?"
 _PARAMETERS = r"[^\n({]{0,200}+\((?:[^(){}]|\([^(){}]{0,200}+\)){0,600}+\)[^\n{]{0,200}+"
+_JS_ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts")
 _JS = Language(
     "javascript", "js jsx mjs cjs", SLASHES, 14, "ecmascript javascript", family="js",
+    modules=(*_JS_ENDINGS, *(f"/index{ending}" for ending in _JS_ENDINGS)),
     body_after=r"\)(?::[^\n(){};]{0,200}+| =>)?+ ?+",
     nested="function|=> {| = (| = async|class |return {\n",
 )  # fmt: skip
@@ -45,26 +50,32 @@ _TS = replace(
 )  # fmt: skip
 
 _ROWS = (
-    Language("python", "py pyi pyw bzl SConstruct SConscript", HASH, 8),
+    Language(
+        "python", "py pyi pyw bzl SConstruct SConscript", HASH, 8,
+        modules=(".py", "/__init__.py", ".pyi", "/__init__.pyi"),
+    ),
     _JS,
     _TS,
     replace(_TS, name="tsx", endings="tsx", grammar="tree_sitter_typescript.language_tsx"),
     Language("go", "go", SLASHES, 4, body_after=r"\n(?:func|var|\)) .*(?=\{\n)"),
-    Language("rust", "rs", SLASHES, 8, body_after=r"fn [^{};]{0,1000}+", nested="fn "),
+    Language(
+        "rust", "rs", SLASHES, 8, modules=(".rs", "/mod.rs"),
+        body_after=r"fn [^{};]{0,1000}+", nested="fn ",
+    ),
     Language("java", "java", SLASHES, 8, family="jvm", body_after=_SIGNED, nested="public "),
     Language(
-        "c", "c h", SLASHES, 8, family="c",
+        "c", "c h", SLASHES, 8, family="c", modules=("",),
         body_after=_SIGNED + r"|= |struct (?:\w++ )?", nested="#define|enum {",
     ),
     Language(
         "cpp", "cc cpp cxx c++ hh hpp hxx h++ ipp tpp inl cu cuh", SLASHES, 14, "c cpp",
-        family="c", body_after=_SIGNED + "|= ", nested="public:",
+        family="c", modules=("",), body_after=_SIGNED + "|= ", nested="public:",
     ),
     Language(
         "csharp", "cs csx", SLASHES, 10, grammar="tree_sitter_c_sharp.language",
         body_after=_SIGNED, nested="public ",
     ),
-    Language("ruby", "rb rake gemspec ru Rakefile Gemfile", HASH, 16),
+    Language("ruby", "rb rake gemspec ru Rakefile Gemfile", HASH, 16, modules=(".rb", "")),
     Language(
         "php", "php phtml", (*SLASHES, "#"), 7, grammar="tree_sitter_php.language_php",
         body_after=_SIGNED, nested=" function |\tfunction |?>|<<<",
@@ -78,11 +89,14 @@ _ROWS = (
         "scala", "scala sc sbt", SLASHES, 10, family="jvm",
         body_after="def " + _PARAMETERS + "(?<== )", nested="def ",
     ),
-    Language("lua", "lua", DASHES, 9),
-    Language("bash", "sh bash bats zsh ksh", HASH, 5),
+    Language("lua", "lua", DASHES, 9, modules=(".lua", "/init.lua")),
+    Language("bash", "sh bash bats zsh ksh", HASH, 5, modules=("", ".bash")),
     Language("elixir", "ex exs", HASH, 9, clauses=True),
-    Language("haskell", "hs hsc", (*DASHES, "{-"), 5, clauses=True),
-    Language("zig", "zig", ("//",), 10, body_after="fn " + _PARAMETERS, nested="fn "),
+    Language("haskell", "hs hsc", (*DASHES, "{-"), 5, modules=(".hs", ".hsc"), clauses=True),
+    Language(
+        "zig", "zig", ("//",), 10, modules=("", ".zig"),
+        body_after="fn " + _PARAMETERS, nested="fn ",
+    ),
 )  # fmt: skip
 LANGUAGES = {row.name: row for row in _ROWS}
 
@@ -96,6 +110,7 @@ _INTERPRETERS = {
     **{name: name for name in ("python", "ruby", "php", "lua", "elixir")},
     "node": "javascript",
 }
+SCRIPTED = frozenset(_INTERPRETERS.values())
 _SHEBANG = re.compile(rf"#![^\n]{{0,200}}?\b({'|'.join(_INTERPRETERS)})[\d.]*(?!\S)")
 _CPP_ONLY = re.compile(r"\n(?:namespace[ \n]|template ?<|class \w[^;\n]{0,200}\n| {0,4}public:)")
 

@@ -4,7 +4,7 @@ A pattern captures a definition as its kind (`@function`, `@type`, `@module`, `@
 `@macro`) with its `@name`, and optionally a `@scope` (a receiver) and a `@doc` (a docstring).
 C's `@declarator` stands for the name inside it. A pattern that captures `@leading` marks a
 decorator, which belongs to the definition below it. Where several patterns find one name, the
-widest match gives the lines and the first pattern the kind.
+widest match gives the lines and the first pattern the kind. `imports.py` reads the other patterns.
 """
 
 import re
@@ -12,18 +12,18 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import get_args
 
-from tree_sitter import Node, QueryCursor
+from tree_sitter import Node
 
-from footnote.syntax.grammars import deadline, definitions_query
+from footnote.syntax.grammars import Captures, query_of, run
+from footnote.syntax.imports import imports_of
 from footnote.syntax.languages import Language
-from footnote.syntax.outline import Kind
+from footnote.syntax.outline import Import, Kind
 
 MAX_NAME = 200
 
 _KINDS: dict[str, Kind] = {kind: kind for kind in get_args(Kind)}
 _TYPE_ARGUMENTS = re.compile(r"<[^<>]*>|[<\[(].*", re.DOTALL)
 _SEPARATORS = re.compile(r"::|[:\\]")
-_IMPORT = re.compile(rb" {0,40}= (?:require|@import)\b")
 _NO_SCOPE = frozenset(("this", "self", "exports", "module", "module.exports"))
 
 
@@ -43,21 +43,21 @@ class Match:
 
 def find_matches(
     root: Node, source: bytes, language: Language
-) -> tuple[list[Match], dict[int, int]]:
-    """The definitions, outer before inner, and the first line of each decorator by its last."""
-    cursor = QueryCursor(definitions_query(language.name), match_limit=256)
-    cursor.set_max_start_depth(language.depth)
+) -> tuple[list[Match], dict[int, int], list[Import]]:
+    """Definitions, outer before inner; each decorator's first line by its last; and imports."""
+    query = query_of(language.name, "Definitions", "Imports")
     by_name: dict[int, Match] = {}
     leading: dict[int, int] = {}
-    is_late = deadline(source)
-    results = cursor.matches(root, progress_callback=is_late)
-    for pattern, captures in [] if is_late() else results:
+    importing: list[tuple[int, Captures]] = []
+    for pattern, captures in run(query, root, source, language.depth):
         for capture in captures:
             if kind := _KINDS.get(capture):
                 break
         else:
-            node = captures["leading"][0]
-            leading[_last_line(node, source)] = node.start_point[0] + 1
+            if nodes := captures.get("leading"):
+                leading[_last_line(nodes[0], source)] = nodes[0].start_point[0] + 1
+            else:
+                importing.append((pattern, captures))
             continue
         node = captures[kind][0]
         if "name" in captures:
@@ -73,8 +73,6 @@ def find_matches(
         name_start, name_end = name_node.byte_range
         if not 0 < name_end - name_start <= MAX_NAME:
             continue
-        if kind == "variable" and _IMPORT.match(source, name_end):
-            continue
         name = source[name_start:name_end].decode(errors="replace")
         scope = _scope(source, captures["scope"][0]) if "scope" in captures else ""
         if not name.isidentifier():
@@ -88,9 +86,13 @@ def find_matches(
         match = Match(name, kind, pattern, start_byte, end_byte, start, line, end, scope, doc)
         if (other := by_name.setdefault(name_start, match)) is not match:
             by_name[name_start] = _combine(match, other)
+    for _, captures in importing:
+        # `const a = require("a")` defines nothing.
+        if "import" in captures and "alias" in captures:
+            by_name.pop(captures["alias"][0].start_byte, None)
     found = sorted(by_name.values(), key=attrgetter("end_byte"), reverse=True)
     found.sort(key=attrgetter("start_byte"))
-    return found, leading
+    return found, leading, imports_of(importing, query, source)
 
 
 def declared_name(node: Node, skip_functions: bool = False) -> Node | None:

@@ -1,10 +1,11 @@
-"""What a file defines, and where it is cut. Lines are 1-based and inclusive."""
+"""What a file defines and imports, and where it is cut. Lines are 1-based and inclusive."""
 
 from typing import Literal
 
 import msgspec
 
 Kind = Literal["function", "type", "module", "variable", "macro", "heading"]
+ImportKind = Literal["name", "all", "export", "package"]
 
 
 class Definition(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -36,11 +37,24 @@ class Chunk(msgspec.Struct, frozen=True, array_like=True, gc=False):
     definition: int
 
 
+class Import(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    # It binds one name, takes all of a module's, binds one for the file's importers alone, or
+    # declares the file's own namespace.
+    kind: ImportKind
+    # `..models`, `./util.js`, `net/http`, `uv/unix.h`, or `std.io` for `std::io`.
+    module: str
+    # What is taken from it. Empty for the module itself.
+    name: str = ""
+    # The name that it is bound to.
+    alias: str = ""
+
+
 class Outline(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """Definitions are in the order of their starts, and chunks cover every line exactly once."""
 
     definitions: tuple[Definition, ...]
     chunks: tuple[Chunk, ...]
+    imports: tuple[Import, ...] = ()
 
     def enclosing(self, start: int, end: int) -> Definition | None:
         """The innermost definition that holds all of these lines."""

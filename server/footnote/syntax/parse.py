@@ -3,11 +3,11 @@
 from footnote.syntax.chunks import cut
 from footnote.syntax.headings import markdown_headings, restructuredtext_headings
 from footnote.syntax.languages import LANGUAGES, dialect
-from footnote.syntax.outline import Definition, Outline
+from footnote.syntax.outline import Definition, Import, Outline
 from footnote.text import split_lines
 
 # Part of the key of stored outlines: raise it whenever the same text would give another outline.
-VERSION = 7
+VERSION = 8
 
 
 def outline(text: str, language: str) -> Outline:
@@ -15,12 +15,13 @@ def outline(text: str, language: str) -> Outline:
     lines = split_lines(text)
     language = dialect(text, language)
     definitions: list[Definition] = []
+    imports: list[Import] = []
     if language == "markdown":
         definitions = markdown_headings(lines)
     elif language == "restructuredtext":
         definitions = restructuredtext_headings(lines)
     elif language in LANGUAGES:
-        from footnote.syntax.definitions import find_definitions
+        from footnote.syntax.definitions import definitions_and_imports
 
-        definitions = find_definitions(text, lines, LANGUAGES[language])
-    return Outline(tuple(definitions), tuple(cut(text, lines, definitions)))
+        definitions, imports = definitions_and_imports(text, lines, LANGUAGES[language])
+    return Outline(tuple(definitions), tuple(cut(text, lines, definitions)), tuple(imports))

@@ -1,53 +1,32 @@
 """What a few lines of code use, bind and return. They are parsed when a question needs them."""
 
-from collections import defaultdict
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from tree_sitter import Node
 
+from footnote.syntax.bindings import Bindings
 from footnote.syntax.chains import (
-    ELEMENT,
-    SELF,
     UNKNOWN,
     Chain,
     chains_of,
     member_of,
     name_of,
+    parts_of,
     quoted_type,
     words,
 )
-from footnote.syntax.grammars import parse
+from footnote.syntax.grammars import Captures, parse, query_of, run
+from footnote.syntax.imports import imports_of
 from footnote.syntax.languages import LANGUAGES
 from footnote.syntax.macros import without_macros
-from footnote.syntax.matches import declared_name
+from footnote.syntax.outline import Import
 
-# Nodes that bind names: the field of the names, then the fields that say what they hold, of which
-# the first that says anything counts. A number is the position of a child with no field.
-_BINDERS: dict[str, tuple[str | int, ...]] = {
-    kind: fields
-    for kinds, fields in {
-        "assignment assignment_expression short_var_declaration": ("left", "type", "right"),
-        "for_statement for_in_clause for_in_statement range_clause": ("left", "right"),
-        "typed_parameter": (0, "type"),
-        "as_pattern": ("alias", 0),
-        "type_switch_statement": ("alias",),
-        "arrow_function catch_clause": ("parameter",),
-        "type_parameter": ("name", "constraint"),
-        "type_parameter_declaration variadic_parameter_declaration": ("name", "type"),
-        "default_parameter typed_default_parameter named_expression variable_declarator var_spec"
-        " const_spec property_signature public_field_definition formal_parameter simple_parameter"
-        " enhanced_for_statement": ("name", "type", "value"),
-        "field_definition": ("property", "value"),
-        "required_parameter optional_parameter let_declaration": ("pattern", "type", "value"),
-        "parameter parameter_declaration field_declaration declaration"
-        " local_variable_declaration": ("name pattern declarator", "type"),
-    }.items()
-    for kind in kinds.split()
-}
-_LOOPS = frozenset(("for_statement", "for_in_clause", "for_in_statement", "range_clause"))
-_PARAMETER_LISTS = frozenset(("parameters", "lambda_parameters", "formal_parameters"))
+# Deeper than real code, and bounds the time that a query takes.
+MAX_DEPTH = 80
+
 _HERITAGE = words(
     "class_heritage extends_type_clause superclass super_interfaces base_list base_clause"
     " base_class_clause extends_clause delegation_specifiers inheritance_specifier"
@@ -60,9 +39,11 @@ _ALIASES = {
     "type_alias": "type",
 }
 # Names in these places are labels: they refer to nothing.
-_MEMBERS_ONLY = frozenset(("property_identifier", "field_identifier", "variable_name"))
-_LABELLED = frozenset(("keyword_argument", "keyed_element"))
+_MEMBERS_ONLY = frozenset(("property_identifier", "field_identifier"))
+_LABELLED = frozenset(("keyword_argument", "keyed_element", "value_argument_label"))
 _DEFINERS = ("_definition", "_declaration", "_item", "function_expression")
+_IMPORTING = (b"import", b"require", b" use ", b"alias ")
+_CALLED = re.compile(rb" ?[({]|![(\[]|(?:::)?<\w?")
 _TAGGED = frozenset(("struct_specifier", "union_specifier", "enum_specifier"))
 
 
@@ -84,7 +65,7 @@ class Fragment:
     """Some whole definitions or statements, the first of them at line `start`."""
 
     def __init__(self, text: str, start: int, language: str) -> None:
-        self._start = start
+        self._start, self._language = start, language
         self._source = without_macros(text.encode(errors="replace"), language) + b"\n"
         tree = parse(self._source, language) if language in LANGUAGES else None
         self._root = tree.root_node if tree else None
@@ -100,16 +81,20 @@ class Fragment:
                 continue
             kind, line = node.type, row + self._start
             if name := name_of(node):
-                if receiver or kind not in _MEMBERS_ONLY:
+                if receiver or not (
+                    kind in _MEMBERS_ONLY or (kind, name[0]) == ("variable_name", "$")
+                ):
                     yield self._use(node, name, receiver, line, parent)
             elif kind == "string" and parent == "type":
                 for *outer, name in quoted_type(node):
                     yield Use(name, (tuple(outer),) if outer else (), line)
-            elif children := node.children:
-                member = member_of(children)
+            elif children := parts_of(node):
+                member = member_of(node)
                 defined = node.child_by_field_name("name") if kind.endswith(_DEFINERS) else None
                 for index in reversed(range(kind in _LABELLED, len(children))):
                     owner = children[0] if member and index == member else None
+                    if kind == "token_tree":
+                        owner = _token_receiver(children, index)
                     if children[index] != defined:
                         stack.append((children[index], owner, kind))
 
@@ -118,29 +103,27 @@ class Fragment:
         if "." in name:
             *outer, name = name.split(".")
             receivers = [tuple(outer)]
-        after = self._source[node.end_byte : node.end_byte + 2].lstrip(b" ")
-        is_call = after.startswith((b"(", b"!(", b"{")) or node.type == "command_name"
+        after = self._source[node.end_byte : node.end_byte + 3]
+        is_call = _CALLED.match(after) is not None or node.type == "command_name"
         return Use(name, tuple(receivers), line, is_call, parent in _TAGGED, after.startswith(b"."))
 
     @cached_property
-    def bindings(self) -> dict[str, list[Chain]]:
-        """All that each variable, parameter or field is given. `self.a = b` binds "self.a"."""
-        bindings: defaultdict[str, list[Chain]] = defaultdict(list)
-        for node in self._nodes:
-            if fields := _BINDERS.get(kind := node.type):
-                values = (chains_of(n, f == "type") for f in fields[1:] for n in _at(node, f))
-                chains = next(filter(None, values), [])
-                if kind in _LOOPS:
-                    chains = [(*chain, ELEMENT) for chain in chains]
-                for target in _at(node, fields[0]):
-                    for name, steps in _bound(target):
-                        bindings[name] += [chain + steps for chain in chains]
-            elif kind in _PARAMETER_LISTS:
-                for parameter in node.named_children:
-                    if parameter.type not in _BINDERS:
-                        for name, _ in _bound(parameter):
-                            bindings[name] += []
-        return dict(bindings)
+    def bindings(self) -> Bindings:
+        return Bindings(captures for _, captures in self._matches("Locals"))
+
+    @cached_property
+    def imports(self) -> list[Import]:
+        """Outlines skip most function bodies, and so the imports in them."""
+        # Few have any, and compiling a query takes longer than answering.
+        if not self._root or not any(word in self._source for word in _IMPORTING):
+            return []
+        query = query_of(self._language, "Imports")
+        return imports_of(self._matches("Imports"), query, self._source)
+
+    def _matches(self, section: str) -> list[tuple[int, Captures]]:
+        if not self._root:
+            return []
+        return run(query_of(self._language, section), self._root, self._source, MAX_DEPTH)
 
     @cached_property
     def results(self) -> list[Chain]:
@@ -188,34 +171,18 @@ class Fragment:
                 stack += reversed(children)
 
 
+def _token_receiver(tokens: list[Node], index: int) -> Node | None:
+    """The arguments of a Rust macro are a flat row, in which only a chain's first dot is known."""
+    dots = [n >= 0 and tokens[n].type in (".", "::") for n in (index - 1, index - 3)]
+    if not dots[0]:
+        return None
+    is_known = not dots[1] and name_of(tokens[index - 2])
+    return tokens[index - 2 if is_known else index - 1]
+
+
 def _is_in_interface(node: Node) -> bool:
     return node.parent is not None and node.parent.type == "interface_type"
 
 
-def _at(node: Node, fields: str | int) -> list[Node]:
-    if isinstance(fields, int):
-        return node.named_children[fields : fields + 1]
+def _at(node: Node, fields: str) -> list[Node]:
     return [child for field in fields.split() for child in node.children_by_field_name(field)]
-
-
-def _bound(target: Node, depth: int = 8) -> Iterator[tuple[str, Chain]]:
-    """The names that a pattern binds, each with the steps from the value to it."""
-    kind = target.type
-    if kind == "shorthand_property_identifier_pattern" and target.text:
-        yield target.text.decode(), (target.text.decode(),)
-    elif name := name_of(target):
-        yield name, ()
-    elif kind.endswith("_declarator"):
-        inner = target.child_by_field_name("name") or declared_name(target, skip_functions=True)
-        if inner and (name := name_of(inner)):
-            yield name, ()
-    elif member_of(target.children):
-        for chain in chains_of(target):
-            if len(chain) == 2 and chain[0] == SELF:
-                yield ".".join(chain), ()
-    elif depth and kind == "pair_pattern":
-        key = name_of(target.named_children[0]) or UNKNOWN
-        yield from ((n, (key, *steps)) for n, steps in _bound(target.named_children[-1], depth - 1))
-    elif depth and kind.endswith(("pattern", "_list", "_target", "tuple")):
-        parts = _at(target, "left") or target.named_children
-        yield from (found for part in parts for found in _bound(part, depth - 1))

@@ -8,3 +8,11 @@
 (enumerator name: (_) @name) @variable
 (preproc_def name: (_) @name) @macro
 (preproc_function_def name: (_) @name) @macro
+
+; Imports
+(preproc_include path: (_) @from) @import.all
+
+; Locals
+(parameter_declaration type: (_) @local.type declarator: (_) @local)
+(field_declaration type: (_) @local.type declarator: (_) @local)
+(declaration type: (_) @local.type declarator: (_) @local)

@@ -3,3 +3,11 @@
 (concept_definition name: (_) @name) @type
 (namespace_definition name: (_) @name) @module
 (template_parameter_list) @leading
+
+; Locals
+(declaration
+  type: (placeholder_type_specifier)
+  declarator: (init_declarator value: (_) @local.value) @local)
+(optional_parameter_declaration type: (_) @local.type declarator: (_) @local)
+(for_range_loop type: (_) @local.type declarator: (_) @local right: (_) @local.each)
+(type_parameter_declaration (type_identifier) @local)

@@ -14,3 +14,20 @@
 (namespace_declaration name: (_) @name) @module
 (property_declaration name: (_) @name) @variable
 (field_declaration (variable_declaration (variable_declarator name: (_) @name))) @variable
+
+; Imports
+(file_scoped_namespace_declaration name: (_) @from) @package
+(namespace_declaration name: (_) @from @import.all)
+(using_directive !name (_) @from) @import.all
+(using_directive name: (_) @alias [(identifier) (qualified_name)] @path) @import
+
+; Locals
+(parameter type: (_)? @local.type name: (_) @local)
+(variable_declaration
+  type: (_) @local.type
+  (variable_declarator name: (_) @local (_)? @local.value))
+(property_declaration type: (_) @local.type name: (_) @local)
+(declaration_expression type: (_) @local.type name: (_) @local)
+(declaration_pattern type: (_) @local.type name: (_) @local)
+(foreach_statement type: (_) @local.type left: (_) @local right: (_) @local.each)
+(implicit_parameter) @local

@@ -35,3 +35,57 @@
   function: (identifier) @_call
   arguments: (arguments . (string) @name [(arrow_function) (function_expression)])
   (#any-of? @_call "describe" "suite")) @module
+
+; Imports
+(import_statement source: (_) @from) @import.group
+(import_clause (identifier) @alias (#set! name "default")) @import
+(namespace_import (identifier) @alias) @import
+(import_specifier name: _ @name alias: (_)? @alias) @import
+(variable_declarator
+  name: [
+    (identifier) @alias
+    (object_pattern [
+      (shorthand_property_identifier_pattern) @name
+      (object_assignment_pattern left: (_) @name)
+      (pair_pattern key: (_) @name value: (identifier) @alias)])]
+  value: [
+    (call_expression function: (identifier) @_call arguments: (arguments . (string) @from))
+    (await_expression (call_expression function: (import) @_call arguments: (_ . (string) @from)))]
+  (#any-of? @_call "require" "import")) @import
+(variable_declarator
+  name: (identifier) @alias
+  value: (member_expression
+    object: (call_expression function: (identifier) @_call arguments: (_ . (string) @from))
+    property: (_) @name)
+  (#eq? @_call "require")) @import
+
+(export_statement source: (_) @from) @import.group
+(export_statement "*" source: (_) @from) @import.all
+(namespace_export (_) @alias) @export
+(export_specifier name: _ @name !alias) @export
+(export_specifier name: _ @name alias: _ @alias) @export
+(export_statement "default" @alias [(identifier) @name (_ name: (_) @name)]) @export
+(assignment_expression
+  left: (member_expression) @_target
+  right: [
+    (identifier) @name
+    (_ name: (_) @name)
+    (assignment_expression right: [(identifier) @name (_ name: (_) @name)])]
+  (#eq? @_target "module.exports")
+  (#set! alias "default")) @export
+(assignment_expression
+  left: (member_expression) @_target
+  right: (object (pair key: (_) @alias value: (identifier) @name))
+  (#eq? @_target "module.exports")) @export
+(assignment_expression
+  left: (member_expression) @_target
+  right: (call_expression function: (identifier) @_call arguments: (_ . (string) @from))
+  (#eq? @_target "module.exports")
+  (#eq? @_call "require")) @import.all
+
+; Locals
+(variable_declarator name: (_) @local value: (_)? @local.value)
+(assignment_expression left: (_) @assigned right: (_) @local.value)
+(for_in_statement left: (_) @local right: (_) @local.each)
+(arrow_function parameter: (_) @local)
+(catch_clause parameter: (_) @local)

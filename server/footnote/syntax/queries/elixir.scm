@@ -21,3 +21,25 @@
   operator: "@"
   operand: (call target: (identifier) @_call)
   (#any-of? @_call "doc" "typedoc" "spec" "impl" "deprecated" "tag")) @leading
+
+; Imports
+(call
+  target: (identifier) @_call
+  (arguments . (alias) @path (keywords (pair value: (alias) @alias))?)
+  (#eq? @_call "alias")) @import
+(call
+  target: (identifier) @_call
+  (arguments . (dot left: (alias) @from right: (tuple (alias) @path)))
+  (#eq? @_call "alias")) @import
+(call
+  target: (identifier) @_call
+  (arguments . (alias) @from)
+  (#any-of? @_call "import" "use")) @import.all
+
+; Locals
+(call
+  target: (identifier) @_call
+  (arguments . [(call (arguments) @local.all) (binary_operator left: (call (arguments) @local.all))])
+  (#any-of? @_call "def" "defp" "defmacro" "defmacrop"))
+(binary_operator left: (_) @local.all operator: ["=" "<-"])
+(stab_clause left: (_) @local.all)

@@ -11,3 +11,21 @@
 (static_item name: (_) @name) @variable
 (macro_definition name: (_) @name) @macro
 (attribute_item) @leading
+
+; Imports
+(scoped_use_list path: (_) @from) @import.group
+(use_declaration argument: [(identifier) (scoped_identifier)] @path) @import
+(use_list [(identifier) (scoped_identifier) (self)] @path @import)
+(use_as_clause path: (_) @path alias: (_) @alias) @import
+(use_wildcard (_)? @from) @import.all
+(extern_crate_declaration name: (_) @from alias: (_) @alias) @import
+
+; Locals
+(parameter pattern: (_) @local type: (_) @local.type)
+(field_declaration name: (_) @local type: (_) @local.type)
+(let_declaration pattern: (_) @local type: (_)? @local.type value: (_)? @local.value)
+(let_condition pattern: (_) @local value: (_) @local.value)
+(for_expression pattern: (_) @local value: (_) @local.each)
+(type_parameter name: (_) @local bounds: (_)? @local.type)
+(closure_parameters (_) @local)
+(match_pattern . (_) @local.all)

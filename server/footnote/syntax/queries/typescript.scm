@@ -12,3 +12,15 @@
 (internal_module name: (_) @name) @module
 (module name: (_) @name) @module
 (ambient_declaration (_ (variable_declarator name: (identifier) @name) @variable))
+
+; Imports
+(import_require_clause (identifier) @alias source: (_) @from) @import
+(export_statement "=" (identifier) @name (#set! alias "default")) @export
+
+; Locals
+(variable_declarator name: (_) @local type: (_) @local.type)
+(required_parameter pattern: (_) @local type: (_)? @local.type value: (_)? @local.value)
+(optional_parameter pattern: (_) @local type: (_)? @local.type value: (_)? @local.value)
+(public_field_definition name: (_) @local type: (_)? @local.type value: (_)? @local.value)
+(property_signature name: (_) @local type: (_)? @local.type)
+(type_parameter name: (_) @local constraint: (_)? @local.type)
