@@ -86,6 +86,8 @@ class Trial:
         assert self.survivor.command("status", wait=True)["lastError"] is None
         self.asking.append(self.survivor.start("ask", question="beacon?", paths=["a.py"]))
         assert self.asking[-1].result(TIMEOUT)["references"][0]["text"] == f"beacon = {number}"
+        # Until the upload has begun, "ready" may be about the files as they were.
+        self.voyage.wait_until(lambda: f"beacon = {number}" in "".join(self.voyage.sent()))
         for _ in range(10 * TIMEOUT):
             if self.survivor.command("status")["voyage"]["state"] == "ready":
                 return

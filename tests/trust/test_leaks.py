@@ -11,6 +11,7 @@ from mcp import Client, StdioServerParameters
 from support.claude import Reply, Text, Tool
 from support.files import write
 from support.fronts import Refusal, Terminal
+from support.history import stored_records
 from support.lsp import Editor, ServerError, at
 from support.programs import FOOTNOTE
 
@@ -76,6 +77,8 @@ def check_nothing_leaked(home, claude, voyage, *shown):
     written = [path for path in home.rglob("*") if "footnote" in path.parts]
     assert any(path.name == "history.sqlite" for path in written)
     places |= {str(path): path.read_bytes() for path in written if path.is_file()}
+    places["stored answers"] = stored_records()  # They are compressed in their file.
+    assert b"password = read_password()" in places["stored answers"]
     for place, content in places.items():
         for secret in (
             MARKER,

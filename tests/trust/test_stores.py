@@ -170,7 +170,7 @@ def test_a_thousand_edits_take_no_more_room(project):
             if version in (400, 1000):
                 sizes[version] = server.memory_info().rss, server.num_threads(), cache_bytes()
     assert sizes[1000][0] < sizes[400][0] + 10_000_000
-    assert sizes[1000][1] <= sizes[400][1] + 2
+    assert sizes[1000][1] <= sizes[400][1] + 32  # The most that asyncio's pool can grow by.
     assert sizes[1000][2] < 1.5 * sizes[400][2]
 
 

@@ -170,6 +170,19 @@ def test_footnoteignore_only_subtracts(root):
     assert counted(root) == {"README.md", "c.py"}
 
 
+def test_a_footnoteignore_that_cannot_be_read_excludes_its_folder(root):
+    # PowerShell's `>>` adds UTF-16 to a file in any encoding.
+    write(root, {"a/.footnoteignore": b"x.py\n" + "y.py".encode("utf-16-le")})
+    write(root, empty("a/y.py", "b/y.py", "c.py"))
+    (root / "b/.footnoteignore").symlink_to("missing")
+    assert counted(root) == {"c.py"}
+    assert Rules(root).exclusion("a/y.py").rule == "a/.footnoteignore, which cannot be read as text"
+
+
+def test_a_damaged_git_file_stops_nothing(root):
+    assert counted(write(root, {"sub/.git": bytes(40), "sub/a.py": ""})) == {"sub/a.py"}
+
+
 def test_a_pattern_full_of_stars_does_not_hang(root):
     write(root, {".gitignore": "*a" * 30 + "*b\n" + "**/a/" * 12 + "b"})
     write(root, empty("a" * 200, "a/" * 50 + "c"))

@@ -99,7 +99,12 @@ def changes(root, home):
     yield write(root, {".gitignore": "src/\n"})
     yield write(root, {"out/c.py": "no longer ignored"})
     yield write(root, {"back/pyvenv.cfg": ""})
+    yield write(root, {"back/setup.py": "now a project that is its own environment"})
+    yield (root / "back/setup.py").unlink()
     yield (root / "back/pyvenv.cfg").unlink()
+    yield (root / ".footnoteignore").symlink_to(write(home, {"shared": "e.py"}) / "shared")
+    yield write(home, {"shared": "back/"})
+    yield (root / ".footnoteignore").unlink()
     yield write(home, {".config/git/ignore": "d.py"})
     yield write(root, {".git/info/exclude": "c.py"})
     yield write(root, {".git/info/exclude": "a.py\n"})
@@ -134,6 +139,27 @@ def test_a_root_that_is_replaced_or_is_a_link(start, root, source):
         write(root, {"src/b.py": text})
         for mirror in mirrors:
             mirror.check_eventually()
+
+
+@linux
+def test_a_root_that_comes_back_with_the_same_inode(start, root, monkeypatch):
+    monkeypatch.setattr(watch, "TICK_SECONDS", 1000)
+    identity = watch._identity
+    monkeypatch.setattr(watch, "_identity", lambda path: identity(path) and (1, *identity(path)))
+    mirror = start()
+    shutil.rmtree(root)
+    mirror.check_eventually()
+    mirror.watcher._events.flush()
+    mirror.apply()
+    write(root, {"cloned.py": "again"})
+    mirror.check_after_flush()
+
+
+def test_a_repository_made_above_the_root_brings_its_rules(start, root):
+    mirror = start(folder=root / "out")
+    write(root, {".git/config": ""})
+    mirror.check_after_flush()
+    assert mirror.files == {}
 
 
 @linux

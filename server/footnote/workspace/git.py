@@ -49,7 +49,9 @@ def git_settings(top: Path) -> GitSettings:
 def _linked_folder(file: Path, prefix: bytes = b"") -> Path | None:
     """Worktrees and submodules have a file that names the folder with their git data."""
     name = read_small(str(file)).removeprefix(prefix).strip()
-    return Path(os.path.normpath(file.parent / os.fsdecode(name))) if name else None
+    if not name or b"\0" in name:  # A crash can leave a file full of zeros.
+        return None
+    return Path(os.path.normpath(file.parent / os.fsdecode(name)))
 
 
 def _core_section(path: str, git_folder: Path) -> dict[bytes, bytes]:

@@ -35,9 +35,10 @@ class _Layer:
     patterns: Patterns
     source: str
     way: bytes = b""
+    is_readable: bool = True
 
     def below(self, name: bytes) -> "_Layer":
-        return _Layer(self.patterns, self.source, self.way + name + b"/")
+        return _Layer(self.patterns, self.source, self.way + name + b"/", self.is_readable)
 
 
 @dataclass
@@ -110,7 +111,10 @@ class Rules:
 
     def is_rule_file(self, path: str) -> bool:
         """Whether a change to `path` can change the verdict on other paths."""
-        return path.rpartition("/")[2] in _RULE_NAMES
+        folder, _, name = path.rpartition("/")
+        return name in _RULE_NAMES or (
+            name in builtin.PROJECT_MARKERS and _is_environment(self.root / folder)
+        )
 
     def reload(self) -> None:
         with self._reading:
@@ -154,7 +158,10 @@ class Rules:
 
     def _read_to_root(self) -> tuple[Folder, Exclusion | None]:
         root = Path(os.path.realpath(self.root))
-        top = find_repository(root) or root
+        top = find_repository(root)
+        if top is None:  # Until `git init` makes a folder above it the top.
+            self._outer_files |= {str(parent / ".git" / "config") for parent in root.parents}
+            top = root
         folder = self._read(Folder(str(top)), None, is_top=True)
         above = next(_credential_folders(root), None)
         for name in root.relative_to(top).parts:
@@ -164,9 +171,7 @@ class Rules:
             entry = _entry(name)
             above = above or _decide(folder.own, entry, True) or _decide(folder.git, entry, True)
             folder = self.enter(folder, name)
-        if folder.installed and any(
-            os.path.lexists(root / marker) for marker in builtin.ENVIRONMENT_MARKERS
-        ):
+        if folder.installed and _is_environment(root):
             folder.local = (_globs(builtin.ENVIRONMENT_GLOBS), builtin.DEPENDENCIES)
         return folder, above
 
@@ -192,7 +197,7 @@ class Rules:
             )
         if holds(FOOTNOTEIGNORE):
             file = os.path.join(folder.location, FOOTNOTEIGNORE)
-            folder.own = self._layers(file, read_small(file), folder) + folder.own
+            folder.own = self._own_layers(file, folder) + folder.own
 
         name = os.path.basename(folder.location)
         if globs := builtin.CREDENTIALS_IN.get(name):
@@ -208,14 +213,24 @@ class Rules:
 
     def _layers(self, file: str, content: bytes, folder: Folder) -> tuple[_Layer, ...]:
         # Git compares bytes, and so gets nothing from the UTF-16 that PowerShell writes.
-        if content.startswith(WIDE_MARKS) or file.endswith(FOOTNOTEIGNORE):
+        if content.startswith(WIDE_MARKS):
             with suppress(Unreadable):
                 content = decode(content).encode()
-        if not (patterns := parse(content, folder.ignore_case)):
-            return ()
+        patterns = parse(content, folder.ignore_case)
+        return (_Layer(patterns, self._shown(file)),) if patterns else ()
+
+    def _own_layers(self, file: str, folder: Folder) -> tuple[_Layer, ...]:
+        """One that cannot be read excludes everything, since nobody knows what it should."""
+        if os.path.islink(file):
+            self._outer_files.add(file)
+        if os.access(file, os.R_OK):
+            with suppress(Unreadable):
+                return self._layers(file, decode(read_small(file)).encode(), folder)
+        return (_Layer(parse(b"*"), self._shown(file), is_readable=False),)
+
+    def _shown(self, file: str) -> str:
         inside = os.path.join(os.path.realpath(self.root), "")
-        source = file[len(inside) :].replace(os.sep, "/") if file.startswith(inside) else file
-        return (_Layer(patterns, source),)
+        return file[len(inside) :].replace(os.sep, "/") if file.startswith(inside) else file
 
 
 def outside_exclusion(path: Path) -> Exclusion | None:
@@ -225,6 +240,10 @@ def outside_exclusion(path: Path) -> Exclusion | None:
         top = find_repository(file.parent) or Path(file.anchor)
         verdicts.append(Rules(top).exclusion(file.relative_to(top).as_posix()))
     return min(filter(None, verdicts), key=lambda verdict: verdict.dependency, default=None)
+
+
+def _is_environment(folder: Path) -> bool:
+    return any(os.path.lexists(folder / marker) for marker in builtin.ENVIRONMENT_MARKERS)
 
 
 def _composed(name: str) -> bytes:
@@ -238,6 +257,8 @@ _entry = _composed if sys.platform == "darwin" else os.fsencode
 def _decide(layers: tuple[_Layer, ...], entry: bytes, is_dir: bool) -> Exclusion | None:
     for layer in layers:
         if line := layer.patterns.match(layer.way, entry, is_dir):
+            if not layer.is_readable:
+                return Exclusion(f"{layer.source}, which cannot be read as text")
             rule = f"`{line.text}` in {layer.source}, line {line.number}"
             return Exclusion(rule) if line.excludes else None
     return None

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterable
 from typing import Literal
 
-from footnote.workspace.builtin import DEPENDENCY_MARKERS
+from footnote.workspace.builtin import DEPENDENCY_MARKERS, PROJECT_MARKERS
 from footnote.workspace.events import EVERYTHING, Change, Events, open_events
 from footnote.workspace.rules import Rules
 from footnote.workspace.scan import scan
@@ -63,6 +63,8 @@ class Watcher:
     def _report(self, changes: Iterable[Change]) -> None:
         try:
             paths = [path for path, is_file in changes if self._matters(path, is_file)]
+            if "" in paths and not os.path.isdir(self._rules.root):
+                self._root_inode = ()  # The folder that takes its place may be given the same one.
             if any(paths):  # A rule for one of them may have been written a moment ago.
                 self._check_outer_files()
             for path in paths:
@@ -75,9 +77,11 @@ class Watcher:
         if not path:
             return True
         folder, _, name = path.rpartition("/")
-        if name in DEPENDENCY_MARKERS:  # It may be the very reason why its folder is excluded.
+        is_rule_file = self._rules.is_rule_file(path)
+        if is_rule_file and name in (*DEPENDENCY_MARKERS, *PROJECT_MARKERS):
+            # It may be the very reason why its folder is excluded.
             return not self._rules.exclusion(folder.rpartition("/")[0], is_dir=True)
-        if is_file and not self._rules.is_rule_file(path):
+        if is_file and not is_rule_file:
             return not self._rules.exclusion(path)
         return not self._rules.exclusion(folder, is_dir=True)
 
@@ -128,14 +132,21 @@ class Watcher:
             self._check_outer_files()
             if self.mode == "polling":
                 started = time.thread_time()
-                # Rules of its own, read afresh: an ignore file may itself be ignored.
-                files = scan(Rules(self._rules.root), max_files=sys.maxsize).files
-                state = hash(frozenset(files.items()))
-                if state != seen or not all(stamp for stamp, _ in files.values()):
+                state = self._poll()
+                if state is None or state != seen:
                     self._report([EVERYTHING])
                 seen = state
-                del files
                 pause = max(TICK_SECONDS, POLLING_REST * (time.thread_time() - started))
+
+    def _poll(self) -> int | None:
+        """Changes when the workspace does, even back again. None while a stamp is in doubt."""
+        root, folders = self._rules.root, list[str]()
+        # Rules of its own, read afresh: an ignore file may itself be ignored.
+        files = scan(Rules(root), max_files=sys.maxsize, on_folder=folders.append).files
+        if not all(stamp for stamp, _ in files.values()):
+            return None
+        identities = (_identity(os.path.join(root, folder)) for folder in folders)
+        return hash(frozenset((*files.items(), *identities)))
 
 
 def _identity(path: str) -> tuple[int, ...]:
