@@ -9,11 +9,11 @@ ECMASCRIPT = (
     """
     import a, { b, default as c } from "m"; import * as d from './n.js'; import "effect";
     export * from "o"; export * as e from "p"; export { f as g } from "q"; export { h };
-    const { i, j: k } = require("r"), l = require("s").t, u = await import("v");
+    const { i, j: k, x = 1 } = require("r"), l = require("s").t, u = await import("v");
     // import no from "comment";
     export default class W {}
     """,
-    "a=m:default b=m:b c=m:default d=./n.js: *o >e=p: >g=q:f >h=:h i=r:i k=r:j l=s:t u=v:"
+    "a=m:default b=m:b c=m:default d=./n.js: *o >e=p: >g=q:f >h=:h i=r:i k=r:j x=r:x l=s:t u=v:"
     " >default=:W",
 )
 INCLUDES = (
@@ -76,8 +76,10 @@ SAMPLES = {
         "B=A:B D=A:C F=E:F H=E.G:H *I",
     ),
     "haskell": (
-        "import A.B\nimport qualified C as D\nimport E (f, G(..))\nimport H hiding (i)",
-        "A.B.=A.B: *A.B D.=C: E.=E: f=E:f G=E:G H.=H: *H",
+        "import A.B\nimport qualified C as D\nimport E (f, G(..))\nimport H hiding (i)"
+        "\nimport J qualified as K (l)\nimport qualified M as K hiding (n)"
+        "\nimport N qualified as K",
+        "A.B.=A.B: *A.B D.=C: E.=E: f=E:f G=E:G H.=H: *H K.=J: K.=M: K.=N:",
     ),
     "zig": ('const a = @import("a.zig");\npub const B = @import("c.zig").D;', "a=a.zig: B=c.zig:D"),
 }
@@ -102,6 +104,6 @@ def test_imports(language):
     ],
 )
 def test_a_long_list_loses_no_name(language, form):
-    names = [f"name{n}" for n in range(100)]
+    names = [f"name{n}" for n in range(3000)]
     found = outline(form % ", ".join(names) + "\n", language).imports
     assert {i.name for i in found} >= set(names)

@@ -10,9 +10,17 @@ from collections.abc import Iterable, Iterator
 
 from tree_sitter import Node
 
-from footnote.syntax.chains import ELEMENT, SELF, UNKNOWN, Chain, chains_of, member_of, name_of
+from footnote.syntax.chains import (
+    ELEMENT,
+    SELF,
+    UNKNOWN,
+    Chain,
+    chains_of,
+    declared_name,
+    member_of,
+    name_of,
+)
 from footnote.syntax.grammars import Captures
-from footnote.syntax.matches import declared_name
 
 MAX_DEPTH = 8
 
@@ -27,7 +35,7 @@ class Bindings:
                 self.declared.update(_variables(pattern))
             for target in captures.get("local") or captures.get("assigned") or ():
                 chains = _held(captures)
-                for name, steps in _bound(target):
+                for name, steps in bound_by(target):
                     self.values.setdefault(name, []).extend(chain + steps for chain in chains)
                     if "local" in captures:
                         self.declared.add(name)
@@ -50,7 +58,7 @@ def _variables(pattern: Node, depth: int = MAX_DEPTH) -> Iterator[str]:
             yield from _variables(child, depth - 1)
 
 
-def _bound(target: Node, depth: int = MAX_DEPTH) -> Iterator[tuple[str, Chain]]:
+def bound_by(target: Node, depth: int = MAX_DEPTH) -> Iterator[tuple[str, Chain]]:
     """The names that a pattern binds, each with the steps from the value to it."""
     kind = target.type
     if kind in ("shorthand_property_identifier_pattern", "shorthand_field_identifier"):
@@ -68,9 +76,11 @@ def _bound(target: Node, depth: int = MAX_DEPTH) -> Iterator[tuple[str, Chain]]:
                 yield ".".join(chain), ()
     elif depth and kind == "pair_pattern":
         key = name_of(target.named_children[0]) or UNKNOWN
-        yield from ((n, (key, *steps)) for n, steps in _bound(target.named_children[-1], depth - 1))
+        yield from (
+            (n, (key, *steps)) for n, steps in bound_by(target.named_children[-1], depth - 1)
+        )
     elif depth and kind.endswith(("pattern", "_list", "_target", "tuple")):
         # Not the `Some` of `Some(a)`, nor the default of `a = b`.
         named = (n for n in target.named_children if n != target.child_by_field_name("type"))
         for part in target.children_by_field_name("left") or named:
-            yield from _bound(part, depth - 1)
+            yield from bound_by(part, depth - 1)

@@ -91,6 +91,19 @@ def name_of(node: Node) -> str | None:
     return _SYNONYMS.get(name, name) or None
 
 
+def declared_name(node: Node, skip_functions: bool = False) -> Node | None:
+    """The name inside a C or C++ declarator. A pointer to a function is not a function."""
+    is_function = False
+    while (kind := node.type).endswith("_declarator"):
+        if kind in ("function_declarator", "pointer_declarator"):
+            is_function = kind == "function_declarator"
+        inner = node.child_by_field_name("declarator")
+        if inner is None and not node.named_child_count:
+            return None
+        node = inner or node.named_children[-1]
+    return None if is_function and skip_functions else node
+
+
 def parts_of(node: Node) -> list[Node]:
     """Its children, with those that only wrap a member's name opened."""
     children = node.children

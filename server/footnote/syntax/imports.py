@@ -3,14 +3,16 @@
 A pattern captures one of these:
 
 - `@import`, which binds a name: `@name` out of the module `@from`, or that module itself, under
-  an optional `@alias`. `@path` is a module and a name in one, as in `a.b.C`.
+  an optional `@alias`. `@path` is a module and a name in one, as in `a.b.C`, and `@names` is a
+  pattern of names, as in `{a, b: c}`.
 - `@import.prefix`, the same for a name that is only seen before a dot. Its alias ends in one.
 - `@export`, the same for a name that only the file's importers see.
 - `@import.all`, which takes every name of the module `@from`.
 - `@import.group`, whose `@from` comes before that of each import inside it, as in `a::{b, c::d}`.
 - `@package`, whose `@from` is the namespace of the file's own definitions.
 
-`(#set! name "default")` stands for a capture that is not written in the source.
+`(#set! name "default")` stands for a capture that is not written in the source. A match that
+captures `@unless` is dropped.
 """
 
 import re
@@ -18,18 +20,21 @@ from collections.abc import Iterable
 
 from tree_sitter import Node, Query
 
+from footnote.syntax.bindings import bound_by
 from footnote.syntax.grammars import Captures
 from footnote.syntax.outline import Import, ImportKind
 
 LONGEST_TEXT = 300
 
-_KINDS: dict[str, ImportKind] = {
+_KINDS: dict[str, ImportKind | None] = {
     "import": "name",
     "import.prefix": "name",
     "import.all": "all",
+    "import.group": None,
     "export": "export",
     "package": "package",
 }
+_TEXTS = ("from", "name", "alias", "path")
 # `yaml` is the name of `example.com/go-yaml.v3` and of `example.com/yaml/v3`.
 _MODULE_NAME = re.compile(r"(?:go-)?(\w*)[^/]*(?:/v\d+)?$")
 
@@ -37,19 +42,9 @@ _MODULE_NAME = re.compile(r"(?:go-)?(\w*)[^/]*(?:/v\d+)?$")
 def imports_of(
     matches: Iterable[tuple[int, Captures]], query: Query, source: bytes
 ) -> list[Import]:
-    rows = []
-    for pattern, captures in matches:
-        texts = query.pattern_settings(pattern).copy()
-        for capture, nodes in captures.items():
-            if capture in _KINDS or capture == "import.group":
-                kind, (start, end) = _KINDS.get(capture), nodes[0].byte_range
-            elif capture[0] != "_":
-                texts[capture] = _text(source, nodes[0], capture in ("from", "path"))
-        if "import.prefix" in captures:
-            texts["alias"] = f"{texts['alias']}."
-        rows.append((start, -end, kind, texts))
-    rows.sort(key=lambda row: (row[0], row[1], row[2] is not None))
-
+    rows = [row for pattern, captures in matches for row in _rows(pattern, captures, query, source)]
+    # Outer before inner, and a group before an import of the same node.
+    rows.sort(key=lambda row: (row[0], -row[1], row[2] is not None))
     imports: list[Import] = []
     # The end and the whole module of each group around an import, outermost first.
     groups: list[tuple[int, str]] = []
@@ -62,13 +57,33 @@ def imports_of(
         if path := texts.get("path"):
             module, _, name = _joined(module, path).removesuffix(".self").rpartition(".")
         if kind is None:
-            groups.append((-end, module))
+            groups.append((end, module))
         elif kind in ("all", "package"):
             imports.append(Import(kind, module))
         else:
             alias = texts.get("alias") or name or _MODULE_NAME.findall(module)[0]
             imports.append(Import(kind, module, name, alias))
     return list(dict.fromkeys(imports))
+
+
+def _rows(
+    pattern: int, captures: Captures, query: Query, source: bytes
+) -> list[tuple[int, int, ImportKind | None, dict[str, str | None]]]:
+    """The bytes, the kind (None for a group) and the texts of each import in a match."""
+    if "unless" in captures:
+        return []
+    texts = query.pattern_settings(pattern).copy()
+    for capture, nodes in captures.items():
+        if capture in _KINDS:
+            kind, (start, end) = _KINDS[capture], nodes[0].byte_range
+        elif capture in _TEXTS:
+            texts[capture] = _text(source, nodes[0], capture in ("from", "path"))
+    if "import.prefix" in captures:
+        texts["alias"] = f"{texts['alias']}."
+    if "names" not in captures:
+        return [(start, end, kind, texts)]
+    bound = ((alias, steps) for alias, steps in bound_by(captures["names"][0]) if len(steps) == 1)
+    return [(start, end, kind, {**texts, "name": name, "alias": alias}) for alias, (name,) in bound]
 
 
 def _text(source: bytes, node: Node, is_path: bool) -> str:

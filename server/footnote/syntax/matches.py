@@ -14,6 +14,7 @@ from typing import get_args
 
 from tree_sitter import Node
 
+from footnote.syntax.chains import declared_name
 from footnote.syntax.grammars import Captures, query_of, run
 from footnote.syntax.imports import imports_of
 from footnote.syntax.languages import Language
@@ -93,19 +94,6 @@ def find_matches(
     found = sorted(by_name.values(), key=attrgetter("end_byte"), reverse=True)
     found.sort(key=attrgetter("start_byte"))
     return found, leading, imports_of(importing, query, source)
-
-
-def declared_name(node: Node, skip_functions: bool = False) -> Node | None:
-    """The name inside a C or C++ declarator. A pointer to a function is not a function."""
-    is_function = False
-    while (kind := node.type).endswith("_declarator"):
-        if kind in ("function_declarator", "pointer_declarator"):
-            is_function = kind == "function_declarator"
-        inner = node.child_by_field_name("declarator")
-        if inner is None and not node.named_child_count:
-            return None
-        node = inner or node.named_children[-1]
-    return None if is_function and skip_functions else node
 
 
 def _last_line(node: Node, source: bytes) -> int:

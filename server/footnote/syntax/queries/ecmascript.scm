@@ -42,12 +42,7 @@
 (namespace_import (identifier) @alias) @import
 (import_specifier name: _ @name alias: (_)? @alias) @import
 (variable_declarator
-  name: [
-    (identifier) @alias
-    (object_pattern [
-      (shorthand_property_identifier_pattern) @name
-      (object_assignment_pattern left: (_) @name)
-      (pair_pattern key: (_) @name value: (identifier) @alias)])]
+  name: [(identifier) @alias (object_pattern) @names]
   value: [
     (call_expression function: (identifier) @_call arguments: (arguments . (string) @from))
     (await_expression (call_expression function: (import) @_call arguments: (_ . (string) @from)))]

@@ -16,10 +16,13 @@
 ; Imports
 (import module: (_) @from alias: (_) @alias) @import.prefix
 (import module: (_) @from @alias !alias) @import.prefix
-((import module: (_) @from names: (_ (import_name . (_) @name))) @import
-  (#not-match? @import "\\b(qualified|hiding)\\b"))
-((import module: (_) @from !names) @import.all (#not-match? @import.all "\\bqualified\\b"))
-((import module: (_) @from "hiding") @import.all (#not-match? @import.all "\\bqualified\\b"))
+(import
+  "qualified"? @unless
+  module: (_) @from
+  ["qualified" "hiding"]? @unless
+  names: (_ (import_name . (_) @name))) @import
+(import "qualified"? @unless module: (_) @from "qualified"? @unless !names) @import.all
+(import "qualified"? @unless module: (_) @from "qualified"? @unless "hiding") @import.all
 
 ; Locals
 (patterns) @local.all

@@ -7,7 +7,7 @@
 
 ; Imports
 (package_header (qualified_identifier) @from) @package
-((import (qualified_identifier) @path (identifier)? @alias) @import (#not-match? @import "[.][*]"))
+(import (qualified_identifier) @path ["*" @unless (identifier) @alias]?) @import
 (import (qualified_identifier) @from "*") @import.all
 
 ; Locals
