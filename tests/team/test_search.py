@@ -6,6 +6,7 @@ from footnote.errors import FootnoteError
 from footnote.index import record
 from footnote.retrieval.fusion import interleave
 from footnote.team import search, terms
+from footnote.team.packed import unpack
 from footnote.workspace.document import Passage
 from support.claude import Reply, Text, Tool
 from support.files import write
@@ -86,8 +87,16 @@ def test_a_search_parses_only_what_another_version_published(billing, team, url,
         before = team.search("prorate refund", 5, [])
     assert (len(before.passages) > 1, before.notices) == (True, ())
 
-    query(url, "UPDATE repositories SET record_version = '0'; UPDATE files SET record = 'other'")
+    query(url, "UPDATE repositories SET packed_version = '0'; UPDATE files SET packed = 'other'")
     assert team.search("prorate refund", 5, []) == before
+
+
+def test_a_published_file_holds_no_credential_in_its_packed_form(repository, team, url):
+    token = "ghp_" + "aB3dE5gH7jK9" * 3
+    team.publish(repository("app", {"app.py": f'KEY = "{token}"\n'}).root)
+    [(packed,)] = query(url, "SELECT packed FROM files")
+    assert unpack(packed)[0].startswith("KEY = ")
+    assert token not in f"{unpack(packed)} {team.read('acme/app', 'app.py', None, None)}"
 
 
 def test_words_of_another_version_get_a_notice(billing, team, root, monkeypatch):

@@ -1,6 +1,7 @@
 """Connections to the team's database, deadlines, and failures in words that hold no password."""
 
 import math
+import os
 import re
 import time
 from collections.abc import Callable, Iterator
@@ -31,6 +32,7 @@ _BEGIN_READING = """
         set_config('hnsw.iterative_scan', 'relaxed_order', true)
     FROM footnote_schema
 """
+_ADDRESS = {"host": "PGHOST", "port": "PGPORT", "dbname": "PGDATABASE"}
 _CONNECTION_PROBLEMS = {
     "password|authentication|pg_hba|role .* does not exist": "refused the user or the password",
     "database .* does not exist": "does not exist",
@@ -45,7 +47,9 @@ class Database:
             parts = {key: str(value) for key, value in conninfo_to_dict(url).items()}
         except (psycopg.Error, ValueError):  # Its message would quote the password.
             parts = {"host": "@"}
-        host, port, name = (parts.get(key, "") for key in ("host", "port", "dbname"))
+        host, port, name = (
+            parts.get(key) or os.environ.get(variable, "") for key, variable in _ADDRESS.items()
+        )
         self.address = f"{host or 'localhost'}:{port or 5432}/{name}"
         # A password lands in these parts if it has an unescaped "@" or "/", or no host follows it.
         if "@" in self.address or ":" in name or not re.fullmatch(r"[\d,]*", port):

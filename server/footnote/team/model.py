@@ -32,7 +32,7 @@ class Repository:
     folder: str
     # Those of the Footnote that published it.
     terms_version: str = field(metadata=INTERNAL)
-    record_version: str = field(metadata=INTERNAL)
+    packed_version: str = field(metadata=INTERNAL)
 
     def link(self, path: str, start: int, end: int) -> str:
         home = self.url or f"footnote-team:///{quote(self.origin)}"

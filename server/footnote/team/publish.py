@@ -15,6 +15,7 @@ from footnote.syntax.outline import Outline
 from footnote.team import terms
 from footnote.team.checkout import Checkout, find_checkout
 from footnote.team.model import Connection, Published, Repository
+from footnote.team.packed import PACKED_VERSION, pack
 from footnote.team.tree import Blob, CommittedTree
 from footnote.text import Unreadable, decode
 from footnote.workspace.builtin import BINARY_ENDINGS
@@ -24,7 +25,7 @@ from footnote.workspace.files import check_text
 # A tsvector holds at most 1 MB, which a chunk of one very long line could pass.
 MOST_TERMS = 20_000
 ANALYZE_FROM_FILES = 100
-# Their records wait in memory until their documents are written.
+# Their rows of `files` wait in memory until their documents are written.
 FILES_PER_COPY = 200
 _BINARY = BINARY_ENDINGS.split()
 _COPY_DOCUMENTS = (
@@ -47,7 +48,7 @@ class Publication:
 
     def store(self, connection: Connection, on_progress: Callable[[int, int], None]) -> Published:
         repository, name = self._repository, self._repository.name
-        versions = repository.terms_version, repository.record_version
+        versions = repository.terms_version, repository.packed_version
         recipe = f"{versions} {self._max_bytes} {repository.url}"
         with connection.transaction():
             _lock(connection, name)
@@ -72,7 +73,7 @@ class Publication:
             connection.execute("DELETE FROM repositories WHERE name = %s", (name,))
             connection.execute(
                 """INSERT INTO repositories VALUES (%(name)s, %(origin)s, %(folder)s, %(url)s,
-                    %(commit)s, %(terms_version)s, %(record_version)s, %(recipe)s, %(files)s,
+                    %(commit)s, %(terms_version)s, %(packed_version)s, %(recipe)s, %(files)s,
                     %(documents)s)""",
                 vars(repository) | {"recipe": recipe, "files": files, "documents": documents},
             )
@@ -118,8 +119,8 @@ class Publication:
                     rows = list(self._rows(document, made))
                     for row in rows:
                         copy.write_row(row)
-                    encoded = msgspec.msgpack.encode(made) if rows else None
-                    files.append((name, blob.path, blob.id, len(text), len(rows), encoded))
+                    packed = pack("\n".join(document.lines), made) if rows else None
+                    files.append((name, blob.path, blob.id, len(text), len(rows), packed))
                     written += bool(rows)
                     on_progress(done, len(blobs))
             with connection.cursor().copy("COPY files FROM STDIN") as copy:
@@ -199,5 +200,5 @@ def _describe(checkout: Checkout, name: str | None, commit: str) -> Repository:
         name = f"{origin}/{checkout.folder}".rstrip("/")
     if not (name.strip() and name.isprintable() and len(name) <= 200):
         raise FootnoteError("A repository's name must be 1 to 200 printable characters.")
-    versions = terms.TERMS_VERSION, terms.RECORD_VERSION
+    versions = terms.TERMS_VERSION, PACKED_VERSION
     return Repository(name, commit, remote.home, 0, 0, "", origin, checkout.folder, *versions)

@@ -18,7 +18,7 @@ MIGRATIONS = (
         url text,
         commit text NOT NULL,
         terms_version text NOT NULL,
-        record_version text NOT NULL,
+        packed_version text NOT NULL,
         recipe text NOT NULL,
         files integer NOT NULL,
         documents integer NOT NULL,
@@ -30,10 +30,10 @@ MIGRATIONS = (
         blob text NOT NULL,
         characters integer NOT NULL,
         documents integer NOT NULL,
-        record bytea,
+        packed bytea,
         PRIMARY KEY (repository, path)
     );
-    ALTER TABLE files ALTER record SET STORAGE EXTERNAL;
+    ALTER TABLE files ALTER packed SET STORAGE EXTERNAL;
     CREATE TABLE documents (
         repository text NOT NULL,
         id bigserial NOT NULL,

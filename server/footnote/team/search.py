@@ -6,8 +6,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-import msgspec
-
 from footnote.errors import FootnoteError
 from footnote.index import record, segment
 from footnote.index.documents import Documents
@@ -19,7 +17,8 @@ from footnote.syntax.languages import language_of
 from footnote.team.candidates import File, Query
 from footnote.team.checkout import Checkout
 from footnote.team.model import Connection, Repository
-from footnote.team.terms import RECORD_VERSION, TERMS_VERSION
+from footnote.team.packed import PACKED_VERSION, unpack
+from footnote.team.terms import TERMS_VERSION
 from footnote.text import digest
 from footnote.workspace.document import Document, Passage
 
@@ -36,10 +35,10 @@ Span = tuple[str, str, int, int]
 
 @dataclass
 class FetchedFile:
-    # Some or all of its documents, by their first lines.
+    # Some or all of its text, in pieces by their first lines.
     contents: dict[int, str] = field(default_factory=dict)
     # What the publisher's index made of it, if it is whole and this version would make the same.
-    record: bytes | None = None
+    made: record.Record | None = None
 
 
 Fetched = dict[Repository, dict[str, FetchedFile]]
@@ -48,7 +47,7 @@ Fetched = dict[Repository, dict[str, FetchedFile]]
 def repositories(connection: Connection) -> list[Repository]:
     rows = connection.execute(
         "SELECT name, commit, url, files, documents, published_at, origin, folder, terms_version,"
-        " record_version FROM repositories ORDER BY name"
+        " packed_version FROM repositories ORDER BY name"
     )
     return [
         Repository(name, commit, url, files, documents, time.isoformat("T", "seconds"), *source)
@@ -87,12 +86,9 @@ def retriever(fetched: Fetched, settings: Settings) -> DocumentRetriever:
         documents, entries = {}, []
         for path, file in files.items():
             # A publisher's record holds the built-in model's vectors.
-            stored, text = None if settings.local_model else file.record, _text(file.contents)
-            documents[path] = Document(repository.name, path, text, known_clean=bool(stored))
-            if stored:
-                made = msgspec.msgpack.decode(stored, type=record.Record)
-            else:
-                made = record.extract(documents[path], language_of(path), lexicon)
+            made, text = None if settings.local_model else file.made, _text(file.contents)
+            documents[path] = Document(repository.name, path, text, known_clean=bool(made))
+            made = made or record.extract(documents[path], language_of(path), lexicon)
             entries.append(segment.Entry(path, 0, digest(text), made))
         layer = Layer.of(segment.build(entries, lexicon))
         layers.append((Path(f"/{number}").absolute(), layer, documents))
@@ -158,29 +154,31 @@ def _spans(connection: Connection, candidates: dict[File, list[int]]) -> Iterabl
 def _files(connection: Connection, spans: list[Span], published: list[Repository]) -> Fetched:
     by_name = {repository.name: repository for repository in published}
     fetched: Fetched = defaultdict(lambda: defaultdict(FetchedFile))
+    whole = [
+        (name, path)
+        for name, path, _, last in spans
+        if last == _LAST_LINE and by_name[name].packed_version == PACKED_VERSION
+    ]
+    for name, path, packed in _column(connection, "packed", whole):
+        if packed:
+            text, made = unpack(packed)
+            fetched[by_name[name]][path] = FetchedFile({1: text}, made)
+    rest = [span for span in spans if span[:2] not in whole]
     documents = connection.execute(
         """SELECT found.* FROM unnest(%s::text[], %s::text[], %s::int[], %s::int[])
             AS span (name, file, first, last), LATERAL (
             SELECT repository, path, start_line, content FROM documents
             WHERE (repository, path) = (name, file) AND start_line BETWEEN first AND last
             ORDER BY start_line) found""",
-        [[span[column] for span in spans] for column in range(4)],
+        [[span[column] for span in rest] for column in range(4)],
     )
     for name, path, line, content in documents.fetchall():
         fetched[by_name[name]][path].contents[line] = content
-    whole = [
-        (name, path)
-        for name, path, _, last in spans
-        if last == _LAST_LINE and by_name[name].record_version == RECORD_VERSION
-    ]
-    for name, path, stored in _column(connection, "record", whole):
-        if stored:
-            fetched[by_name[name]][path].record = stored
     return fetched
 
 
 def _column(
-    connection: Connection, column: Literal["characters", "record"], files: list[File]
+    connection: Connection, column: Literal["characters", "packed"], files: list[File]
 ) -> list[tuple[str, str, Any]]:
     return connection.execute(
         f"""SELECT repository, path, {column} FROM files

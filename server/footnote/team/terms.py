@@ -9,14 +9,10 @@ from footnote.embeddings.local import load_model
 from footnote.index.postings import DEFINED, NAME
 from footnote.index.record import VERSION, Record
 from footnote.index.words import Lexicon
-from footnote.syntax import parse
-from footnote.workspace import gate
 
 # Under another of these, the same word may be another term. Raise the first number when this
 # module changes what it stores.
 TERMS_VERSION = f"1.{VERSION}"
-# Under another of these, the same text may give another record.
-RECORD_VERSION = f"{VERSION}.{parse.VERSION}.{gate.VERSION}"
 
 _NUMBERS = [str(number) for number in (*range(255), *range(-255, 0))]
 
