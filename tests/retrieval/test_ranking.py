@@ -1,3 +1,5 @@
+import tracemalloc
+
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -128,6 +130,16 @@ def test_many_copies_of_one_file_still_give_results(root):
     write(root, {f"copy{n}/a.py": "def frobnicate(): pass\n" for n in range(400)})
     with open_engine(root) as engine:
         assert len(search(engine, "frobnicate")) == 10
+
+
+def test_thousands_of_equal_chunks_cost_a_question_little_memory(root):
+    write(root, {"a.md": "# Model\n\nField value\n" * 5000})
+    with open_engine(root) as engine:
+        tracemalloc.start()
+        assert context(engine, "model field value")
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+    assert peak < 50_000_000
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])

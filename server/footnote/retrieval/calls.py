@@ -32,32 +32,37 @@ class Flow(NamedTuple):
         return np.asarray(np.append(self.weights, np.float32(0))[places] * is_reached)
 
 
+def sources(scores: Floats) -> Numbers:
+    """The places to follow calls from. Each costs a look-up, so few of those that tie count."""
+    return best(scores, SOURCES, SOURCES)
+
+
 def follow_twice(snapshot: Snapshot, top: Numbers, first_scores: Floats) -> tuple[Flow, Flow]:
     """What the best hits use, and what the most promising of those use in turn."""
     near = _follow(snapshot, Flow(top, np.exp(4 * first_scores[top])), first_scores)
     promise = near.weights * np.exp(2 * np.maximum(first_scores[near.chunks], 0))
-    onward = best(promise, SOURCES)
+    onward = sources(promise)
     return near, _follow(snapshot, Flow(near.chunks[onward], near.weights[onward]), first_scores)
 
 
-def _follow(snapshot: Snapshot, sources: Flow, first_scores: Floats) -> Flow:
-    """Each source shares its weight among the definitions of the names that it uses."""
-    names = [_used_names(snapshot, chunk) for chunk in sources.chunks.tolist()]
+def _follow(snapshot: Snapshot, origins: Flow, first_scores: Floats) -> Flow:
+    """Each origin shares its weight among the definitions of the names that it uses."""
+    names = [_used_names(snapshot, chunk) for chunk in origins.chunks.tolist()]
     user = np.arange(len(names)).repeat([len(used) for used in names])
     hits = snapshot.chunk_hits(np.array([definition_term(n) for u in names for n in u], np.uint32))
-    kept = (hits.how & NAME > 0) & (hits.owners != sources.chunks[user[hits.terms]])
+    kept = (hits.how & NAME > 0) & (hits.owners != origins.chunks[user[hits.terms]])
     uses, targets = hits.terms[kept], hits.owners[kept]
 
     # Of several definitions of a name, one in the same file is likeliest, and one in a test least.
     files = snapshot.file_of_chunk[targets]
-    is_near = files == snapshot.file_of_chunk[sources.chunks[user[uses]]]
+    is_near = files == snapshot.file_of_chunk[origins.chunks[user[uses]]]
     odds = np.where(
         is_near, 5, np.where(snapshot.file_table["role"][files] == Role.SOURCE, 1, 0.05)
     )
     odds = odds * np.exp(3 * np.maximum(first_scores[targets], 0))
     totals = np.bincount(uses, odds, len(user))
     breadth = np.sqrt(np.maximum(5, np.bincount(user, totals > 0, len(names))))
-    flows = (shares(sources.weights) / breadth)[user[uses]] * odds / totals[uses]
+    flows = (shares(origins.weights) / breadth)[user[uses]] * odds / totals[uses]
     chunks, places = np.unique(targets, return_inverse=True)
     return Flow(chunks, np.bincount(places, flows, len(chunks)).astype(np.float32))
 
@@ -78,7 +83,7 @@ def call_signals(candidates: Candidates, first_scores: Floats, near: Flow, far: 
     called = near.at(chunks)
     in_file = np.bincount(snapshot.file_of_chunk[near.chunks], near.weights, snapshot.file_count)
 
-    top = best(likelihood, SOURCES)
+    top = sources(likelihood)
     terms = candidates.rows["use_term"][top]
     hits = snapshot.chunk_hits(terms)
     rarity = 1 - np.log1p(np.bincount(hits.terms, minlength=len(top))) / np.log(

@@ -134,13 +134,13 @@ def table(hits: Hits, owners: Numbers, owner_count: int, term_count: int) -> NDA
     return cells
 
 
-def best(scores: Floats, count: int) -> Numbers:
+def best(scores: Floats, count: int, most_ties: int = MOST_TIES) -> Numbers:
     """The places of the highest finite scores, ascending. Those that tie for last are all out."""
     cut = np.partition(scores, -count - 1)[-count - 1] if len(scores) > count else -np.inf
     places = (scores > cut).nonzero()[0]
     # Unless so many tie, as copies of one file do, that too few would be left.
     if len(places) < count // 2 and cut > -np.inf:
-        return np.sort(np.append(places, (scores == cut).nonzero()[0][:MOST_TIES]))
+        return np.sort(np.append(places, (scores == cut).nonzero()[0][:most_ties]))
     return places
 
 

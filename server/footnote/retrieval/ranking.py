@@ -86,7 +86,7 @@ def gather(
     if extra is not None:
         groups.append(extra)
     if purpose == "context":
-        top = shortlist.best(calls.SOURCES)
+        top = shortlist.chunks[calls.sources(shortlist.scores)]
         near, far = calls.follow_twice(snapshot, top, first)
         groups += [flow.strongest(calls.REACHED).chunks for flow in (near, far)]
         groups += _functions(snapshot, shortlist, top)
