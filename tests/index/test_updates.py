@@ -12,13 +12,17 @@ from contextlib import closing
 import numpy as np
 import psutil
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from safetensors.numpy import save_file
 from tokenizers import Tokenizer
 
 from footnote.embeddings.local import load_model
 from footnote.index import cache, folder, record
 from footnote.index.record import embedding_text
-from footnote.text import digest
+from footnote.index.words import load_lexicon
+from footnote.text import digest, normalise
+from footnote.workspace.document import Document
 from footnote.workspace.files import stamp_of
 from support.engine import open_engine, search, settled
 from support.files import write
@@ -76,8 +80,8 @@ def test_workers_import_nothing_from_the_workspace(root, with_workers, monkeypat
 def test_a_file_that_kills_its_worker_is_skipped(root, tmp_path, with_workers, monkeypatch):
     crash = (
         "import os, footnote.index.record as record\n"
-        "extract = record.extract\n"
-        "record.extract = lambda d, *a: os._exit(1) if 'part3' in d.path else extract(d, *a)\n"
+        "draft = record.draft\n"
+        "record.draft = lambda d, *a: os._exit(1) if 'part3' in d.path else draft(d, *a)\n"
     )
     write(tmp_path, {"site/sitecustomize.py": crash})
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
@@ -87,16 +91,23 @@ def test_a_file_that_kills_its_worker_is_skipped(root, tmp_path, with_workers, m
 
 
 def test_a_file_that_raises_is_skipped_and_the_rest_carry_on(root, monkeypatch):
-    def extract(document, *others, extract=record.extract):
-        return 1 / 0 if "part3" in document.path else extract(document, *others)
+    def failing(document, language, draft=record.draft):
+        return 1 / 0 if "part3" in document.path else draft(document, language)
 
-    monkeypatch.setattr(record, "extract", extract)
-    with open_engine(write(root, project(4))) as engine:
-        assert engine.status().files == 3
-        assert "ZeroDivisionError" in engine.explain(root / "app/part3.py").reason
-    monkeypatch.setattr(record, "extract", extract.__kwdefaults__["extract"])
+    with monkeypatch.context() as patch:
+        patch.setattr(record, "draft", failing)
+        with open_engine(write(root, project(4))) as engine:
+            assert engine.status().files == 3
+            assert "ZeroDivisionError" in engine.explain(root / "app/part3.py").reason
     with open_engine(root) as engine:
         assert engine.status().files == 4
+
+
+@given(st.lists(st.text() | st.builds(module, st.integers(0, 9), st.integers(0, 40)), min_size=1))
+def test_a_record_is_the_same_alone_as_among_others(texts):
+    lexicon = load_lexicon(None)
+    drafts = [record.draft(Document("", "a.py", normalise(text)), "python") for text in texts]
+    assert record.finish(drafts, lexicon) == [record.finish([d], lexicon)[0] for d in drafts]
 
 
 def test_a_file_that_the_system_refused_once_is_read_again(root, monkeypatch):

@@ -11,9 +11,9 @@ from footnote.embeddings.local import model_identity
 from footnote.errors import FootnoteError
 from footnote.index import record, segment
 from footnote.index.cache import Records
-from footnote.index.record import Record
+from footnote.index.record import Draft, Record
 from footnote.index.segment import Entry, Segment
-from footnote.index.words import load_lexicon
+from footnote.index.words import Lexicon, load_lexicon
 from footnote.storage import StorageError
 from footnote.syntax import parse
 from footnote.syntax.languages import language_of
@@ -23,6 +23,9 @@ from footnote.workspace.document import Document
 from footnote.workspace.files import check_text, read_text
 
 log = logging.getLogger(__name__)
+
+# Enough to share out numpy's fixed costs, while the arrays still fit the processor's cache.
+FINISHED_TOGETHER_CHARACTERS = 150_000
 
 
 @dataclass(frozen=True)
@@ -58,43 +61,57 @@ class Builder:
         self.recipe, self.records = recipe, Records()
 
     def build(self, batch: Batch) -> Built:
-        entries = []
-        fresh: dict[bytes, tuple[bytes, bytes | None, Record]] = {}
+        entries: list[tuple[Entry, bytes]] = []
+        # By key. Drafts wait here until there are enough to finish together.
+        found: dict[bytes, Record] = {b"": Record()}
+        drafts: dict[bytes, Draft] = {}
+        origins: dict[bytes, bytes | None] = {}
+        waiting = 0
         for path, stamp in batch.files:
             try:
                 text = read_text(batch.root, path, self.recipe.max_file_bytes)
-                version = digest(text)
-                key = self._key(path, version)
-                found = fresh[key][2] if key in fresh else self._stored(key)
-                if found is None:
-                    found = self._extract(Document("", path, text))
-                    origin = digest(ascii(batch.root / path)) if batch.is_edit else None
-                    fresh[key] = key, origin, found
-                entries.append(Entry(path, stamp, version, found))
+                key = self._key(path, version := digest(text))
+                if key not in origins and (stored := self._stored(key)):
+                    found[key] = stored
+                elif key not in origins:
+                    drafts[key] = record.draft(Document("", path, text), language_of(path))
+                    origins[key] = digest(ascii(batch.root / path)) if batch.is_edit else None
+                    waiting += len(text)
+                entries.append((Entry(path, stamp, version), key))
             except Exception as error:
-                entries.append(_skipped(path, stamp, error))
-        if fresh:
+                entries.append((_skipped(path, stamp, error), b""))
+            if waiting > FINISHED_TOGETHER_CHARACTERS:
+                found |= self._finish(drafts)
+                drafts, waiting = {}, 0
+        found |= self._finish(drafts)
+        if origins:
             try:
-                self.records.put(list(fresh.values()))
+                self.records.put([(key, origin, found[key]) for key, origin in origins.items()])
             except StorageError as error:
                 warn_not_stored(error)
-        return Built(self.segment_of(entries), len(fresh))
+        whole = [entry._replace(record=found[key]) for entry, key in entries]
+        return Built(self.segment_of(whole), len(origins))
 
     def build_unsaved(self, document: Document, version: bytes) -> Segment:
         """Unsaved text is never written to the cache."""
         try:
             check_text(document.raw, self.recipe.max_file_bytes)
-            found = self._stored(self._key(document.path, version)) or self._extract(document)
+            found = self._stored(self._key(document.path, version)) or record.extract(
+                document, language_of(document.path), self._lexicon()
+            )
         except Exception as error:
             return self.segment_of([_skipped(document.path, 0, error)])
         return self.segment_of([Entry(document.path, 0, version, found)])
 
     def segment_of(self, entries: Sequence[Entry]) -> Segment:
-        return segment.build(entries, load_lexicon(self.recipe.local_model))
+        return segment.build(entries, self._lexicon())
 
-    def _extract(self, document: Document) -> Record:
-        lexicon = load_lexicon(self.recipe.local_model)
-        return record.extract(document, language_of(document.path), lexicon)
+    def _finish(self, drafts: dict[bytes, Draft]) -> dict[bytes, Record]:
+        records = record.finish(list(drafts.values()), self._lexicon()) if drafts else []
+        return dict(zip(drafts, records, strict=True))
+
+    def _lexicon(self) -> Lexicon:
+        return load_lexicon(self.recipe.local_model)
 
     def _key(self, path: str, version: bytes) -> bytes:
         reading = f"{language_of(path)} {gate.mask_mode(path)} {self.recipe.extractor}"

@@ -1,5 +1,6 @@
 """Where each term occurs. An owner is a chunk or a file, and a byte says how it holds a term."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +41,17 @@ def combine(keys: Keys) -> Keys:
     counts = np.minimum(np.add.reduceat(how & COUNT, starts, dtype=np.uint32), COUNT)
     flags = np.bitwise_or.reduceat(how, starts) & (255 - COUNT)
     return np.asarray(pairs[starts] << 8 | (counts | flags))
+
+
+def split(keys: Keys, firsts: NDArray[np.intp]) -> list[Keys]:
+    """The keys of each run of owners, numbered from 0. `firsts` ends with the number of owners."""
+    runs = len(firsts) - 1
+    run_of_owner = np.arange(runs, dtype=np.min_scalar_type(runs)).repeat(np.diff(firsts))
+    run_of_key = run_of_owner.take(keys.astype(np.uint32) >> 8)
+    sizes = np.bincount(run_of_key, minlength=runs)
+    keys = keys.take(run_of_key.argsort(kind="stable"))
+    keys -= (firsts[:-1] << 8).astype(np.uint64).repeat(sizes)
+    return [keys[start:end] for start, end in pairwise([0, *sizes.cumsum().tolist()])]
 
 
 class Postings(NamedTuple):

@@ -1,7 +1,9 @@
 """All that the index takes from one text. Nothing here depends on where the file lies."""
 
-from itertools import accumulate
-from typing import get_args
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate, chain, pairwise
+from typing import NamedTuple, get_args
 
 import msgspec
 import numpy as np
@@ -20,6 +22,7 @@ VERSION = 10
 
 LONGEST_SYMBOL = 1000
 KINDS = {kind: number for number, kind in enumerate(get_args(Kind), 1)}
+_NAME_FIELDS = np.array([NAME, SCOPE, DEFINED])
 
 # `excerpts` counts on the order of the first four.
 CHUNK = np.dtype(
@@ -78,88 +81,116 @@ def _symbol(outline: Outline, chunk: Chunk) -> str:
     return outline.definitions[definition].symbol[-LONGEST_SYMBOL:] if definition >= 0 else ""
 
 
+class Draft(NamedTuple):
+    """A text, parsed and cut. Many are finished at once, since each call of numpy has a price."""
+
+    # With every field that needs no words.
+    record: Record
+    rows: Sequence[tuple[int, ...]] = ()
+    texts: Sequence[bytes] = ()
+    # Three for each chunk: its definition's name, its scope, and what else it defines.
+    names: Sequence[str] = ()
+    # For each definition: the term of its exact name, its chunk, and how that chunk holds it.
+    definitions: Sequence[tuple[int, int, int]] = ()
+
+
 def extract(document: Document, language: str, lexicon: Lexicon) -> Record:
+    return finish([draft(document, language)], lexicon)[0]
+
+
+def draft(document: Document, language: str) -> Draft:
     outline = parse_outline(document.text, language)
     if not outline.chunks or document.text.isspace():
-        return Record()
+        return Draft(Record())
     data = document.text.encode()
-    chunks = _chunk_table(outline, data)
-    texts = [data[at : at + size - 1] for at, size in chunks[["offset", "size"]].tolist()]
-    count = len(chunks)
-    chunk_of_line = np.arange(count).repeat(chunks["end"] - chunks["start"] + 1)
-
-    body = lexicon.scan_rows(texts)
-
-    defined = chunk_of_line[[definition.line - 1 for definition in outline.definitions]]
-    names = lexicon.scan(_names(outline, defined.tolist()))
-    name_chunks, field = np.divmod(names.term_rows, len(_NAME_FIELDS))
-    exact = np.array([definition_term(d.name) for d in outline.definitions], np.uint32)
-    is_own = chunks["definition"][defined] == np.arange(len(defined))
-    keys = (
-        pack(body.terms, body.term_rows, 1),
-        pack(names.terms, name_chunks, _NAME_FIELDS[field]),
-        pack(exact, defined, np.where(is_own, NAME, DEFINED)),
-    )
-
-    chunks["definition_term"] = np.append(exact, 0)[chunks["definition"]]
     symbols = [_symbol(outline, chunk).encode() for chunk in outline.chunks]
-    chunks["symbol_size"] = list(map(len, symbols))
+    rows = _chunk_rows(outline, data, symbols)
+    texts = [data[row[2] : row[2] + row[3] - 1] for row in rows]
+
+    starts = [chunk.start for chunk in outline.chunks]
+    others: list[list[str]] = [[] for _ in starts]
+    definitions = []
+    for number, definition in enumerate(outline.definitions):
+        chunk = bisect_right(starts, definition.line) - 1
+        if not (is_own := outline.chunks[chunk].definition == number):
+            others[chunk].append(definition.name)
+        definitions.append((definition_term(definition.name), chunk, NAME if is_own else DEFINED))
+    names = []
+    for row, defined in zip(outline.chunks, map(" ".join, others), strict=True):
+        own = outline.definitions[row.definition] if row.definition >= 0 else None
+        names += [own.name, own.scope, defined] if own else ["", "", defined]
+    record = Record(
+        has_credentials=document.text != document.raw,
+        outline=msgspec.msgpack.encode(outline),
+        chunk_keys=b"".join(map(chunk_key, symbols, texts)),
+        symbols=b"".join(symbols),
+    )
+    return Draft(record, rows, texts, names, definitions)
+
+
+def finish(drafts: Sequence[Draft], lexicon: Lexicon) -> list[Record]:
+    """Adds the terms and vectors. A record is the same whatever others are finished with it."""
+    chunks = np.array([row for draft in drafts for row in draft.rows], CHUNK)
+    count, sizes = len(chunks), [len(draft.rows) for draft in drafts]
+    firsts = np.array([0, *accumulate(sizes)])
+    body = lexicon.scan_rows([text for draft in drafts for text in draft.texts])
+    names = lexicon.scan_rows([n.encode(errors="replace") for draft in drafts for n in draft.names])
+    name_chunks, field = np.divmod(names.term_rows, len(_NAME_FIELDS))
     chunks["words"] = _count(body.term_rows, count, 65535)
     chunks["name_words"] = _count(name_chunks[(field == 0) & (names.terms < COMPOUND)], count, 255)
+
     rows = body.token_rows, count + names.token_rows // len(_NAME_FIELDS)
     tokens = np.concatenate((body.tokens, names.tokens))
     vectors = lexicon.model.embed(np.concatenate(rows), tokens, 2 * count)
     # Name vectors are the ones that are scanned, so a chunk with no name is found by its text.
     unnamed = (chunks["definition"] < 0).nonzero()[0]
     vectors[count + unnamed] = vectors[unnamed]
-    return Record(
-        has_credentials=document.text != document.raw,
-        outline=msgspec.msgpack.encode(outline),
-        chunks=chunks.tobytes(),
-        chunk_keys=b"".join(map(chunk_key, symbols, texts)),
-        symbols=b"".join(symbols),
-        body_vectors=vectors[:count].tobytes(),
-        name_vectors=vectors[count:].tobytes(),
-        postings=postings.combine(np.concatenate(keys)).tobytes(),
+
+    values = chain.from_iterable(chain.from_iterable(draft.definitions for draft in drafts))
+    exact, defined, how = np.fromiter(values, np.intp).reshape(-1, 3).T
+    defined = defined + firsts[:-1].repeat([len(draft.definitions) for draft in drafts])
+    keys = (
+        pack(body.terms, body.term_rows, 1),
+        pack(names.terms, name_chunks, _NAME_FIELDS[field]),
+        pack(exact, defined, how),
     )
+    own_keys = postings.split(postings.combine(np.concatenate(keys)), firsts)
+    return [
+        msgspec.structs.replace(
+            draft.record,
+            chunks=chunks[first:end].tobytes(),
+            body_vectors=vectors[first:end].tobytes(),
+            name_vectors=vectors[count + first : count + end].tobytes(),
+            postings=keys.tobytes(),
+        )
+        for draft, keys, (first, end) in zip(
+            drafts, own_keys, pairwise(firsts.tolist()), strict=True
+        )
+    ]
 
 
 def _count(owners: NDArray[np.integer], length: int, most: int) -> NDArray[np.intp]:
     return np.minimum(np.bincount(owners, minlength=length), most)
 
 
-def _chunk_table(outline: Outline, data: bytes) -> NDArray[np.void]:
+def _chunk_rows(outline: Outline, data: bytes, symbols: list[bytes]) -> list[tuple[int, ...]]:
+    """As `CHUNK` has them, but for the counts of words."""
     ends = [0, *accumulate(map(len, data.split(b"\n")))]
 
     def span(start: int, end: int) -> tuple[int, int, int]:
         return start, end, ends[end] - ends[start - 1] + end - start + 1
 
-    rows = []
-    for chunk in outline.chunks:
+    rows: list[tuple[int, ...]] = []
+    for chunk, symbol in zip(outline.chunks, symbols, strict=True):
         own = unit = span(chunk.start, chunk.end)
-        kind = used_as = 0
+        kind, terms = 0, (0, 0)
         if chunk.definition >= 0:
             definition = outline.definitions[chunk.definition]
-            kind, used_as = KINDS[definition.kind], use_term(definition.name)
+            kind = KINDS[definition.kind]
+            terms = use_term(definition.name), definition_term(definition.name)
             if definition.kind == "function":
                 unit = span(definition.start, min(definition.end, outline.chunks[-1].end))
         offset = ends[chunk.start - 1] + chunk.start - 1
         place = chunk.start, chunk.end, offset, own[2], *unit
-        rows.append((*place, chunk.definition, used_as, 0, 0, 0, 0, kind))
-    return np.array(rows, CHUNK)
-
-
-_NAME_FIELDS = np.array([NAME, SCOPE, DEFINED])
-
-
-def _names(outline: Outline, chunk_of_definition: list[int]) -> str:
-    """Three lines for each chunk: its definition's name, its scope, and what else it defines."""
-    others: list[list[str]] = [[] for _ in outline.chunks]
-    for number, chunk_number in enumerate(chunk_of_definition):
-        if outline.chunks[chunk_number].definition != number:
-            others[chunk_number].append(outline.definitions[number].name)
-    fields = []
-    for chunk, names in zip(outline.chunks, others, strict=True):
-        own = outline.definitions[chunk.definition] if chunk.definition >= 0 else None
-        fields += [own.name, own.scope, " ".join(names)] if own else ["", "", " ".join(names)]
-    return "\n".join([field.replace("\n", " ") for field in fields])
+        rows.append((*place, chunk.definition, *terms, len(symbol), 0, 0, kind))
+    return rows
