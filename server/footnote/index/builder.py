@@ -1,10 +1,12 @@
 """Files to a segment, parsing only the texts that have no record yet."""
 
 import logging
-from collections.abc import Sequence
+from collections import ChainMap
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from footnote import __version__
 from footnote.embeddings.local import model_identity
@@ -24,8 +26,10 @@ from footnote.workspace.files import check_text, read_text
 
 log = logging.getLogger(__name__)
 
-# Enough to share out numpy's fixed costs, while the arrays still fit the processor's cache.
-FINISHED_TOGETHER_CHARACTERS = 150_000
+# Files go through each step in groups: large enough to share out the fixed costs of numpy and
+# SQLite, and small enough for the processor's cache.
+GROUP_CHARACTERS = 150_000
+GROUP_FILES = 200
 
 
 @dataclass(frozen=True)
@@ -56,72 +60,86 @@ class Built:
     parsed: int = 0
 
 
+class _File(NamedTuple):
+    entry: Entry
+    # Of its record. Empty for a file that is skipped.
+    key: bytes = b""
+    text: str = ""
+
+
 class Builder:
     def __init__(self, recipe: Recipe) -> None:
         self.recipe, self.records = recipe, Records()
 
     def build(self, batch: Batch) -> Built:
-        entries: list[tuple[Entry, bytes]] = []
-        # By key. Drafts wait here until there are enough to finish together.
-        found: dict[bytes, Record] = {b"": Record()}
-        drafts: dict[bytes, Draft] = {}
-        origins: dict[bytes, bytes | None] = {}
-        waiting = 0
-        for path, stamp in batch.files:
+        entries: list[Entry] = []
+        fresh: dict[bytes, Record] = {}
+        origins: dict[bytes, bytes] = {}
+        for group in self._read(batch):
+            entries += self._with_records(group, fresh)
+            if batch.is_edit:
+                origins |= {key: digest(ascii(batch.root / entry.path)) for entry, key, _ in group}
+        if fresh:
             try:
-                text = read_text(batch.root, path, self.recipe.max_file_bytes)
-                key = self._key(path, version := digest(text))
-                if key not in origins and (stored := self._stored(key)):
-                    found[key] = stored
-                elif key not in origins:
-                    drafts[key] = record.draft(Document("", path, text), language_of(path))
-                    origins[key] = digest(ascii(batch.root / path)) if batch.is_edit else None
-                    waiting += len(text)
-                entries.append((Entry(path, stamp, version), key))
-            except Exception as error:
-                entries.append((_skipped(path, stamp, error), b""))
-            if waiting > FINISHED_TOGETHER_CHARACTERS:
-                found |= self._finish(drafts)
-                drafts, waiting = {}, 0
-        found |= self._finish(drafts)
-        if origins:
-            try:
-                self.records.put([(key, origin, found[key]) for key, origin in origins.items()])
+                self.records.put([(key, origins.get(key), made) for key, made in fresh.items()])
             except StorageError as error:
                 warn_not_stored(error)
-        whole = [entry._replace(record=found[key]) for entry, key in entries]
-        return Built(self.segment_of(whole), len(origins))
+        return Built(self.segment_of(entries), len(fresh))
 
     def build_unsaved(self, document: Document, version: bytes) -> Segment:
         """Unsaved text is never written to the cache."""
         try:
             check_text(document.raw, self.recipe.max_file_bytes)
-            found = self._stored(self._key(document.path, version)) or record.extract(
-                document, language_of(document.path), self._lexicon()
-            )
-        except Exception as error:
-            return self.segment_of([_skipped(document.path, 0, error)])
-        return self.segment_of([Entry(document.path, 0, version, found)])
+        except Unreadable as reason:
+            return self.segment_of([_skipped(document.path, 0, reason)])
+        file = self._file(Entry(document.path, 0, version), document.raw)
+        return self.segment_of(self._with_records([file], {}))
 
     def segment_of(self, entries: Sequence[Entry]) -> Segment:
         return segment.build(entries, self._lexicon())
 
-    def _finish(self, drafts: dict[bytes, Draft]) -> dict[bytes, Record]:
-        records = record.finish(list(drafts.values()), self._lexicon()) if drafts else []
-        return dict(zip(drafts, records, strict=True))
+    def _read(self, batch: Batch) -> Iterator[list[_File]]:
+        group: list[_File] = []
+        characters = 0
+        for path, stamp in batch.files:
+            if characters > GROUP_CHARACTERS or len(group) == GROUP_FILES:
+                yield group
+                group, characters = [], 0
+            try:
+                text = read_text(batch.root, path, self.recipe.max_file_bytes)
+                group.append(self._file(Entry(path, stamp, digest(text)), text))
+                characters += len(text)
+            except Exception as error:
+                group.append(_File(_skipped(path, stamp, error)))
+        yield group
+
+    def _with_records(self, files: list[_File], fresh: dict[bytes, Record]) -> list[Entry]:
+        """The records that have to be made are added to `fresh`."""
+        known = ChainMap(fresh, self._stored([file.key for file in files]), {b"": Record()})
+        drafts: dict[bytes, Draft] = {}
+        for place, (entry, key, text) in enumerate(files):
+            if key not in known and key not in drafts:
+                try:
+                    document = Document("", entry.path, text)
+                    drafts[key] = record.draft(document, language_of(entry.path))
+                except Exception as error:
+                    files[place] = _File(_skipped(entry.path, 0, error))
+        if drafts:
+            fresh |= zip(drafts, record.finish([*drafts.values()], self._lexicon()), strict=True)
+        return [entry._replace(record=known[key]) for entry, key, _ in files]
 
     def _lexicon(self) -> Lexicon:
         return load_lexicon(self.recipe.local_model)
 
-    def _key(self, path: str, version: bytes) -> bytes:
-        reading = f"{language_of(path)} {gate.mask_mode(path)} {self.recipe.extractor}"
-        return digest(f"{version.hex()} {reading}")
+    def _file(self, entry: Entry, text: str) -> _File:
+        reading = f"{language_of(entry.path)} {gate.mask_mode(entry.path)} {self.recipe.extractor}"
+        return _File(entry, digest(f"{entry.digest.hex()} {reading}"), text)
 
-    def _stored(self, key: bytes) -> Record | None:
+    def _stored(self, keys: list[bytes]) -> dict[bytes, Record]:
         try:
-            return self.records.get(key)
+            return self.records.get(keys)
         except StorageError:
-            return None  # Storing it will fail too, and say why.
+            return {}  # Storing it will fail too, and say why.
 
 
 def _skipped(path: str, stamp: int, error: Exception) -> Entry:

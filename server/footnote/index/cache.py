@@ -48,13 +48,14 @@ class Records:
         path = index_folder() / "records.sqlite"
         self._database = storage.Database(path, [_RECORD_TABLES], disposable=True)
 
-    def get(self, key: bytes) -> Record | None:
-        query = "SELECT data FROM records WHERE key = ?"
-        row = self._database.read(lambda db: db.execute(query, (key,)).fetchone())
+    def get(self, keys: Sequence[bytes]) -> dict[bytes, Record]:
+        query = f"SELECT key, data FROM records WHERE key IN ({','.join('?' * len(keys))})"
+        rows = self._database.read(lambda db: db.execute(query, keys).fetchall())
         # SQLite checks its pages' structure, but not what they hold.
-        if row and _checksum(data := memoryview(row[0])[8:]) == row[0][:8]:
-            return _RECORD.decode(data)
-        return None
+        checked = ((key, data[:8], memoryview(data)[8:]) for key, data in rows)
+        return {
+            key: _RECORD.decode(data) for key, total, data in checked if _checksum(data) == total
+        }
 
     def put(self, records: Sequence[tuple[bytes, bytes | None, Record]]) -> None:
         """Each has a key, and an origin if it is one in a series of saves of one file."""
