@@ -67,7 +67,7 @@ class Assistant:
         selection: Selection | None,
         roots: Sequence[Path],
         current: Current,
-        outline: "Callable[[Document], Outline] | None" = None,
+        outline: "Callable[[Document], Outline]",
         paths: Sequence[str] = (),
         conversation: str | None = None,
         id: str | None = None,
@@ -94,11 +94,7 @@ class Assistant:
             turn = _turn(generator, replay, settings) if claude and status != "refused" else None
 
             def store() -> Answer:
-                anchor = (
-                    _anchor(selection, (outline or _parse)(selection.document))
-                    if selection
-                    else None
-                )
+                anchor = _anchor(selection, outline(selection.document)) if selection else None
                 hashes = draft.builder.line_hashes
                 return self._store(answer, hashes, turn, anchor, roots, Files(current))
 
@@ -235,13 +231,6 @@ def _pin(source: Source, files: Files) -> Pin | None:
     if passage.repository:
         return None
     return make_pin(passage.start_line, passage.line_hashes, files.hashes(passage.uri))
-
-
-def _parse(document: Document) -> "Outline":
-    from footnote.syntax.languages import language_of
-    from footnote.syntax.parse import outline
-
-    return outline(document.text, language_of(document.path))
 
 
 def _anchor(selection: Selection, outline: "Outline") -> tuple[Anchor, AnchorPin]:
