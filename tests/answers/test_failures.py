@@ -1,12 +1,13 @@
 """Each failure of Claude gets a message that says what to do, and loses no text."""
 
 import asyncio
+import socket
 
 import pytest
 
 from footnote.errors import FootnoteError
 from footnote.settings import load_settings
-from support.claude import Claude, Cut, Failure, Pause, Reply, Text, Tool
+from support.claude import Cut, Failure, Pause, Reply, Text, Tool
 
 
 @pytest.mark.parametrize(
@@ -92,11 +93,12 @@ async def test_a_turn_cancelled_in_a_tool_call_can_be_followed_up(claude, worksp
 
 
 async def test_a_wrong_setting_is_named_and_can_be_put_right(claude, workspace):
-    with Claude() as closed:
-        pass
-    await workspace.start(anthropicBaseUrl=closed.url)
-    with pytest.raises(FootnoteError, match="Check your network and ANTHROPIC_BASE_URL"):
-        await workspace.ask()
+    # The port stays taken, or another test's stand-in could get it. macOS lets a caller time out.
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        await workspace.start(anthropicBaseUrl=f"http://127.0.0.1:{deaf.getsockname()[1]}")
+        with pytest.raises(FootnoteError, match=r"Check your (network and ANTHROPIC|connection)"):
+            await workspace.ask()
     await workspace.start(anthropicApiKey="“pasted”")
     with pytest.raises(FootnoteError, match="a character that no key has"):
         await workspace.ask()

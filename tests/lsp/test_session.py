@@ -19,6 +19,17 @@ def error_of(editor, method, params=None):
     return editor.start_request(method, params).exception(60).code
 
 
+def wait_until(is_met):
+    deadline = time.monotonic() + TIMEOUT
+    while not is_met():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def imported(editor):
+    return {line.rpartition("|")[2].strip() for line in editor.log.splitlines()}
+
+
 def found(editor, query):
     editor.command("status", wait=True)
     return [passage["uri"] for passage in editor.command("search", query=query)["passages"]]
@@ -77,12 +88,9 @@ def test_a_killed_server_leaves_no_workers(root):
     editor.wait_for("footnote/status", lambda status: status["done"])
     workers = psutil.Process(editor.process.pid).children()
     editor.kill()
-    deadline = time.monotonic() + TIMEOUT
     for worker in workers:
         with suppress(psutil.NoSuchProcess):
-            while worker.is_running() and worker.status() != psutil.STATUS_ZOMBIE:
-                assert time.monotonic() < deadline, f"{worker} outlived its server"
-                time.sleep(0.05)
+            wait_until(lambda w=worker: not w.is_running() or w.status() == psutil.STATUS_ZOMBIE)
 
 
 def test_nothing_that_is_printed_reaches_the_protocol(project):
@@ -101,12 +109,14 @@ def test_nothing_that_is_printed_reaches_the_protocol(project):
         assert "own" in editor.log and "child" in editor.log
 
 
-def test_initialize_loads_no_sdk(project, claude):
+def test_the_sdk_loads_after_initialize_and_before_any_question(project, claude):
     env = {"PYTHONPROFILEIMPORTTIME": "1"}
     with Editor(env=env, initialize=False) as editor:
         editor.request("initialize", {"rootUri": uri(project), "capabilities": {}})
-        imported = {line.rpartition("|")[2].strip() for line in editor.log.splitlines()}
-        assert "pygls" in imported and not imported & {"anthropic", "voyageai", "psycopg"}
+        assert "pygls" in imported(editor)
+        assert not imported(editor) & {"anthropic", "voyageai", "psycopg"}
+        editor.notify("initialized", {})
+        wait_until(lambda: "anthropic" in imported(editor))
 
 
 def test_a_bad_setting_is_named_once_and_the_others_hold(project, claude, monkeypatch):

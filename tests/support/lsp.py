@@ -68,7 +68,8 @@ class Editor:
         self.replies = {"window/showDocument": lambda _: {"success": True}} | (replies or {})
         self._ids, self._pending = itertools.count(1), {}
         self._changed, self._writing, self._gone = threading.Condition(), threading.Lock(), False
-        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        # Read by its name: a seek on the shared handle would make the server overwrite it.
+        self._log = tempfile.NamedTemporaryFile()  # noqa: SIM115
         self.process = subprocess.Popen(
             command or [FOOTNOTE, "lsp"],
             env=os.environ | (env or {}),
@@ -159,8 +160,9 @@ class Editor:
 
     @property
     def log(self):
-        self._log.seek(0)
-        return self._log.read().decode(errors="replace")
+        flags = os.O_RDONLY | getattr(os, "O_TEMPORARY", 0)
+        with open(os.open(self._log.name, flags), "rb") as file:
+            return file.read().decode(errors="replace")
 
     def request(self, method, params=None):
         return self.start_request(method, params).result(TIMEOUT)
