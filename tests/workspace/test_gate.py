@@ -151,6 +151,11 @@ SECRETS = [
     ("a.md", "```yaml\npassword: «swordfish»\n```"),
     ("a.diff", f"-«{TOKENS[0]}»\n+password: «swordfish»"),
     ("a.diff", "\n".join(f"-{line}" for line in [BEGIN, f"«{KEY_LINES[0]}»", "«Zm9v»", END])),
+    # Generated passwords, which can begin like a template, an anchor or a call.
+    ("a.py", 'SECRET_KEY = "«$(=oyu9&ll9hrl@c&6m(&%%m»"'),
+    ("a.yml", "password: «&tyx#qn4tkp*0i8w»"),
+    ("a.md", "API_KEY=«ac(e&4b=t7hpp$pha*w4»"),
+    ("a.cs", '"Server=db;Password=«(L4R&74x!O+pyO»;User Id=sa"'),
     # Places.
     ("a.py", 'requests.get(url, auth=("bob", "«hunter2»"))'),
     ("a.py", 'smtp.login(user, "«Hunter2!»")'),
@@ -222,6 +227,8 @@ ORDINARY = {
         'errors["password"] = "must be at least 8 characters"',
         'login = "%s:%s" % (user, password)',
         'api_key = get_secret("prod/maps-v2")',
+        "Pass `verbosity=0` for less.",
+        r'USERNAME_PASSWORD = b"\x02"',
         'login(request, "oauth2")',
         'jwt.encode(payload, key, "HS256")',
         'TOKEN = "INT32_LITERAL"',

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from footnote.workspace.credentials import names
 from footnote.workspace.credentials.detector import Detector, Mode, Span
-from footnote.workspace.credentials.values import is_generated, is_random
+from footnote.workspace.credentials.values import is_generated, is_random, is_scrambled
 
 # Where a value is, and whether it is doubtful: written in a way that so often holds other things
 # that only letters mixed with digits are taken for a secret.
@@ -37,7 +37,7 @@ _ASSIGNMENT = rf"""(?x)
         (?: (?:\s|\\\n){{0,80}}+ (?:(?:{_WRAPPER}|(?P<list>\[))\s{{0,80}}+){{0,2}} {_QUOTED}
           | (?P<block>[ ][|>][+-]?\n | \n(?=[ ]++[^\s:\#-][^\s:]*+(?:\n|$)))
           | \n[ ]{{1,40}}+ (?:default|value):[ ]["']? (?P<default>[^\s"']{{4,1000}}+)
-          | (?P<gap>[^\S\n]{{0,40}}+) (?P<bare>[^\s"'`=:{{\[(<|>\\][^\n]{{3,500}}+) )
+          | (?P<gap>[^\S\n]{{0,40}}+) (?P<bare>[^\s"'`\\][^\n]{{3,500}}+) )
       # A name and a value as two fields, in XML, YAML, JSON or Terraform.
       | (?: ,?\s{{1,80}}+ (?:"|android:)?[Vv]alue"?[:=][ ]?
           | (?<=")[ ]\{{\n [^{{}}]{{0,300}}? default[ ]{{1,20}}+=[ ] )
@@ -68,6 +68,7 @@ _STRINGS_AND_COMMENTS = re.compile(
     r"""(?P<comment>(?:^|\s)(?:\#|//|--\s)|^\s*/?\*)|"(?:\\.|[^"\\])*+"|(?<!\w)'(?:\\.|[^'\\])*+'"""
     r"""|`[^`]*+`|(?P<open>["`]|(?<!\w)'|(?<=\b[fbr])')"""
 )
+_WORD_END = re.compile(r"""[\s"'`\\]|[;&][A-Za-z][A-Za-z_ ]*=""")
 _EXPRESSION = re.compile(r"[\w.:@$>-]++[(\[<]|[A-Za-z_]\w*(?:(?:\.|::|->)[A-Za-z_]\w*)+[,;)]*$")
 
 
@@ -149,7 +150,8 @@ def _quoted_value(match: re.Match[str], before: str, name: str, inside: str) -> 
             return None
         is_sure = bool(re.search(r"(?i)\.(?:set_?|with)?password$", name))
     elif match["space"]:  # A statement, as in SQL, Gradle or a C macro.
-        is_sure = match["keyword"].isupper() or not before.strip()
+        is_whole_line = not before.strip() and match.string.startswith("\n", match.end())
+        is_sure = match["keyword"].isupper() or is_whole_line
     else:
         is_sure = joint.startswith(",") and bool(_SETTER.search(before))
     return match.span(group), not is_sure
@@ -169,7 +171,11 @@ def _bare_value(match: re.Match[str], mode: Mode, before: str, inside: str) -> V
         is_setting = is_tight and starts_line and re.fullmatch(r"[\w+/=!@#-]+", rest)
         is_literal = is_setting and (is_random(rest) or not rest.isidentifier())
         return (match.span("bare"), True) if is_literal else None
-    if rest[0] in "!&*" and operator == ":":  # A tag, an anchor or an alias in YAML.
+    word = _WORD_END.split(rest, maxsplit=1)[0].rstrip(",;.)}")
+    if is_scrambled(word):
+        return (start, start + len(word)), False
+    # In YAML, the last three begin a tag, an anchor and an alias.
+    if rest[0] in "=:{[(<|>" or (rest[0] in "!&*" and operator == ":"):
         return None
     # One of several pairs, as in a connection string, a query or a command line.
     has_neighbour = before.endswith((";", "?", "&")) or re.match(r"[^\s;&]+[;&][\w ]+=", rest)

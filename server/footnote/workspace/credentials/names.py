@@ -7,6 +7,7 @@ from footnote.workspace.credentials.values import (
     is_placeholder,
     is_random,
     is_reference,
+    is_scrambled,
     words,
 )
 
@@ -71,9 +72,9 @@ def is_secret(name: str, value: str, doubtful: bool) -> bool:
         shortest = 6 if phrase == "pass" or last in ("pwd", "pw", "creds") else shortest
         may_be = last in ("pass", "pwd", "pw", "token", "creds") or name.endswith("_KEY")
         is_word = len(value) >= shortest and is_mixed(value) and "[" not in value
-        return may_be and is_word and not doubtful
+        return may_be and (is_word or is_scrambled(value)) and not doubtful
     if doubtful or _ABOUT.search(phrase):
-        return len(value) >= 6 and is_mixed(value)
+        return (len(value) >= 6 and is_mixed(value)) or is_scrambled(value)
     if " " in value:  # A passphrase, unless it reads like a label or a sentence.
         is_phrase = re.fullmatch(r"[a-z0-9 ]+", value) or any(map(is_mixed, value.split()))
         return bool(is_phrase) and not set(words(value)) & _SENTENCE_WORDS

@@ -3,13 +3,20 @@
 import re
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_CHANGE = re.compile(r"(?=\d[A-Za-z]|[A-Za-z]\d|[a-z][A-Z](?![a-z]{2}))")
+# Spaces, escapes, character ranges, templates, and the long words of a program.
+_NOT_SCRAMBLED = re.compile(
+    r"[\s\\]|a-[zf]|A-[ZF]|0-9|\$\{|\{\{|\$\(\w{2,40}\)"
+    r"|(?<![^\W_])(?:[A-Z]?[a-z]{5,40}+|[A-Z]{5,40}+)[_.(\[]|(?i:pass|secret|token|key)"
+)
 
 _PLACEHOLDER = re.compile(
     r"""(?x)
       \$(?:[{(]|[A-Za-z_][A-Za-z_]*$|[A-Z_][A-Z0-9_]*$|\d$|env:|[a-z_]+(?:\.|->|\[))
     | [\#%@]?\{.*\}$ | \{\{ | \{% | <.*>$ | <% | \[.*\]$ | %\(\w+\)s | %s\W | %\w+%?$ | @\w+@$
     | __\w+__$ | (?i:your|insert|enter|replace|change)(?:[-_ .]?(?i:me)$|[-_ ]|[A-Z][a-z])
-    | (.)\1*$ | .*(?:\.\.\.|…|(?i:xxxx)|\*\*\*|\$\{|\#\{|\\\(|\{\{|\{\w*\}|(?i:[-_ ]here)$)
+    | (.)\1*$ | \\x..$
+    | .*(?:\.\.\.|…|(?i:xxxx)|\*\*\*|\$\{|\#\{|\\\(|\{\{|\{\w*\}|(?i:[-_ ]here)$)
     """
 )
 _REFERENCE = re.compile(
@@ -38,7 +45,7 @@ def words(name: str) -> list[str]:
 def is_placeholder(value: str, name: str = "") -> bool:
     """A template, a variable, a blank to fill in, or little more than the name said again."""
     if len(value) < 4 or _PLACEHOLDER.match(value):
-        return True
+        return not is_scrambled(value)
     if not re.fullmatch(r"[A-Za-z_\-.:/ ]+[\d?]?", value):
         return not any(map(str.isalnum, value))
     is_name = "".join(words(name)).endswith(value.lower())
@@ -67,5 +74,12 @@ def is_random(value: str) -> bool:
     """Long, and changing between digits, capitals and small letters more often than names do."""
     if len(value) < 16 or not re.fullmatch(r"[\w+/=.:~|!@#$%^&*-]+", value, re.ASCII):
         return False
-    changes = re.findall(r"(?=\d[A-Za-z]|[A-Za-z]\d|[a-z][A-Z](?![a-z]{2}))", value[:400])
-    return len(changes) >= max(3, min(len(value) // 10, 8))
+    return len(_CHANGE.findall(value, 0, 400)) >= max(3, min(len(value) // 10, 8))
+
+
+def is_scrambled(value: str) -> bool:
+    """As a password manager writes them, with signs that could pass for code or a template."""
+    if len(value) < 12 or _NOT_SCRAMBLED.search(value):
+        return False
+    signs = set(re.findall(r"[!@#$%^&*+=~?|<>;]", value))
+    return len(_CHANGE.findall(value, 0, 400)) + len(signs) >= 4 and bool(signs)
