@@ -31,6 +31,8 @@ _ANY_RUN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W{_UNSPACED}]|[\u0900-\u0963\u0
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
 _STEMMER = Stemmer.Stemmer("english", 0)
 _STEMMER_LOCK = threading.Lock()
+# As a number, it is found several times faster than as bytes.
+_UNDERSCORE = ord("_")
 _item = struct.Struct("I").pack
 
 
@@ -140,7 +142,7 @@ class Lexicon(dict[bytes, bytes]):
             items += b"".join([_item(compound_term(name)) for name in names if len(name) > 1])
         elif len(identifier) > LONGEST_IDENTIFIER:
             return b""
-        elif b"_" in identifier:
+        elif _UNDERSCORE in identifier:
             # Most new identifiers are made of parts that have been seen before.
             parts = identifier.strip(b"_").split(b"_")
             items = b"".join(map(self.__getitem__, parts))
