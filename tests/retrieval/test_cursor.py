@@ -359,6 +359,69 @@ def test_callers_and_a_test_but_not_those_of_a_namesake(root):
     ]
 
 
+def test_callers_under_an_alias_and_outside_any_definition(root):
+    files = {
+        "cart.py": "def total():  # HERE\n    ...\n",
+        "bill.py": "from cart import total as add_up\n\ndef pay():\n    add_up()\n",
+        "main.py": "from cart import total\n\nprint(total())\n",
+        "idle.py": "from cart import total\n",
+    }
+    assert named(passages_at(root, files), "calls") == {"bill.py:pay", "main.py:None"}
+
+
+def test_a_constructor_is_called_by_new_and_an_override_through_its_base(root):
+    cart = "package a; class Cart implements Priced {\n Cart() {%s\n }\n int total() {%s\n }\n}"
+    files = {
+        "Priced.java": "package a; interface Priced {\n int total();\n}",
+        "Shop.java": "package a; class Shop {\n void open() { new Cart(); }\n"
+        " void pay(Priced p) { p.total(); }\n}",
+    }
+    constructor = passages_at(root, {**files, "Cart.java": cart % (" // HERE", "")})
+    assert named(constructor, "calls") == {"Shop.java:Shop.open"}
+    method = passages_at(root, {**files, "Cart.java": cart % ("", " // HERE")})
+    assert named(method, "may call") == {"Shop.java:Shop.pay"}
+
+
+def test_a_wrapped_function_has_its_own_variables(root):
+    files = {
+        "api.ts": "export const { useRows } = make();\n",
+        "row.tsx": """
+            import { useRows } from "./api";
+            function item() {}
+            export const Row = memo(({ item }) => { // HERE
+              return useRows(item);
+            });
+            """,
+    }
+    check(root, files, "api.ts:useRows")
+
+
+def test_go_map_keys_and_a_variable_named_after_its_package(root):
+    files = {
+        "go.mod": "module a.io/m\n",
+        "store/a.go": "package store\ntype DB struct{}\nfunc New() *DB {}\nfunc (d *DB) Get() {}\n",
+        "a.go": "package m\nconst Key = 1\nconst Label = 2\n",
+        "b.go": """
+            package m
+            import "a.io/m/store"
+            func run() { // HERE
+            \tstore := store.New()
+            \tstore.Get(map[int]int{Key: 1}, Options{Label: 1})
+            }
+            """,
+    }
+    check(root, files, "store/a.go:New store/a.go:DB.Get a.go:Key")
+
+
+def test_a_cpp_method_outside_its_class_uses_that_classs_members(root):
+    files = {
+        "cart.hpp": "class Cart {\n  void add();\n  void tidy();\n};\n",
+        "tidy.cpp": "void Bill::tidy() {}\nvoid Cart::tidy() {}\n",
+        "add.cpp": '#include "cart.hpp"\nvoid Cart::add() { // HERE\n  tidy();\n}\n',
+    }
+    check(root, files, "cart.hpp:Cart tidy.cpp:Cart.tidy")
+
+
 def test_every_definition_gets_its_opening_before_any_gets_its_body(root):
     body = "    value = compute_something_long(argument)\n" * 100
     calls = "".join(f"    step_{n}()\n" for n in range(12))

@@ -14,6 +14,8 @@ FILES = {
     "tests/test_cart.py": "def total(): ...\n\ndef test_cart():\n    assert Cart().total()\n",
     "long.txt": "".join(f"Line {n} of a long file.\n" for n in range(1, 5001)),
     "many.py": "".join(f"class C{n}:\n    def run(self): ...\n" for n in range(30)),
+    "run.sh": 'HOST=a\n\n\n\nping "$HOST"\n',
+    "again.py": "def again(): return again()\n",
     ".gitignore": "ignored.py\n",
     "ignored.py": "def total(): ...\n",
     ".env": "A=1\n",
@@ -85,6 +87,11 @@ def test_references_are_whole_words_and_not_definitions(tools):
     assert places(found) == ["shop/pay.py:1-3", "tests/test_cart.py:2-4"]
     assert found.passages[1].symbol == "test_cart"
     assert places(tools.references("total", ["tests"])) == ["tests/test_cart.py:2-4"]
+
+
+def test_references_include_expansions_and_uses_on_the_defining_line(tools):
+    assert places(tools.references("HOST")) == ["run.sh:3-5"]
+    assert places(tools.references("again")) == ["again.py:1-1"]
 
 
 def test_many_references_are_cut_with_a_notice(tools):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from footnote.index.roles import Role
 from footnote.index.words import split_identifier
 from footnote.retrieval.codebase import Codebase, SourceFile, Symbol
-from footnote.retrieval.mentions import Mentions, is_comment
+from footnote.retrieval.mentions import files_with, is_comment, lines_with
 from footnote.retrieval.resolve import Resolver
 
 MOST_CALLERS = 3
@@ -22,7 +22,8 @@ _CONSTRUCTORS = ("__init__", "__new__", "constructor", "__construct", "initializ
 class Call(NamedTuple):
     source: SourceFile
     line: int
-    # The innermost definition around the line.
+    # The name as it is written there, and what holds the line.
+    name: str
     caller: Symbol
     # False where only the name matches.
     is_sure: bool = True
@@ -31,12 +32,15 @@ class Call(NamedTuple):
 def callers_and_test(
     codebase: Codebase, resolver: Resolver, target: Symbol
 ) -> tuple[list[Call], Call | None]:
-    if target.definition.name in _CONSTRUCTORS and target.parent:
-        target = target.parent
-    if not target.definition.name.replace("$", "_").rstrip("?!'").isidentifier():
+    if (owner := target.parent) and target.definition.name in (
+        *_CONSTRUCTORS,
+        owner.definition.name,
+    ):
+        target = owner
+    name = target.definition.name
+    if not name.replace("$", "_").rstrip("?!'").isidentifier():
         return [], None
-    mentions = Mentions(codebase, target.definition.name)
-    numbers = mentions.files.tolist()
+    numbers = files_with(name, codebase.snapshot).tolist()
     roles = codebase.roles(numbers)
 
     def calls(in_tests: bool) -> list[Call]:
@@ -45,9 +49,7 @@ def callers_and_test(
         ]
         others = (s for s in codebase.nearest(files, target.source) if s is not target.source)
         sources = chain([target.source], others)
-        found = (
-            call for source in islice(sources, MOST_FILES) for call in _calls(mentions, source)
-        )
+        found = (call for source in islice(sources, MOST_FILES) for call in _calls(name, source))
         wanted = (c for c in found if _is_in_test(c) == in_tests and not _is_inside(c, target))
         return _confirmed(resolver, target, wanted, 1 if in_tests else MOST_CALLERS)
 
@@ -56,16 +58,24 @@ def callers_and_test(
     return callers, tests[0] if tests else None
 
 
-def _calls(mentions: Mentions, source: SourceFile) -> Iterator[Call]:
+def _calls(name: str, source: SourceFile) -> Iterator[Call]:
     """The first mention in each of a few definitions, so that one file cannot use up the checks."""
     seen: set[Symbol] = set()
-    for line in islice(mentions.lines(source), 40):
-        around = source.around(line)
-        if around and around[0] not in seen and not is_comment(source, line):
-            seen.add(around[0])
-            yield Call(source, line, around[0])
-            if len(seen) > MOST_CALLERS + 1:
-                return
+    aliases = [found.alias for found in source.outline.imports if found.name == name]
+    for written in dict.fromkeys((*aliases[:3], name)):
+        for line in islice(lines_with(written, source), 40):
+            holder = source.holder(line)
+            # Outside definitions, a mention that is no call is mostly an import.
+            is_call = source.family == "bash" or f"{written}(" in source.document.lines[line - 1]
+            if (
+                (is_call or holder.definition.name)
+                and holder not in seen
+                and not is_comment(source, line)
+            ):
+                seen.add(holder)
+                yield Call(source, line, written, holder)
+                if len(seen) > MOST_CALLERS + 1:
+                    return
 
 
 def _is_in_test(call: Call) -> bool:
@@ -95,17 +105,17 @@ def _confirmed(resolver: Resolver, target: Symbol, calls: Iterator[Call], most: 
     sure: list[Call] = []
     possible: list[Call] = []
     for call in islice(calls, MOST_CHECKS):
-        source, line, caller, _ = call
-        if caller.is_short:
-            uses = caller.fragment().uses(line, line)
-            results = [
-                resolver.resolve(source, u) for u in uses if u.name == target.definition.name
-            ]
-            if matching := [is_sure for symbols, is_sure in results if target in symbols]:
-                if any(matching):
-                    sure.append(call)
-                elif _names_owner(source, target):
-                    possible.append(call._replace(is_sure=False))
+        source, line, name, caller, _ = call
+        uses = caller.fragment().uses(line, line) if caller.is_short else ()
+        results = [resolver.resolve(source, use) for use in uses if use.name == name]
+        matching = [is_sure for symbols, is_sure in results if target in symbols]
+        others = (symbol for symbols, is_sure in results if is_sure for symbol in symbols)
+        if any(matching):
+            sure.append(call)
+        elif (matching and _names_owner(source, target)) or any(
+            resolver.overrides(target, other) for other in others
+        ):
+            possible.append(call._replace(is_sure=False))
         if len(sure) == most:
             break
     return [*sure, *possible][:most]

@@ -2,9 +2,11 @@
 
 import posixpath
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -115,6 +117,14 @@ class SourceFile:
         innermost = self.outline.enclosing(first, last or first)
         return list(Symbol(self, innermost).outwards()) if innermost else []
 
+    def holder(self, line: int) -> "Symbol":
+        """The innermost definition around a line, or else its chunk as a nameless one."""
+        if definition := self.outline.enclosing(line, line):
+            return Symbol(self, definition)
+        chunks = self.outline.chunks
+        chunk = chunks[bisect_right(chunks, line, key=attrgetter("start")) - 1]
+        return Symbol(self, Definition("", "module", chunk.start, line, chunk.end, -1))
+
     def size(self, first: int, last: int) -> int:
         lines = self.document.lines[first - 1 : last]
         return sum(map(len, lines)) + len(lines)
@@ -146,19 +156,28 @@ class Symbol(NamedTuple):
             yield symbol
             symbol = symbol.parent
 
-    def fragment(self, without_methods: bool = False) -> Fragment:
+    def fragment(self) -> Fragment:
+        return self._parsed(self._lines())
+
+    def own_code(self) -> Fragment:
+        """All of a function, and any other definition without its methods and inner types."""
         source, definition = self
-        lines = source.document.lines[definition.start - 1 : definition.end]
-        if without_methods:
-            for inner in source.outline.definitions:
-                if (
-                    inner.kind in ("function", "type")
-                    and definition.line < inner.start <= definition.end
-                ):
-                    first, after = inner.start - definition.start, inner.end - definition.start + 1
-                    lines[first:after] = [""] * (after - first)
-        before, after_text = self._wrapper()
-        return source.fragment(before + "\n".join(lines) + after_text, definition.start)
+        lines = self._lines()
+        for inner in source.outline.definitions if definition.kind != "function" else ():
+            if (
+                inner.kind in ("function", "type")
+                and definition.line < inner.start <= definition.end
+            ):
+                first, after = inner.start - definition.start, inner.end - definition.start + 1
+                lines[first:after] = [""] * (after - first)
+        return self._parsed(lines)
+
+    def _lines(self) -> list[str]:
+        return self.source.document.lines[self.definition.start - 1 : self.definition.end]
+
+    def _parsed(self, lines: list[str]) -> Fragment:
+        before, after = self._wrapper()
+        return self.source.fragment(before + "\n".join(lines) + after, self.definition.start)
 
     def _wrapper(self) -> tuple[str, str]:
         """What a member of a class or a group needs around it to parse by itself."""

@@ -35,9 +35,11 @@ def _line(symbol: Symbol, number: int) -> str:
 def around_line(symbol: Symbol, line: int, margin: int, reason: str) -> list[Passage]:
     """A line with its neighbours, under the first line of the definition that holds it."""
     source, definition = symbol
-    start = max(min(definition.line, line), line - margin)
-    end = min(definition.end, line + margin)
+    if not definition.name:
+        first, last = max(definition.start, line - margin), min(definition.end, line + margin)
+        return [source.document.passage(first, last, None, reason)]
+    start, end = line - margin, min(definition.end, line + margin)
+    spans = [(definition.line, definition.line), (start, end)]
     if start - definition.line <= margin:
-        return [source.document.passage(min(definition.line, line), end, definition.symbol, reason)]
-    spans = (definition.line, definition.line), (start, end)
+        spans = [(min(definition.line, line), end)]
     return [source.document.passage(*span, definition.symbol, reason) for span in spans]

@@ -13,7 +13,7 @@ from footnote.index.snapshot import Snapshot
 from footnote.retrieval.codebase import Codebase, SourceFile, Symbol
 from footnote.retrieval.excerpts import excerpt
 from footnote.retrieval.listing import MOST_CHARACTERS, Listing, shortened
-from footnote.retrieval.mentions import Mentions
+from footnote.retrieval.mentions import files_with, lines_with
 from footnote.retrieval.resolve import Resolver
 from footnote.retrieval.sources import Found
 from footnote.syntax.uses import Use
@@ -83,10 +83,9 @@ def definition(snapshot: Snapshot, name: str, path: str | None = None) -> Found:
 def references(snapshot: Snapshot, name: str, paths: Sequence[str] = ()) -> Found:
     codebase = Codebase(snapshot)
     last = _parts(name)[-1]
-    mentions = Mentions(codebase, last)
     listing = Listing(codebase, f"mentions {last}")
-    for source in listing.sources(mentions.files, paths):
-        listing.add(source, mentions.lines(source))
+    for source in listing.sources(files_with(last, snapshot), paths):
+        listing.add(source, lines_with(last, source))
     return listing.found()
 
 
@@ -96,7 +95,7 @@ def _namesakes(
     """Definitions by name alone, best first, and how many files were not looked at."""
     numbers = codebase.defining(name)
     if outer and len(numbers) > MOST_DEFINING_FILES:
-        qualified = np.intersect1d(numbers, Mentions(codebase, outer[-1]).files).tolist()
+        qualified = np.intersect1d(numbers, files_with(outer[-1], codebase.snapshot)).tolist()
         numbers = qualified or numbers
     ordered = codebase.by_role(numbers)
     most = MOST_DEFINING_FILES if outer else 3 * MOST_DEFINITIONS

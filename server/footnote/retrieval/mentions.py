@@ -4,31 +4,35 @@ import re
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
-from footnote.retrieval.codebase import Codebase, SourceFile
+from footnote.index.snapshot import Snapshot
+from footnote.retrieval.codebase import SourceFile
 from footnote.syntax.languages import LANGUAGES
 
 
-class Mentions:
-    def __init__(self, codebase: Codebase, name: str) -> None:
-        self._snapshot, self._name = codebase.snapshot, name
-        self._word = re.compile(rf"{re.escape(name)}(?<![\w$]{'.' * len(name)})(?![\w$])")
-        self._chunks = np.unique(self._snapshot.chunks_mentioning(name))
-        # The numbers of the files that may mention it.
-        self.files = np.unique(self._snapshot.file_of_chunk[self._chunks])
+def files_with(name: str, snapshot: Snapshot) -> NDArray[np.int32]:
+    """The numbers of the files that may mention this name, ascending."""
+    return np.unique(snapshot.file_of_chunk[snapshot.chunks_mentioning(name)])
 
-    def lines(self, source: SourceFile) -> Iterator[int]:
-        """Its lines in this file, but for those that define it."""
-        text = source.document.text
-        defined: set[int] | None = None
-        number, counted, latest = 1, 0, 0
-        for match in self._word.finditer(text):
-            if defined is None:
-                defined = {symbol.definition.line for symbol in source.named(self._name)}
-            number += text.count("\n", counted, match.start())
-            counted = match.start()
-            if number != latest and number not in defined:
-                yield number
+
+def lines_with(name: str, source: SourceFile) -> Iterator[int]:
+    """The lines that hold this name as a whole word, but for where it is defined."""
+    text = source.document.text
+    # Elsewhere, `$name` is a use of the name.
+    letter = r"[\w$]" if source.family == "js" else r"\w"
+    defined: set[int] | None = None
+    number, counted, latest = 1, 0, 0
+    # The name comes first, which lets the engine skip ahead to it.
+    for match in re.finditer(f"{re.escape(name)}(?<!{letter}{'.' * len(name)})(?!{letter})", text):
+        if defined is None:
+            defined = {symbol.definition.line for symbol in source.named(name)}
+        number += text.count("\n", counted, match.start())
+        counted = match.start()
+        if number in defined:
+            defined.remove(number)
+        elif number != latest:
+            yield number
             latest = number
 
 

@@ -8,6 +8,8 @@ or a collection from its elements, so `list[Job] | None` is simply `list` and `J
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
+from itertools import islice
 
 from footnote.retrieval.codebase import Codebase, SourceFile, Symbol
 from footnote.retrieval.resolve_exports import Exports
@@ -34,7 +36,7 @@ from footnote.syntax.chains import (
     words,
 )
 from footnote.syntax.outline import Import
-from footnote.syntax.uses import Use
+from footnote.syntax.uses import Fragment, Use
 
 # Types that say nothing, or only wrap their arguments.
 _VACUOUS = words(
@@ -46,6 +48,7 @@ _IMPORTS_UNDER_ANY_NAME = ("lua", "zig", "haskell", "elixir")
 _TYPE_NAME = re.compile(r"(?!T[A-Z][a-z])[A-Z]..")
 # A variable does not hide a function of the same name.
 _CALLS_PAST_VARIABLES = ("java", "kotlin", "ruby", "elixir")
+_MEMBERS_NEED_SELF = (*SCOPED, "rust", "php")
 _ASSIGNED = re.compile(
     r"(?:(?:self|this)\.(?=[\w$#]++ ?(?::|=(?!=)))|(?:private|public|protected|readonly) )"
     r"(?!readonly )([\w$#]++)"
@@ -57,6 +60,7 @@ class Resolver:
     def __init__(self, codebase: Codebase) -> None:
         modules = Modules(codebase)
         self._once = Memo()
+        self._body, self._bodies = cache(Symbol.own_code), cache(self._find_bodies)
         self.namesakes = Namesakes(codebase, modules)
         self._exports = Exports(modules, self.namesakes, self._once)
 
@@ -90,10 +94,20 @@ class Resolver:
 
     def bases(self, symbol: Symbol) -> list[Value]:
         def evaluate() -> list[Value]:
-            chains = symbol.fragment(without_methods=True).bases
+            chains = self._body(symbol).bases
             return self._evaluate(symbol.source, symbol.definition.line, chains)
 
         return self._once(("bases", symbol), evaluate)
+
+    def overrides(self, method: Symbol, other: Symbol) -> bool:
+        """Whether a call of the other, which has the same name, may reach this method."""
+        if method.source.family == "go":
+            # The method of an interface.
+            return bool(method.definition.scope and other.parent)
+        owners = self._own_type(method.source, method.definition.line)
+        for owner in islice(owners, MAX_VALUES):
+            owners += symbols_in(self.bases(owner))
+        return other.parent in owners[1:]
 
     # Chains
 
@@ -118,20 +132,21 @@ class Resolver:
             return self._exports.imported(source, Import("name", name[1:]))
         if binder := self._binder(source, line, name):
             # In `config: config.Settings`, the second `config` is the module.
-            chains = binder.fragment().bindings.values.get(name, ())
+            chains = self._body(binder).bindings.values.get(name, ())
             is_both = name in source.imports.names and any(chain[0] == name for chain in chains)
             imported = self._held(self._exports.inside(source, name)) if is_both else []
             return [*self._bound(binder, name), *imported]
         if (values := self._in_scope(source, line, name)) is not None:
             # An outer variable may get its value here.
-            functions = self._functions(source, line)[:1]
-            assigning = (f for f in functions if name in f.fragment().bindings.values)
-            return [*self._held(values), *(v for f in assigning for v in self._bound(f, name))]
+            assigned = (self._bound(symbol, name) for symbol, _ in self._bodies(source, line)[:1])
+            return [*self._held(values), *next(assigned, ())]
         if source.family in SCOPED:
             # What is left is built in, or a type parameter, which is short.
             return [Outside.BUILT_IN] if len(name) > 2 and name != SELF else []
         if name == "std":
             return [Outside.LIBRARY]
+        if source.language == "cpp" and self.namesakes.is_namespace(source, name):
+            return [Namespace(source, name)]
         found: list[Value] = [
             *self.namesakes.free(source, Use(_original(source, name), (), line))[:2]
         ]
@@ -188,46 +203,48 @@ class Resolver:
 
     def _binder(self, source: SourceFile, line: int, name: str) -> Symbol | None:
         """The function around this line that has a variable of this name."""
-        for function in self._functions(source, line):
-            if any(found.parent == function for found in source.named(name)):
+        for symbol, fragment in self._bodies(source, line):
+            if any(found.parent == symbol for found in source.named(name)):
                 return None
-            fragment = function.fragment()
             # `const a = require("a")` binds a name too, but the import says more.
             if any(found.alias == name for found in fragment.imports):
                 return None
-            if name in fragment.bindings.declared:
-                return function
+            is_itself = symbol.definition.name == name and symbol.definition.kind != "function"
+            if name in fragment.bindings.declared and not is_itself:
+                return symbol
         return None
 
-    def _functions(self, source: SourceFile, line: int) -> list[Symbol]:
-        """Those around this line that are short enough to parse, innermost first."""
-        around = self.namesakes.around(source, line)
-        return [s for s in around if s.definition.kind == "function" and s.is_short]
+    def _find_bodies(self, source: SourceFile, line: int) -> list[tuple[Symbol, Fragment]]:
+        """The code around this line that may have variables of its own, innermost first."""
+        # JavaScript passes functions to others, as in `const Row = memo(() => ...)`.
+        kinds = ("function", "variable", "module") if source.family == "js" else ("function",)
+        around = (s for s in self.namesakes.around(source, line) if s.definition.kind in kinds)
+        return [(symbol, self._body(symbol)) for symbol in around if symbol.is_short]
 
     def _bound(self, holder: Symbol, name: str) -> list[Value]:
-        def evaluate() -> list[Value]:
-            fragment = holder.fragment(without_methods=holder.definition.kind != "function")
-            chains = fragment.bindings.values.get(name, ())
-            return self._evaluate(holder.source, holder.definition.line, chains)
-
-        return self._once(("bound", holder, name), evaluate)
+        if not (chains := self._body(holder).bindings.values.get(name)):
+            return []
+        source, line = holder.source, holder.definition.line
+        return self._once(("bound", holder, name), lambda: self._evaluate(source, line, chains))
 
     def _in_scope(self, source: SourceFile, line: int, name: str) -> list[Value] | None:
         """None if no scope or import of this file has the name."""
         candidates = source.named(name)
-        for function in self._functions(source, line):
-            if imports := [found for found in function.fragment().imports if found.alias == name]:
+        for _, fragment in self._bodies(source, line):
+            if imports := [found for found in fragment.imports if found.alias == name]:
                 values = [v for found in imports for v in self._exports.imported(source, found)]
                 return values if values or source.family in SCOPED else None
         for scope in self.namesakes.around(source, line):
             is_type = scope.definition.kind == "type"
-            if is_type and source.family not in SCOPED and source.language != "c":
-                # Other languages reach a type's members with no `self`.
-                members = symbols_in(self._member(scope, name))
-                if members and name != scope.definition.name:
-                    return list(members)
-            elif not is_type and (inner := [c for c in candidates if c.parent == scope]):
+            if not is_type and (inner := [c for c in candidates if c.parent == scope]):
                 return list(inner)
+            owners = [scope] if is_type else []
+            if source.language == "cpp" and scope.definition.kind == "function":
+                owners = self._own_type(source, line)
+            if source.family not in _MEMBERS_NEED_SELF and source.language != "c":
+                members = [m for o in owners for m in symbols_in(self._member(o, name))]
+                if members and name != owners[0].definition.name:
+                    return list(members)
         found = self._exports.inside(source, name)
         is_imported = source.family in SCOPED and name in source.imports.names
         return found if found or is_imported else None
@@ -239,7 +256,8 @@ class Resolver:
                 return [symbol]
             if scope != (parent.definition.symbol if parent else ""):
                 # A receiver, as in `View.prototype.render = function`.
-                return source.named(scope.rpartition(".")[2])
+                name = scope.rpartition(".")[2]
+                return source.named(name) or self.namesakes.types(source, name)[:1]
             if parent and parent.definition.kind == "variable":
                 return [parent]
         return []

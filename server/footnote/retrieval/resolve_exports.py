@@ -76,7 +76,12 @@ class Exports:
         # A type may inherit the name. Otherwise it is a further namespace, or a library's.
         owners = self._namesakes.in_namespace(Namespace(importer, outer), last)
         is_type = any(owner.definition.kind == "type" for owner in owners)
-        return [] if is_type else [Namespace(importer, f"{dotted}.{name}".lstrip("."))]
+        # In C++, macros often open a namespace, so that the outline does not show it.
+        return (
+            []
+            if is_type or importer.family == "c"
+            else [Namespace(importer, f"{dotted}.{name}".lstrip("."))]
+        )
 
     def imported(self, source: SourceFile, imported: Import) -> list[Value]:
         if source.family == "rust" and not imported.module:

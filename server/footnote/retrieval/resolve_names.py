@@ -71,13 +71,18 @@ class Namesakes:
 
         def extends(symbol: Symbol) -> bool:
             if source.language == "swift" and (parent := symbol.parent):
-                owners = self._everywhere(source, parent.definition.name)
-                return all(is_extension(s) for s in owners if s.definition.kind == "type")
+                return all(map(is_extension, self.types(source, parent.definition.name)))
             return _EXTENDS.search("".join(_first_lines(symbol)[-1:])[:300]) is not None
 
         if source.language not in ("swift", "kotlin", "csharp") or not use.is_call:
             return []
         return self._best(source, list(filter(extends, self._everywhere(source, use.name))))
+
+    def types(self, source: SourceFile, name: str) -> list[Symbol]:
+        return [s for s in self._everywhere(source, name) if s.definition.kind == "type"]
+
+    def is_namespace(self, source: SourceFile, name: str) -> bool:
+        return any(s.definition.kind == "module" for s in self._everywhere(source, name))
 
     def exported(self, source: SourceFile, name: str) -> list[Symbol]:
         """For a name imported from a module of the workspace that could not be located."""
@@ -156,8 +161,7 @@ class Namesakes:
     def _aliased(self, source: SourceFile, symbol: Symbol) -> list[Symbol]:
         """The struct behind `typedef struct tag name;`, which says more than that line does."""
         alias = _TYPEDEF.match("".join(_first_lines(symbol)[-1:]))
-        tags = self._everywhere(source, alias[1]) if alias else []
-        return [tag for tag in tags if tag.definition.kind == "type"][:1]
+        return self.types(source, alias[1])[:1] if alias else []
 
     def _best(
         self, source: SourceFile, symbols: list[Symbol], hints: frozenset[str] = frozenset()

@@ -37,6 +37,7 @@ _ALIASES = {
     "type_alias_statement": "right",
     "type_spec": "type",
     "type_alias": "type",
+    "impl_item": "trait",
 }
 # Names in these places are labels: they refer to nothing.
 _MEMBERS_ONLY = frozenset(("property_identifier", "field_identifier"))
@@ -91,7 +92,9 @@ class Fragment:
             elif children := parts_of(node):
                 member = member_of(node)
                 defined = node.child_by_field_name("name") if kind.endswith(_DEFINERS) else None
-                for index in reversed(range(kind in _LABELLED, len(children))):
+                for index in reversed(
+                    range(kind in _LABELLED and not _is_in_map(node), len(children))
+                ):
                     owner = children[0] if member and index == member else None
                     if kind == "token_tree":
                         owner = _token_receiver(children, index)
@@ -178,6 +181,12 @@ def _token_receiver(tokens: list[Node], index: int) -> Node | None:
         return None
     is_known = not dots[1] and name_of(tokens[index - 2])
     return tokens[index - 2 if is_known else index - 1]
+
+
+def _is_in_map(element: Node) -> bool:
+    """The keys of a Go map are expressions, where those of a struct are labels."""
+    literal = element.type == "keyed_element" and element.parent and element.parent.parent
+    return bool(literal) and any(n.type == "map_type" for n in _at(literal or element, "type"))
 
 
 def _is_in_interface(node: Node) -> bool:

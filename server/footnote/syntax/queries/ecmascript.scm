@@ -24,6 +24,8 @@
     (assignment_expression
       left: (member_expression object: (_) @scope property: (_) @name)) @variable))
 (export_statement declaration: (_ (variable_declarator name: (identifier) @name) @variable))
+(export_statement
+  declaration: (_ (_ name: (object_pattern (shorthand_property_identifier_pattern) @name)) @variable))
 (export_statement "default" @name value: (_)) @variable
 
 ; Tests are named by their titles.
