@@ -15,8 +15,9 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import psycopg
@@ -98,20 +99,20 @@ def seconds(work: Callable[[], object]) -> float:
 def time_searches(sizes: dict[int, Settings], queries: list[str]) -> None:
     """The sizes take turns, so that other work on the machine slows them alike."""
     times: dict[tuple[int, str], list[float]] = {}
-    for query in queries:
-        for documents, settings in sizes.items():
-            # A new client for each query has parsed none of its files before.
-            with (
-                closing(Team(settings)) as team,
-                closing(Database(settings.team_url or "")) as bare,
-            ):
-                team.status()
-                bare.read(search.repositories, 60)
-                fetch = partial(search.fetch, query=Query(query), limit=10, checkouts=[])
-                whole = seconds(partial(team.search, query, 10, []))
-                times.setdefault((documents, "whole search"), []).append(whole)
-                in_database = seconds(partial(bare.read, fetch, 60))
-                times.setdefault((documents, "of which SQL"), []).append(in_database)
+    with ExitStack() as stack:
+        clients = {
+            documents: (
+                stack.enter_context(closing(Team(settings))),
+                stack.enter_context(closing(Database(settings.team_url or ""))),
+            )
+            for documents, settings in sizes.items()
+        }
+        for query, (documents, (team, bare)) in product(queries, clients.items()):
+            fetch = partial(search.fetch, query=Query(query), limit=10, checkouts=[])
+            whole = seconds(partial(team.search, query, 10, []))
+            times.setdefault((documents, "whole search"), []).append(whole)
+            in_database = seconds(partial(bare.read, fetch, 60))
+            times.setdefault((documents, "of which SQL"), []).append(in_database)
     for (documents, part), values in times.items():
         cuts = statistics.quantiles([1000 * value for value in values], n=20)
         print(f"{documents:9,} documents, {part}: p50 {cuts[9]:.0f} ms, p95 {cuts[18]:.0f} ms")
