@@ -61,7 +61,7 @@ def callers_and_test(
 def _calls(name: str, source: SourceFile) -> Iterator[Call]:
     """The first mention in each of a few definitions, so that one file cannot use up the checks."""
     seen: set[Symbol] = set()
-    aliases = [found.alias for found in source.outline.imports if found.name == name]
+    aliases = [i.alias for i in source.outline.imports if (i.kind, i.name) == ("name", name)]
     for written in dict.fromkeys((*aliases[:3], name)):
         for line in islice(lines_with(written, source), 40):
             holder = source.holder(line)

@@ -47,7 +47,7 @@ def without_bodies(source: bytes, language: Language) -> bytes:
             continue
         if _is_paired(body) and not any(map(body.__contains__, markers)):
             above = source[max(copied, header.start() - 400) : position].rpartition(b"\n\n")[2]
-            if not _opens_type(above):
+            if not _opens_type(above) and not _is_flush(above, block[1]):
                 kept += source[copied:position], b"\n" * body.count(b"\n")
                 copied = position = block.end()
     return b"".join((*kept, source[copied:]))
@@ -64,6 +64,12 @@ _TYPE_HEADER = re.compile(rb"(?:class|record|interface|namespace|enum) \w[^{};]*
 def _opens_type(above: bytes) -> bool:
     """Whether these lines open a type with parameters, such as `record Point(int x) {`."""
     return _TYPE_HEADER.search(above.rpartition(b"*/")[2]) is not None
+
+
+def _is_flush(above: bytes, indent: bytes) -> bool:
+    """Whether a block is indented like its header, as `case`s are. Then its end is not known."""
+    header = above[:-1].rpartition(b"\n")[2]
+    return header.startswith(indent) and header.count(b"(") >= header.count(b")")
 
 
 def _is_paired(body: bytes) -> bool:
