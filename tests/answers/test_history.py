@@ -107,6 +107,19 @@ async def test_an_answer_takes_less_room_than_its_code_and_damage_is_noticed(cla
         workspace.stored(answer.id)
 
 
+async def test_a_zeroed_row_hides_no_other_answer(claude, workspace):
+    await workspace.start()
+    lost, kept = await workspace.ask("Why retry?"), await workspace.ask("How often?")
+    with closing(sqlite3.connect(workspace.engine.history.path)) as connection, connection:
+        connection.execute("PRAGMA writable_schema = ON")
+        connection.execute("UPDATE sqlite_schema SET sql = replace(sql, 'NOT NULL', '')")
+        connection.execute("PRAGMA writable_schema = RESET")
+        nulls = "created_at = NULL, roots = NULL, record = NULL"
+        connection.execute(f"UPDATE answers SET {nulls} WHERE id = ?", [lost.id])
+    listed = workspace.engine.history.conversations(workspace.engine.roots)
+    assert [conversation.id for conversation in listed] == [kept.conversation]
+
+
 async def test_an_answer_that_cannot_be_written_is_kept_until_it_can(claude, workspace):
     path = History().path
     path.mkdir(parents=True)

@@ -171,7 +171,9 @@ class History:
 
     def _select(self, columns: str, where: str = "1", *values: str) -> list[Any]:
         """Rows of `created_at` and these columns, oldest first."""
-        query = f"SELECT created_at, {columns} FROM answers WHERE {where}"
+        # SQLite reads a row that has been zeroed on the disk as nulls, and reports no damage.
+        is_whole = "typeof(created_at) = 'text' AND typeof(record) = 'blob'"
+        query = f"SELECT created_at, {columns} FROM answers WHERE {where} AND {is_whole}"
         rows = self._in_memory(query, values)
         try:
             if os.path.exists(self.path):

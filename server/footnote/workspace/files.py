@@ -140,6 +140,8 @@ def refusal(root: Path) -> str | None:
         problem = "is not a folder" if os.path.exists(real) else "does not exist"
     elif real == real.parent:
         problem = "is the top of the file system"
+    elif real.is_relative_to("/proc") or real.is_relative_to("/sys") or real == PurePath("/dev"):
+        problem = "holds the system's devices or state"
     elif real == home:
         problem = "is your home folder"
     elif real in home.parents:
