@@ -329,6 +329,15 @@ def test_rust_follows_other_crates_and_their_reexports(root):
     check(root, files, "core/src/cart/inner.rs:Cart core/src/cart/inner.rs:Cart.total")
 
 
+def test_a_modules_own_definition_wins_over_what_another_only_imports(root):
+    files = {
+        "A.hs": "import Data.List (sort)\n",
+        "B.hs": "sort = 1\n",
+        "C.hs": "import A\nimport B\nrun = sort -- HERE\n",
+    }
+    check(root, files, "B.hs:sort")
+
+
 def test_assigning_a_global_uses_it(root):
     check(
         root, {"a.c": "int count;\n\nvoid run(void) { /* HERE */\n  count = 1;\n}\n"}, "a.c:count"

@@ -273,7 +273,8 @@ def test_emptying_bodies_changes_nothing(path, monkeypatch):
 def test_cases_flush_with_their_switch_do_not_swallow_the_next_function():
     text = (
         "int first(int c)\n{\n#ifdef A\n\tenum { B };\n#endif\n\tswitch (c) {\n\tcase 1:\n"
-        "#ifdef C\n\t\treturn 1;\n#endif\n\t}\n\treturn 0;\n}\n\nint second(void)\n{\n\treturn 2;\n}\n"
+        "#ifdef C\n\t\treturn 1;\n#endif\n\t}\n\treturn 0;\n}\n\n"
+        "int second(void)\n{\n\treturn 2;\n}\n"
     )
     found = [(d.symbol, d.end) for d in outline(text, "c").definitions]
     assert found == [("first", 13), ("second", 18)]

@@ -8,13 +8,13 @@ or a collection from its elements, so `list[Job] | None` is simply `list` and `J
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cache
 from itertools import islice
 
 from footnote.retrieval.codebase import Codebase, SourceFile, Symbol
 from footnote.retrieval.resolve_exports import Exports
 from footnote.retrieval.resolve_imports import Modules, Namespace, Package
 from footnote.retrieval.resolve_names import Namesakes
+from footnote.retrieval.resolve_scopes import Scopes
 from footnote.retrieval.resolve_values import (
     MAX_VALUES,
     SCOPED,
@@ -36,7 +36,7 @@ from footnote.syntax.chains import (
     words,
 )
 from footnote.syntax.outline import Import
-from footnote.syntax.uses import Fragment, Use
+from footnote.syntax.uses import Use
 
 # Types that say nothing, or only wrap their arguments.
 _VACUOUS = words(
@@ -60,8 +60,8 @@ class Resolver:
     def __init__(self, codebase: Codebase) -> None:
         modules = Modules(codebase)
         self._once = Memo()
-        self._body, self._bodies = cache(Symbol.own_code), cache(self._find_bodies)
         self.namesakes = Namesakes(codebase, modules)
+        self._scopes = Scopes(self.namesakes)
         self._exports = Exports(modules, self.namesakes, self._once)
 
     def resolve(self, source: SourceFile, use: Use) -> tuple[list[Symbol], bool]:
@@ -81,7 +81,7 @@ class Resolver:
                 return self.namesakes.extensions(source, use), False
             return self.namesakes.members(source, use), False
         is_apart = use.is_tag or (use.is_call and source.language in _CALLS_PAST_VARIABLES)
-        if name in (SELF, SUPER) or (not is_apart and self._binder(source, line, name)):
+        if name in (SELF, SUPER) or (not is_apart and self._scopes.binder(source, line, name)):
             return [], True
         if (values := self._in_scope(source, line, name)) is not None:
             # What `require` gives is the module, or the one thing that it exports.
@@ -94,7 +94,7 @@ class Resolver:
 
     def bases(self, symbol: Symbol) -> list[Value]:
         def evaluate() -> list[Value]:
-            chains = self._body(symbol).bases
+            chains = self._scopes.body(symbol).bases
             return self._evaluate(symbol.source, symbol.definition.line, chains)
 
         return self._once(("bases", symbol), evaluate)
@@ -104,7 +104,7 @@ class Resolver:
         if method.source.family == "go":
             # The method of an interface.
             return bool(method.definition.scope and other.parent)
-        owners = self._own_type(method.source, method.definition.line)
+        owners = self._scopes.own_type(method.source, method.definition.line)
         for owner in islice(owners, MAX_VALUES):
             owners += symbols_in(self.bases(owner))
         return other.parent in owners[1:]
@@ -126,19 +126,21 @@ class Resolver:
         if name in (LITERAL, UNKNOWN):
             return [Outside.BUILT_IN] if name == LITERAL else []
         is_module = (source.family, name) == ("rust", SUPER)
-        if name in (SELF, SUPER) and not is_module and (own := self._own_type(source, line)):
+        if name in (SELF, SUPER) and not is_module and (own := self._scopes.own_type(source, line)):
             return list(own) if name == SELF else [b for o in own for b in self.bases(o)]
         if name.startswith(MODULE):
             return self._exports.imported(source, Import("name", name[1:]))
-        if binder := self._binder(source, line, name):
+        if binder := self._scopes.binder(source, line, name):
             # In `config: config.Settings`, the second `config` is the module.
-            chains = self._body(binder).bindings.values.get(name, ())
+            chains = self._scopes.body(binder).bindings.values.get(name, ())
             is_both = name in source.imports.names and any(chain[0] == name for chain in chains)
             imported = self._held(self._exports.inside(source, name)) if is_both else []
             return [*self._bound(binder, name), *imported]
         if (values := self._in_scope(source, line, name)) is not None:
             # An outer variable may get its value here.
-            assigned = (self._bound(symbol, name) for symbol, _ in self._bodies(source, line)[:1])
+            assigned = (
+                self._bound(symbol, name) for symbol, _ in self._scopes.bodies(source, line)[:1]
+            )
             return [*self._held(values), *next(assigned, ())]
         if source.family in SCOPED:
             # What is left is built in, or a type parameter, which is short.
@@ -147,11 +149,10 @@ class Resolver:
             return [Outside.LIBRARY]
         if source.language == "cpp" and self.namesakes.is_namespace(source, name):
             return [Namespace(source, name)]
-        found: list[Value] = [
-            *self.namesakes.free(source, Use(_original(source, name), (), line))[:2]
-        ]
+        if found := self.namesakes.free(source, Use(_original(source, name), (), line)):
+            return [*found[:2]]
         is_type = _TYPE_NAME.match(name) and source.family not in _IMPORTS_UNDER_ANY_NAME
-        return found or ([Outside.LIBRARY] if is_type else [])
+        return [Outside.LIBRARY] if is_type else []
 
     def _step(self, values: list[Value], step: str) -> list[Value]:
         inner: list[Value] = [value for value in values if value is not Outside.BUILT_IN]
@@ -201,28 +202,8 @@ class Resolver:
 
     # Scopes
 
-    def _binder(self, source: SourceFile, line: int, name: str) -> Symbol | None:
-        """The function around this line that has a variable of this name."""
-        for symbol, fragment in self._bodies(source, line):
-            if any(found.parent == symbol for found in source.named(name)):
-                return None
-            # `const a = require("a")` binds a name too, but the import says more.
-            if any(found.alias == name for found in fragment.imports):
-                return None
-            is_itself = symbol.definition.name == name and symbol.definition.kind != "function"
-            if name in fragment.bindings.declared and not is_itself:
-                return symbol
-        return None
-
-    def _find_bodies(self, source: SourceFile, line: int) -> list[tuple[Symbol, Fragment]]:
-        """The code around this line that may have variables of its own, innermost first."""
-        # JavaScript passes functions to others, as in `const Row = memo(() => ...)`.
-        kinds = ("function", "variable", "module") if source.family == "js" else ("function",)
-        around = (s for s in self.namesakes.around(source, line) if s.definition.kind in kinds)
-        return [(symbol, self._body(symbol)) for symbol in around if symbol.is_short]
-
     def _bound(self, holder: Symbol, name: str) -> list[Value]:
-        if not (chains := self._body(holder).bindings.values.get(name)):
+        if not (chains := self._scopes.body(holder).bindings.values.get(name)):
             return []
         source, line = holder.source, holder.definition.line
         return self._once(("bound", holder, name), lambda: self._evaluate(source, line, chains))
@@ -230,7 +211,7 @@ class Resolver:
     def _in_scope(self, source: SourceFile, line: int, name: str) -> list[Value] | None:
         """None if no scope or import of this file has the name."""
         candidates = source.named(name)
-        for _, fragment in self._bodies(source, line):
+        for _, fragment in self._scopes.bodies(source, line):
             if imports := [found for found in fragment.imports if found.alias == name]:
                 values = [v for found in imports for v in self._exports.imported(source, found)]
                 return values if values or source.family in SCOPED else None
@@ -240,7 +221,7 @@ class Resolver:
                 return list(inner)
             owners = [scope] if is_type else []
             if source.language == "cpp" and scope.definition.kind == "function":
-                owners = self._own_type(source, line)
+                owners = self._scopes.own_type(source, line)
             if source.family not in _MEMBERS_NEED_SELF and source.language != "c":
                 members = [m for o in owners for m in symbols_in(self._member(o, name))]
                 if members and name != owners[0].definition.name:
@@ -248,19 +229,6 @@ class Resolver:
         found = self._exports.inside(source, name)
         is_imported = source.family in SCOPED and name in source.imports.names
         return found if found or is_imported else None
-
-    def _own_type(self, source: SourceFile, line: int) -> list[Symbol]:
-        for symbol in self.namesakes.around(source, line):
-            parent, scope = symbol.parent, symbol.definition.scope
-            if symbol.definition.kind == "type":
-                return [symbol]
-            if scope != (parent.definition.symbol if parent else ""):
-                # A receiver, as in `View.prototype.render = function`.
-                name = scope.rpartition(".")[2]
-                return source.named(name) or self.namesakes.types(source, name)[:1]
-            if parent and parent.definition.kind == "variable":
-                return [parent]
-        return []
 
     # Members
 
@@ -288,8 +256,10 @@ class Resolver:
         inherited = [self._member(base, name) for base in self.bases(owner)]
         # A library's class may have any member, so the workspace's own bases come first.
         own = next((found for found in inherited if symbols_in(found)), [])
-        # Elsewhere, such a base is mostly an interface, which explains no member.
-        return own or next(filter(None, inherited), []) if owner.source.family in SCOPED else own
+        if own or owner.source.family not in SCOPED:
+            # In other languages, a library's base is mostly an interface and adds nothing.
+            return own
+        return next(filter(None, inherited), [])
 
     def _field(self, owner: Symbol, name: str) -> list[Value]:
         """What a field holds, from its declaration or from the methods that assign it."""

@@ -77,11 +77,9 @@ class Exports:
         owners = self._namesakes.in_namespace(Namespace(importer, outer), last)
         is_type = any(owner.definition.kind == "type" for owner in owners)
         # In C++, macros often open a namespace, so that the outline does not show it.
-        return (
-            []
-            if is_type or importer.family == "c"
-            else [Namespace(importer, f"{dotted}.{name}".lstrip("."))]
-        )
+        if is_type or importer.family == "c":
+            return []
+        return [Namespace(importer, f"{dotted}.{name}".lstrip("."))]
 
     def imported(self, source: SourceFile, imported: Import) -> list[Value]:
         if source.family == "rust" and not imported.module:
@@ -103,11 +101,15 @@ class Exports:
     def _through_wildcards(self, source: SourceFile, name: str) -> list[Value]:
         if source.family not in SCOPED and not self._namesakes.defining(name):
             return []
+        passed_on: list[Value] = []
         for module in source.imports.wildcards:
             found = self._modules.find(source, module)
             if isinstance(found, Namespace):
                 if symbols := self._namesakes.in_namespace(found, name):
                     return [*symbols]
             elif found and (values := self.of(found, name)):
-                return values
-        return []
+                # What a module only imports may be private to it.
+                if not isinstance(found, SourceFile) or found.named(name):
+                    return values
+                passed_on = passed_on or values
+        return passed_on

@@ -86,6 +86,8 @@ def _nest(
             scope = f"{scope}.{match.scope}" if scope else match.scope
         if twin:
             start, doc_start, doc_end = twin.start, twin.doc_start, twin.doc_end
+        elif match.start <= floor + 1:
+            start, doc_start, doc_end = match.start, 0, 0
         else:
             start, doc_start, doc_end = _preamble(match.start, floor, leading, lines, language)
         if match.doc:
