@@ -24,7 +24,8 @@ _TRAILING = re.compile(
 )
 _ATTRIBUTE = re.compile(rb"__attribute__ ?\(\((?:[^()\n]|\([^()\n]{0,99}+\)){0,200}+\)\)")
 # As in `static void printflike(1, 2) name(...)`.
-_NUMBERED = re.compile(rb" \w++\(\d++, ?\d++\)(?=\s\*?\w)")
+_NUMBERS = re.compile(rb"\(\d++, ?\d++\)(?=\s\*?\w)")
+_NUMBERED = re.compile(rb" \w++" + _NUMBERS.pattern)
 
 # Macros such as `cfg_if! { ... }` wrap ordinary items, which an `extern` block may hold too.
 _ITEM_MACRO = re.compile(
@@ -37,8 +38,10 @@ def without_macros(source: bytes, language: str) -> bytes:
     if language in ("c", "cpp"):
         source = _LONG_DEFINE.sub(_empty_define, b"\n" + source)
         source = _WRAPPER.sub(rb"\n\1", _DEFINER.sub(_plain_function, source))
-        for annotation in (_TRAILING, _ATTRIBUTE, _NUMBERED):
-            source = annotation.sub(b"", source)
+        source = _ATTRIBUTE.sub(b"", _TRAILING.sub(b"", source))
+        # Looking for the bracket is several times faster than looking at every word.
+        if _NUMBERS.search(source):
+            source = _NUMBERED.sub(b"", source)
         return _MACRO.sub(_drop_annotation, source)[1:]
     if language == "rust":
         return _ITEM_MACRO.sub(b"\nextern {", b"\n" + source)[1:]
