@@ -338,6 +338,14 @@ def test_a_modules_own_definition_wins_over_what_another_only_imports(root):
     check(root, files, "B.hs:sort")
 
 
+def test_an_enums_variant_and_the_prelude_bring_no_namesake(root):
+    files = {
+        "a.rs": "struct Idle;\ntype Result = u8;\n",
+        "b.rs": "enum State { Idle }\nfn run() -> Result { State::Idle } // HERE\n",
+    }
+    check(root, files, "b.rs:State")
+
+
 def test_assigning_a_global_uses_it(root):
     check(
         root, {"a.c": "int count;\n\nvoid run(void) { /* HERE */\n  count = 1;\n}\n"}, "a.c:count"

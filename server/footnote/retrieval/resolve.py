@@ -79,6 +79,8 @@ class Resolver:
                 return symbols_in(found), True
             if found or any(isinstance(owner, Outside) for owner in owners):
                 return self.namesakes.extensions(source, use), False
+            if any(_has_variant(owner, name) for owner in symbols_in(owners)):
+                return [], True
             return self.namesakes.members(source, use), False
         is_apart = use.is_tag or (use.is_call and source.language in _CALLS_PAST_VARIABLES)
         if name in (SELF, SUPER) or (not is_apart and self._scopes.binder(source, line, name)):
@@ -285,6 +287,15 @@ def _original(source: SourceFile, name: str) -> str:
 def _is_declared(symbol: Symbol, name: str) -> bool:
     """Whether a member is this definition, rather than a field that holds one."""
     return symbol.definition.name == name
+
+
+def _has_variant(owner: Symbol, name: str) -> bool:
+    """Most languages' variants are no definitions: they are shown with their enum."""
+    source, definition = owner
+    lines = source.document.lines[definition.line - 1 : definition.end]
+    return (
+        "enum " in "".join(lines[:1]) and name[0].isupper() and any(name in line for line in lines)
+    )
 
 
 def _is_property(function: Symbol) -> bool:

@@ -8,6 +8,7 @@ from itertools import islice
 from footnote.index.roles import Role
 from footnote.retrieval.codebase import Codebase, SourceFile, Symbol
 from footnote.retrieval.resolve_imports import Modules, Namespace, Package
+from footnote.syntax.chains import words
 from footnote.syntax.uses import Use
 
 MOST_GUESSES = 3
@@ -18,6 +19,7 @@ MOST_INCLUDES = 5
 
 # Languages in which a bare lower-case name, with no brackets after it, is often a call.
 _CALLS_WITHOUT_BRACKETS = ("haskell", "ruby")
+_RUST_PRELUDE = words("Result Option Some None Ok Err Box Vec String Default Iterator Send Sync")
 _TYPEDEF = re.compile(r"\s*typedef (?:struct|union|enum) (\w+)[ *]+\w+;")
 _EXTENSION = re.compile(r"\s*+(?:\w++ )?(?:impl|extension|instance)\b")
 _EXTENDS = re.compile(r"\bfun [^(]*\.\w+\(|\(this ")
@@ -42,6 +44,8 @@ class Namesakes:
         if source.family == "js" and source.file and source.imports.names:
             # In a module, it is built in, or declared as a global.
             return [s for s in self._everywhere(source, use.name) if ".d." in s.source.path][:1]
+        if source.family == "rust" and use.name in _RUST_PRELUDE:
+            return []
         is_plain = use.name[0].islower() and not use.is_call
         if len(use.name) < 2 or (is_plain and source.family not in _CALLS_WITHOUT_BRACKETS):
             return []
@@ -105,9 +109,9 @@ class Namesakes:
         found = self._everywhere(importer, name)
         if len(numbers := self.defining(name)) > MOST_FILES:
             # Folders and files are mostly named after their namespaces.
-            words = dotted.lower().split(".")[-2:]
+            last = dotted.lower().split(".")[-2:]
             paths = ((n, path.lower().replace("_", "")) for n, _, path in self._paths(name))
-            fits = sorted((-sum(word in path for word in words), n) for n, path in paths)
+            fits = sorted((-sum(word in path for word in last), n) for n, path in paths)
             numbers = sorted(number for fit, number in fits[:MOST_FILES] if fit)
             found = found + [
                 s for h in self._codebase.nearest(numbers, importer) for s in h.named(name)
