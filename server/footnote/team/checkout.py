@@ -14,6 +14,10 @@ _ADDRESS = re.compile(
     r"(?P<host>[A-Za-z0-9][\w.-]*)(?P<port>:\d+(?=/))?[:/]/?(?P<path>[\w.~%+-][\w.~%+/-]*)",
     re.ASCII,
 )
+# The hosts' second doors for SSH, and the aliases that people make for a second key.
+_SSH_ALIAS = re.compile(r"(?:ssh\.|altssh\.)?(github\.com|gitlab\.com|bitbucket\.org)(?:[-_].+)?")
+# Their pages are not at any path that `permalink` builds.
+_UNLINKED_HOSTS = ("dev.azure.com", ".visualstudio.com")
 
 
 @dataclass(frozen=True)
@@ -68,9 +72,12 @@ def parse_remote(url: str) -> Remote | None:
     match = _ADDRESS.fullmatch(re.split("[?#]", rest.rpartition("@")[2])[0])
     if not match or mask(match[0]) != match[0] or not (name := _without_suffix(match["path"])):
         return None
+    if match["host"].endswith(_UNLINKED_HOSTS):
+        return Remote(name)
     if scheme.startswith("http"):
         return Remote(name, f"{scheme}://{match['host']}{match['port'] or ''}/{name}")
-    return Remote(name, f"https://{match['host']}/{name}")
+    alias = _SSH_ALIAS.fullmatch(match["host"])
+    return Remote(name, f"https://{alias[1] if alias else match['host']}/{name}")
 
 
 def _without_suffix(path: str) -> str:
