@@ -16,7 +16,7 @@ settings.load_profile("seeded")
 def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     for name in list(os.environ):
-        if is_provider_variable(name):
+        if is_provider_variable(name) or name.startswith("GIT_"):
             monkeypatch.delenv(name)
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(folder))
