@@ -230,7 +230,7 @@ def _pin(source: Source, files: Files) -> Pin | None:
     passage = source.passage
     if passage.repository:
         return None
-    return make_pin(passage.start_line, passage.line_hashes, files.hashes(passage.uri))
+    return make_pin(passage.start_line, passage.line_hashes(), files.hashes(passage.uri))
 
 
 def _anchor(selection: Selection, outline: "Outline") -> tuple[Anchor, AnchorPin]:

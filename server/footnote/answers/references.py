@@ -69,7 +69,7 @@ class ReferenceBuilder:
                 uri = with_lines(uri, start, end)
             reference = Reference(number, uri, passage.path, start, end, text, "current", *origin)
             self.references.append(reference)
-            self.line_hashes.append(passage.line_hashes[lines])
+            self.line_hashes.append(passage.line_hashes()[lines])
             self._on_new(reference)
         return self.references[number - 1]
 

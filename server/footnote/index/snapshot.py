@@ -16,7 +16,7 @@ from footnote.index.excerpts import read_lines
 from footnote.index.segment import ROW_TYPES, Segment
 from footnote.index.words import use_term
 from footnote.syntax.outline import Outline
-from footnote.workspace.document import Document, Passage, hash_lines
+from footnote.workspace.document import Document, Passage
 from footnote.workspace.uris import to_path, uri_below
 
 
@@ -163,7 +163,7 @@ class Snapshot:
             return document.passage(start, end, symbol, reason)
         path = part.segment.paths[file]
         place = uri_below(part.root, path), path, start, end
-        return Passage(*place, "\n".join(lines), symbol, reason, line_hashes=hash_lines(lines))
+        return Passage(*place, "\n".join(lines), symbol, reason)
 
     def text_of(self, chunk: int) -> str:
         """Empty if the file has changed."""

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -110,10 +109,4 @@ def shortened(passage: Passage, size: int) -> Passage | None:
         return passage
     if (end := passage.text.rfind("\n", 0, size + 1)) < 0:
         return None
-    count = passage.text.count("\n", 0, end) + 1
-    return replace(
-        passage,
-        end_line=passage.start_line + count - 1,
-        text=passage.text[:end],
-        line_hashes=passage.line_hashes[:count],
-    )
+    return passage.part(passage.start_line, passage.start_line + passage.text.count("\n", 0, end))

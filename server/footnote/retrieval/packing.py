@@ -31,7 +31,8 @@ class Packer:
         if cost > self.room:
             kept = len(passage.text) - (cost - self.room)
             if may_cut and kept >= SMALLEST_CUT:
-                self.add(_first_lines(passage, passage.text.count("\n", 0, kept)))
+                start = passage.start_line
+                self.add(passage.part(start, start + passage.text.count("\n", 0, kept) - 1))
         elif cost > 0:
             self.room -= cost
             for number in near[1:]:
@@ -51,15 +52,6 @@ def _touch(one: Passage, other: Passage) -> bool:
     return one.start_line <= other.end_line + 1 and other.start_line <= one.end_line + 1
 
 
-def _first_lines(passage: Passage, count: int) -> Passage:
-    return replace(
-        passage,
-        end_line=passage.start_line + count - 1,
-        text="\n".join(passage.text.split("\n")[:count]),
-        line_hashes=passage.line_hashes[:count],
-    )
-
-
 def _merge(passages: list[Passage]) -> Passage:
     if len(passages) == 1:
         return passages[0]
@@ -69,7 +61,7 @@ def _merge(passages: list[Passage]) -> Passage:
     for passage in sorted(passages, key=lambda p: p.start_line):
         known = start + len(lines) - passage.start_line
         lines += passage.text.split("\n")[known:]
-        hashes += passage.line_hashes[known:]
+        hashes += passage.line_hashes()[known:]
     reasons = dict.fromkeys(part for p in passages for part in p.reason.split("; ") if part)
     return replace(
         passages[0],
@@ -77,5 +69,5 @@ def _merge(passages: list[Passage]) -> Passage:
         end_line=start + len(lines) - 1,
         text="\n".join(lines),
         reason="; ".join(reasons),
-        line_hashes=tuple(hashes),
+        raw_hashes=tuple(hashes),
     )

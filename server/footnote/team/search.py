@@ -102,15 +102,10 @@ def attributed(passages: Iterable[Passage], fetched: Fetched) -> tuple[Passage, 
     for passage in passages:
         repository = by_name[passage.uri]
         for start, end in _fetched_runs(passage, fetched[repository][passage.path].contents):
-            lines = slice(start - passage.start_line, end - passage.start_line + 1)
             result.append(
                 replace(
-                    passage,
+                    passage.part(start, end),
                     uri=repository.link(passage.path, start, end),
-                    start_line=start,
-                    end_line=end,
-                    text="\n".join(passage.text.split("\n")[lines]),
-                    line_hashes=passage.line_hashes[lines],
                     repository=repository.name,
                     commit=repository.commit,
                 )

@@ -1,7 +1,7 @@
 """One version of one file, and the passages cut from it: the only form in which code is shown."""
 
 import zlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from footnote.text import split_lines
@@ -23,8 +23,17 @@ class Passage:
     # Set for a passage from a published repository, whose `uri` is then its permalink.
     repository: str | None = None
     commit: str | None = None
-    # Of the lines before masking, so that references can follow them without storing them.
-    line_hashes: tuple[int, ...] = field(default=(), repr=False, metadata=INTERNAL)
+    # May be left empty if no line is masked.
+    raw_hashes: tuple[int, ...] = field(default=(), repr=False, metadata=INTERNAL)
+
+    def line_hashes(self) -> tuple[int, ...]:
+        """Of the lines before masking, so that references can follow them without storing them."""
+        return self.raw_hashes or _hash_lines(self.text.split("\n"))
+
+    def part(self, start: int, end: int) -> "Passage":
+        lines = slice(start - self.start_line, end - self.start_line + 1)
+        text, hashes = "\n".join(self.text.split("\n")[lines]), self.raw_hashes[lines]
+        return replace(self, start_line=start, end_line=end, text=text, raw_hashes=hashes)
 
 
 @dataclass(frozen=True)
@@ -50,13 +59,13 @@ class Document:
         return self.lines if self.text == self.raw else split_lines(self.raw)
 
     def line_hashes(self, start: int = 1, end: int | None = None) -> tuple[int, ...]:
-        return hash_lines(self._raw_lines[start - 1 : end])
+        return _hash_lines(self._raw_lines[start - 1 : end])
 
     def passage(self, start: int, end: int, symbol: str | None = None, reason: str = "") -> Passage:
         end = min(end, len(self.lines))
         text = "\n".join(self.lines[start - 1 : end])
-        hashes = self.line_hashes(start, end)
-        return Passage(self.uri, self.path, start, end, text, symbol, reason, line_hashes=hashes)
+        hashes = () if self.text == self.raw else self.line_hashes(start, end)
+        return Passage(self.uri, self.path, start, end, text, symbol, reason, raw_hashes=hashes)
 
 
 @dataclass(frozen=True)
@@ -69,5 +78,5 @@ class Selection:
     is_cursor: bool = False
 
 
-def hash_lines(lines: list[str]) -> tuple[int, ...]:
+def _hash_lines(lines: list[str]) -> tuple[int, ...]:
     return tuple(map(zlib.crc32, map(str.encode, lines)))
