@@ -56,7 +56,7 @@ class Document:
 
     @cached_property
     def _raw_lines(self) -> list[str]:
-        return self.lines if self.text == self.raw else split_lines(self.raw)
+        return split_lines(self.raw)
 
     def line_hashes(self, start: int = 1, end: int | None = None) -> tuple[int, ...]:
         return _hash_lines(self._raw_lines[start - 1 : end])
