@@ -9,7 +9,7 @@ from footnote.index.roles import Role
 from footnote.index.words import split_identifier
 from footnote.retrieval.codebase import Codebase, SourceFile, Symbol
 from footnote.retrieval.mentions import files_with, is_comment, lines_with
-from footnote.retrieval.resolve import Resolver
+from footnote.retrieval.resolve.resolver import Resolver
 
 MOST_CALLERS = 3
 # For each of callers and tests: how many files to read, and how many mentions to resolve.

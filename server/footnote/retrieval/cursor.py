@@ -8,7 +8,7 @@ from footnote.index.snapshot import Snapshot
 from footnote.retrieval.callers import callers_and_test
 from footnote.retrieval.codebase import Codebase, SourceFile, Symbol
 from footnote.retrieval.excerpts import around_line, excerpt
-from footnote.retrieval.resolve import Resolver
+from footnote.retrieval.resolve.resolver import Resolver
 from footnote.syntax.uses import Use
 from footnote.workspace.document import Passage, Selection
 

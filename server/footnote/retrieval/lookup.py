@@ -14,7 +14,7 @@ from footnote.retrieval.codebase import Codebase, SourceFile, Symbol
 from footnote.retrieval.excerpts import excerpt
 from footnote.retrieval.listing import MOST_CHARACTERS, Listing, shortened
 from footnote.retrieval.mentions import files_with, lines_with
-from footnote.retrieval.resolve import Resolver
+from footnote.retrieval.resolve.resolver import Resolver
 from footnote.retrieval.sources import Found
 from footnote.syntax.uses import Use
 from footnote.workspace.document import Passage

@@ -1,9 +1,9 @@
 """The names that a module has: its own, those that it imports and those that it passes on."""
 
 from footnote.retrieval.codebase import SourceFile
-from footnote.retrieval.resolve_imports import Module, Modules, Namespace, Package
-from footnote.retrieval.resolve_names import Namesakes, is_extension
-from footnote.retrieval.resolve_values import SCOPED, Memo, Outside, Value
+from footnote.retrieval.resolve.imports import Module, Modules, Namespace, Package
+from footnote.retrieval.resolve.names import Namesakes, is_extension
+from footnote.retrieval.resolve.values import SCOPED, Memo, Outside, Value
 from footnote.syntax.outline import Import
 
 _COLLECTION_MODULES = ("typing", "typing_extensions", "collections", "collections.abc")

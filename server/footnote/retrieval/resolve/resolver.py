@@ -11,11 +11,11 @@ from dataclasses import replace
 from itertools import islice
 
 from footnote.retrieval.codebase import Codebase, SourceFile, Symbol
-from footnote.retrieval.resolve_exports import Exports
-from footnote.retrieval.resolve_imports import Modules, Namespace, Package
-from footnote.retrieval.resolve_names import Namesakes
-from footnote.retrieval.resolve_scopes import Scopes
-from footnote.retrieval.resolve_values import (
+from footnote.retrieval.resolve.exports import Exports
+from footnote.retrieval.resolve.imports import Modules, Namespace, Package
+from footnote.retrieval.resolve.names import Namesakes
+from footnote.retrieval.resolve.scopes import Scopes
+from footnote.retrieval.resolve.values import (
     MAX_VALUES,
     SCOPED,
     Memo,

@@ -3,7 +3,7 @@
 from functools import cache
 
 from footnote.retrieval.codebase import SourceFile, Symbol
-from footnote.retrieval.resolve_names import Namesakes
+from footnote.retrieval.resolve.names import Namesakes
 from footnote.syntax.uses import Fragment
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable
 from enum import Enum
 
 from footnote.retrieval.codebase import Symbol
-from footnote.retrieval.resolve_imports import Module
+from footnote.retrieval.resolve.imports import Module
 
 # Families whose bare names all follow from scopes and imports. Elsewhere, the rest go by name.
 SCOPED = ("python", "js", "go")

@@ -7,7 +7,7 @@ from itertools import islice
 
 from footnote.index.roles import Role
 from footnote.retrieval.codebase import Codebase, SourceFile, Symbol
-from footnote.retrieval.resolve_imports import Modules, Namespace, Package
+from footnote.retrieval.resolve.imports import Modules, Namespace, Package
 from footnote.syntax.chains import words
 from footnote.syntax.uses import Use
 

@@ -1,0 +1,1 @@
+"""From a name in the code to its definition, through scopes, imports and receivers."""
