@@ -166,5 +166,26 @@ def test_a_missing_extra_is_named(root):
     assert (result.returncode, "Install footnote-lsp[mcp]" in result.stderr) == (1, True)
 
 
+def test_a_command_ends_cleanly_while_a_thread_is_in_native_code(root):
+    script = """if True:
+        import threading, time, safetensors
+        from footnote.cli import main
+
+        class SlowPath:
+            def __fspath__(self):
+                entered.set()
+                while True:
+                    time.sleep(0.0001)
+
+        entered, arguments = threading.Event(), (SlowPath(), "numpy")
+        threading.Thread(target=safetensors.safe_open, args=arguments, daemon=True).start()
+        entered.wait()
+        main()
+    """
+    command = [sys.executable, "-c", script, "search", " "]
+    result = subprocess.run(command, cwd=root, capture_output=True, text=True)
+    assert (result.returncode, result.stderr) == (1, "Error: The query is empty.\n")
+
+
 def test_version(root):
     assert footnote("--version", cwd=root).stdout == f"footnote {__version__}\n"

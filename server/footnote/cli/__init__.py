@@ -3,6 +3,8 @@
 import gc
 import os
 import sys
+from contextlib import suppress
+from typing import NoReturn
 
 # Start-up makes many objects and no garbage, so frequent collections would only delay it.
 YOUNG_OBJECTS = 100_000
@@ -10,16 +12,22 @@ YOUNG_OBJECTS = 100_000
 INTERRUPTED, BROKEN_PIPE = 130, 141
 
 
-def main() -> None:
+def main() -> NoReturn:
     gc.set_threshold(YOUNG_OBJECTS)
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # The caller closed it.
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+    code = 0
     try:
         from footnote.cli.commands import footnote
 
         footnote(prog_name="footnote")
     except KeyboardInterrupt:  # While the commands were loading.
-        sys.exit(INTERRUPTED)
-    finally:
-        gc.freeze()  # Spares the last collection, as the process is ending.
+        code = INTERRUPTED
+    except SystemExit as ending:
+        code = int(ending.code or 0)
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError, ValueError):
+            stream.flush()
+    # All is stored by now. Python's own exit aborts if a background thread is in native code.
+    os._exit(code)

@@ -1,6 +1,5 @@
 """The commands and their options. Each imports what it needs only when it runs."""
 
-import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -49,8 +48,6 @@ class Footnote(click.Group):
             output.tell("Interrupted.")
             ctx.exit(INTERRUPTED)
         except (FootnoteError, OSError) as error:
-            # If it was the output that failed, Python's last flush would fail again, noisily.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             if isinstance(error, BrokenPipeError):
                 ctx.exit(BROKEN_PIPE)
             output.tell(str(error), label="Error")
