@@ -123,7 +123,7 @@ class Workers:
 def serve() -> None:
     """Ends when its parent does, since the pipes then close."""
     if hasattr(os, "nice"):
-        os.nice(15)
+        os.nice(5)  # Behind the editor, yet not starved by a build that takes every core.
     logging.getLogger("footnote").addHandler(warnings := BufferingHandler(capacity=1000))
     builders: dict[Recipe, Builder] = {}
     with suppress(EOFError, OSError):
