@@ -203,12 +203,12 @@ class Modules:
     ) -> Iterator[SourceFile]:
         """The files whose path ends so, nearest first."""
         tails = tuple(f"/{path}{ending}" for ending in endings)
-        rows = self._codebase.paths(self._numbers(_stem(path)))
+        rows = self._codebase.paths(self._numbers(file_stem(path)))
         numbers = [number for number, _, found in rows if f"/{found}".endswith(tails)]
         return self._codebase.nearest(numbers, source)
 
     def _manifests(self, name: str) -> Iterator[SourceFile]:
-        rows = self._codebase.paths(self._numbers(_stem(name)))
+        rows = self._codebase.paths(self._numbers(file_stem(name)))
         return (self._codebase.source(n) for n, _, path in rows if posixpath.basename(path) == name)
 
     def _numbers(self, name: str) -> list[int]:
@@ -225,7 +225,7 @@ def _go_mods(source: SourceFile) -> list[str]:
     return [posixpath.join(folder, "go.mod") for folder in ancestors(source.folder)]
 
 
-def _stem(path: str) -> str:
+def file_stem(path: str) -> str:
     return path.rpartition("/")[2].partition(".")[0]
 
 
@@ -233,8 +233,8 @@ def _files_by_name(segment: Segment) -> dict[str, list[int]]:
     if (found := _BY_NAME.get(segment)) is None:
         found = defaultdict(list)
         for number, path in enumerate(segment.paths):
-            found[stem := _stem(path)].append(number)
-            if stem in _FOLDER_FILES and (outer := _stem(path.rpartition("/")[0])) != stem:
+            found[stem := file_stem(path)].append(number)
+            if stem in _FOLDER_FILES and (outer := file_stem(path.rpartition("/")[0])) != stem:
                 found[outer].append(number)
         _BY_NAME[segment] = found
     return found

@@ -1,13 +1,12 @@
 """Choosing among the definitions of a name, where scopes and imports do not decide."""
 
-import posixpath
 import re
 from functools import cache
 from itertools import islice
 
 from footnote.index.roles import Role
 from footnote.retrieval.codebase import Codebase, SourceFile, Symbol
-from footnote.retrieval.resolve.imports import Modules, Namespace, Package
+from footnote.retrieval.resolve.imports import Modules, Namespace, Package, file_stem
 from footnote.syntax.chains import words
 from footnote.syntax.uses import Use
 
@@ -76,7 +75,7 @@ class Namesakes:
         def extends(symbol: Symbol) -> bool:
             if source.language == "swift" and (parent := symbol.parent):
                 return all(map(is_extension, self.types(source, parent.definition.name)))
-            return _EXTENDS.search("".join(_first_lines(symbol)[-1:])[:300]) is not None
+            return _EXTENDS.search(_name_line(symbol)[:300]) is not None
 
         if source.language not in ("swift", "kotlin", "csharp") or not use.is_call:
             return []
@@ -164,7 +163,7 @@ class Namesakes:
 
     def _aliased(self, source: SourceFile, symbol: Symbol) -> list[Symbol]:
         """The struct behind `typedef struct tag name;`, which says more than that line does."""
-        alias = _TYPEDEF.match("".join(_first_lines(symbol)[-1:]))
+        alias = _TYPEDEF.match(_name_line(symbol))
         return self.types(source, alias[1])[:1] if alias else []
 
     def _best(
@@ -173,7 +172,7 @@ class Namesakes:
         def evidence(symbol: Symbol) -> int:
             home = symbol.source
             owner = symbol.definition.scope.rpartition(".")[2]
-            owner = owner if len(owner) > 1 else posixpath.basename(home.path).partition(".")[0]
+            owner = owner if len(owner) > 1 else file_stem(home.path)
             return (
                 3 * any(hint in owner.lower() or owner.lower() in hint for hint in hints)
                 + 2 * (home is source)
@@ -236,15 +235,18 @@ def _first_lines(symbol: Symbol) -> list[str]:
     return source.document.lines[max(definition.start, definition.line - 2) - 1 : definition.line]
 
 
+def _name_line(symbol: Symbol) -> str:
+    return "".join(_first_lines(symbol)[-1:])
+
+
 def is_extension(symbol: Symbol) -> bool:
     if symbol.definition.kind != "type" or symbol.source.family not in ("rust", "swift", "haskell"):
         return False
-    return _EXTENSION.match("".join(_first_lines(symbol)[-1:])) is not None
+    return _EXTENSION.match(_name_line(symbol)) is not None
 
 
 def _is_tag(symbol: Symbol) -> bool:
-    lines = _first_lines(symbol)
-    return symbol.definition.kind == "type" and "".join(lines[-1:]).startswith(("struct ", "enum "))
+    return symbol.definition.kind == "type" and _name_line(symbol).startswith(("struct ", "enum "))
 
 
 def _is_extern(symbol: Symbol) -> bool:
