@@ -252,7 +252,8 @@ def test_a_scan_of_one_path(root):
     rules = Rules(write(root, {".gitignore": "out", "a/b.py": "12345", "out/c.py": "", "d.py": ""}))
     assert scan(rules, "a/b.py", max_files=9).files["a/b.py"][1] == 5
     assert set(scan(rules, "a", max_files=9).files) == {"a/b.py"}
-    assert scan(rules, "out/c.py", max_files=9).excluded == {"`out` in .gitignore, line 1": 1}
+    assert scan(rules, "out", max_files=9).excluded["out"].rule == "`out` in .gitignore, line 1"
+    assert not scan(rules, "out/c.py", max_files=9).excluded
     gone = scan(rules, "gone/e.py", max_files=9)
     assert not gone.files and not gone.skipped
 

@@ -163,7 +163,8 @@ def test_a_repository_made_above_the_root_brings_its_rules(start, root):
 
 
 @linux
-def test_reading_and_ignored_files_give_no_hints(start, root):
+def test_reading_and_edits_to_ignored_files_give_no_hints(start, root):
+    write(root, {"a.log": "", ".a.py.swp": ""})
     mirror = start()
     write(root, {"a.log": "", "out/c.py": "", "out/.gitignore": "", ".a.py.swp": ""})
     mirror.fresh()

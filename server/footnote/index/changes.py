@@ -1,6 +1,5 @@
 """From hints about paths to the files that must be read again."""
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +8,7 @@ from footnote.errors import FootnoteError
 from footnote.index.builder import Batch
 from footnote.index.layers import Layers
 from footnote.settings import Settings
+from footnote.workspace.exclusion import Exclusion
 from footnote.workspace.rules import Rules
 from footnote.workspace.scan import scan
 
@@ -27,7 +27,7 @@ class Changes:
     # The stamp and size of each file to read.
     files: dict[str, tuple[int, int]] = field(default_factory=dict)
     gone: set[str] = field(default_factory=set)
-    excluded: Counter[str] = field(default_factory=Counter)
+    excluded: dict[str, Exclusion] = field(default_factory=dict)
     passed_over: dict[str, str] = field(default_factory=dict)
     size: int = 0
 
@@ -63,7 +63,7 @@ def find_changes(
             # A file that an event names is read whatever its stamp says: hashes decide.
             if stamp != known.get(path) or not stamp or path in hints or distrust_stamps:
                 changes.files[path] = stamp, sizes.get(path, 0) + FILE_OVERHEAD_BYTES
-        changes.excluded += found.excluded
+        changes.excluded |= found.excluded
         changes.passed_over |= found.skipped
     changes.size = sum(size for _, size in changes.files.values())
     return changes

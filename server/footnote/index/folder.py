@@ -3,7 +3,6 @@
 import logging
 import threading
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -21,6 +20,7 @@ from footnote.index.segment import merge
 from footnote.index.snapshot import Layer
 from footnote.index.workers import Workers
 from footnote.settings import Settings
+from footnote.workspace.exclusion import Exclusion
 from footnote.workspace.files import refusal
 from footnote.workspace.rules import Rules
 
@@ -54,7 +54,8 @@ class FolderState:
     # Why the folder is not indexed at all.
     refusal: str | None = None
     last_error: str | None = None
-    excluded: Counter[str] = field(default_factory=Counter)
+    # The topmost excluded entries, by path. "" is the root.
+    excluded: dict[str, Exclusion] = field(default_factory=dict)
     # What the scan passed over, such as links, and why.
     passed_over: dict[str, str] = field(default_factory=dict)
 
@@ -230,6 +231,7 @@ class Folder:
     def _apply(self, layers: Layers, changes: Changes) -> None:
         state = self.state
         passed_over = {p: why for p, why in state.passed_over.items() if not changes.covers(p)}
+        excluded = {p: why for p, why in state.excluded.items() if not changes.covers(p)}
         is_bulk = changes.size >= WORKERS_FROM_BYTES
         outdated = [*changes.gone, *(changes.files if is_bulk else ())]
         state = replace(
@@ -237,7 +239,7 @@ class Folder:
             layers=layers.without(outdated) if outdated else layers,
             refusal=None,
             last_error=None if "" in changes.scanned else state.last_error,
-            excluded=changes.excluded if "" in changes.scanned else state.excluded,
+            excluded=excluded | changes.excluded,
             passed_over=passed_over | changes.passed_over,
         )
         if not is_bulk:

@@ -1,5 +1,6 @@
 """What the index has to say about itself, and about one path."""
 
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -78,7 +79,8 @@ def _why_empty(folder: Folder) -> str | None:
     state = folder.state
     if state.refusal or state.is_indexing or state.layers.has_text:
         return state.refusal
-    causes = [f"excluded by {rule}" for rule, _ in state.excluded.most_common(3)]
+    rules = Counter(exclusion.rule for exclusion in state.excluded.values())
+    causes = [f"excluded by {rule}" for rule, _ in rules.most_common(3)]
     causes += [f"skipped ({reason})" for reason in sorted(set(skipped(folder).values()))[:3]]
     cause = f"what it holds is {', or '.join(causes)}" if causes else "it holds no text"
     return f"Nothing in {folder.root} is indexed: {state.last_error or cause}."

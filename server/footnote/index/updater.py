@@ -21,8 +21,9 @@ from footnote.syntax.outline import Outline
 from footnote.syntax.parse import outline
 from footnote.text import Unreadable, digest, normalise
 from footnote.workspace.document import Document
+from footnote.workspace.exclusion import Exclusion
 from footnote.workspace.files import check_text, read_text
-from footnote.workspace.rules import Exclusion, outside_exclusion
+from footnote.workspace.rules import outside_exclusion
 from footnote.workspace.uris import canonical, to_path, to_uri
 
 # How long a question waits for a large change, such as a checkout, before it goes ahead.

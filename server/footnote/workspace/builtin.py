@@ -4,8 +4,7 @@ A name goes here only if it is almost never someone's own source: `build/`, `env
 `secrets.py` often are, so they are left to the ignore files or recognised by their contents.
 """
 
-CREDENTIALS = "credential files"
-DEPENDENCIES = "installed dependencies"
+from footnote.workspace.exclusion import Kind
 
 CREDENTIAL_GLOBS = """
     id_rsa* id_dsa* id_ecdsa* id_ed25519* !id_*.* !id_*/ ssh_host_*_key
@@ -41,22 +40,23 @@ CREDENTIALS_IN = {
 }
 
 GLOBS = {
-    CREDENTIALS: CREDENTIAL_GLOBS,
-    DEPENDENCIES: """
+    Kind.CREDENTIALS: CREDENTIAL_GLOBS,
+    Kind.DEPENDENCY: """
         node_modules/ bower_components/ jspm_packages/ .pnpm-store/ .yarn/ .pnp.cjs .pnp.loader.mjs
         site-packages/ dist-packages/ __pypackages__/ .eggs/ .venv/ .tox/ .nox/ .pixi/ .direnv/
         .terraform/ .stack-work/ .dart_tool/
     """,
-    "version control data": ".git .hg/ .svn/ .bzr/ .jj/ _darcs/ .pijul/",
-    "lock files": """
+    Kind.VERSION_CONTROL: ".git .hg/ .svn/ .bzr/ .jj/ _darcs/ .pijul/",
+    Kind.LOCK_FILE: """
         *.lock !*.lock/ *.lockb *.lockfile package-lock.json npm-shrinkwrap.json pnpm-lock.yaml
         packages.lock.json go.sum go.work.sum package.resolved .terraform.lock.hcl pylock.toml
     """,
-    "minified code": "*.min.js *.min.mjs *.min.cjs *.min.css *-min.js",
-    "source maps": "*.js.map *.mjs.map *.cjs.map *.css.map *.ts.map",
-    "caches": "__pycache__/ *.pyc .mypy_cache/ .ruff_cache/ .pytest_cache/ .ds_store thumbs.db",
+    Kind.GENERATED: """
+        *.min.js *.min.mjs *.min.cjs *.min.css *-min.js *.js.map *.mjs.map *.cjs.map *.css.map
+        *.ts.map __pycache__/ *.pyc .mypy_cache/ .ruff_cache/ .pytest_cache/ .ds_store thumbs.db
+    """,
     # These are copies, perhaps of a file that is excluded under its own name.
-    "editor swap and backup files": r"""
+    Kind.BACKUP: r"""
         *~ *.swp *.swo *.swn *.swx .#* \#*# *.bak *.orig *.rej *.vsctmp *.kate-swp *.crswap
         *___jb_tmp___ *___jb_old___ .history/
     """,

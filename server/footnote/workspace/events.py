@@ -18,7 +18,7 @@ from typing import Protocol
 
 from footnote.workspace.files import read_small
 
-# A relative path, and whether it is known to be a file.
+# A relative path, and whether it is known to be a file that was edited, and not made or removed.
 Change = tuple[str, bool]
 Report = Callable[[Iterable[Change]], None]
 
@@ -147,7 +147,8 @@ class FolderEvents:
         is_folder = bool(mask & self._flags.IN_ISDIR)
         if is_folder and mask & self._flags.IN_MOVED_FROM:
             self._forget(path)
-        return path, not is_folder
+        edits = self._flags.IN_MODIFY | self._flags.IN_ATTRIB | self._flags.IN_CLOSE_WRITE
+        return path, not is_folder and bool(mask & edits)
 
     def _forget(self, path: str) -> None:
         """A watch follows its folder, even out of the workspace. A scan adds it again."""
@@ -187,11 +188,10 @@ class TreeEvents:
                 if isinstance(event, events.EventsLostEvent):
                     report([EVERYTHING])
                     return
-                # Windows reports a deleted folder as a file.
-                is_file = isinstance(event, events.FileModifiedEvent | events.FileCreatedEvent)
+                is_edit = isinstance(event, events.FileModifiedEvent)
                 for location in map(os.fsdecode, (event.src_path, event.dest_path)):
                     if location.startswith(inside):
-                        report([(location[len(inside) :].replace(os.sep, "/"), is_file)])
+                        report([(location[len(inside) :].replace(os.sep, "/"), is_edit)])
 
         wanted = [
             *(events.FileCreatedEvent, events.FileDeletedEvent, events.FileMovedEvent),

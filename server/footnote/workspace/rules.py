@@ -12,6 +12,7 @@ from pathlib import Path
 
 from footnote.text import WIDE_MARKS, Unreadable, decode
 from footnote.workspace import builtin
+from footnote.workspace.exclusion import Exclusion, Kind
 from footnote.workspace.files import find_repository, read_small
 from footnote.workspace.git import git_settings
 from footnote.workspace.patterns import Line, Patterns, parse
@@ -22,27 +23,23 @@ _RULE_NAMES = (GITIGNORE, FOOTNOTEIGNORE, ".git", *builtin.DEPENDENCY_MARKERS)
 
 
 @dataclass(frozen=True)
-class Exclusion:
-    rule: str
-    # An installed dependency is not indexed, but a selection in it may be asked about.
-    dependency: bool = False
-
-
-@dataclass(frozen=True)
 class _Layer:
     """An ignore file as one folder sees it: `way` leads from the file's folder to that one."""
 
     patterns: Patterns
     source: str
+    kind: Kind
     way: bytes = b""
     is_readable: bool = True
 
     def below(self, name: bytes) -> "_Layer":
-        return _Layer(self.patterns, self.source, self.way + name + b"/", self.is_readable)
+        return _Layer(
+            self.patterns, self.source, self.kind, self.way + name + b"/", self.is_readable
+        )
 
 
 @dataclass
-class Folder:
+class FolderRules:
     """The rules in force for one folder's entries. In each tuple the strongest layer is first."""
 
     location: str
@@ -50,25 +47,25 @@ class Folder:
     git: tuple[_Layer, ...] = ()
     own: tuple[_Layer, ...] = ()
     # Built-in globs that apply in this folder alone, and their kind.
-    local: tuple[Patterns, str] | None = None
+    local: tuple[Patterns, Kind] | None = None
     # Set if the folder's contents show that a package manager filled it.
     installed: Exclusion | None = None
-    children: dict[str, "Folder"] = field(default_factory=dict)
+    children: dict[str, "FolderRules"] = field(default_factory=dict)
 
     def exclusion(self, name: str, is_dir: bool) -> Exclusion | None:
         entry = _entry(name)
         return (
-            self.built_in(entry, is_dir)
-            or _decide(self.own, entry, is_dir)
+            _decide(self.own, entry, is_dir)
+            or self.built_in(entry, is_dir)
             or _decide(self.git, entry, is_dir)
         )
 
     def built_in(self, entry: bytes, is_dir: bool) -> Exclusion | None:
         patterns, kinds = _built_in()
         if (line := patterns.match(b"", entry, is_dir)) and line.excludes:
-            return _built_in_exclusion(line, kinds[line.number - 1])
+            return _built_in_exclusion(line, kinds[line.number - 1], is_dir)
         if self.local and (line := self.local[0].match(b"", entry, is_dir)):
-            return _built_in_exclusion(line, self.local[1])
+            return _built_in_exclusion(line, self.local[1], is_dir)
         return None
 
 
@@ -80,7 +77,7 @@ class Rules:
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self._state: tuple[Folder, Exclusion | None] | None = None
+        self._state: tuple[FolderRules, Exclusion | None] | None = None
         self._outer_files: set[str] = set()
         # Or rules read just before a change could be stored just after its `reload`.
         self._reading = threading.Lock()
@@ -94,13 +91,13 @@ class Rules:
         names = path.split("/") if path else []
         for depth, name in enumerate(names, 1):
             entry, is_folder = _entry(name), is_dir or depth < len(names)
-            built_in = folder.built_in(entry, is_folder)
-            # Much of a dependency is minified, but its credentials are still credentials.
-            is_final = built_in and (not dependency or builtin.CREDENTIALS in built_in.rule)
-            if built_in and is_final and not built_in.dependency:
-                return built_in
             if own := _decide(folder.own, entry, is_folder):
                 return own
+            built_in = folder.built_in(entry, is_folder)
+            # Much of a dependency is minified, but its credentials are still credentials.
+            is_final = built_in and (not dependency or built_in.kind is Kind.CREDENTIALS)
+            if built_in and is_final and not built_in.dependency:
+                return built_in
             # Dependencies are nearly always ignored by git too, and can be asked about even so.
             ignored = ignored or _decide(folder.git, entry, is_folder)
             dependency = dependency or built_in
@@ -125,16 +122,18 @@ class Rules:
         self._start()
         return list(self._outer_files)
 
-    def folder(self, path: str) -> Folder:
+    def folder(self, path: str) -> FolderRules:
         folder, _ = self._start()
         for name in path.split("/") if path else []:
             folder = self._child(folder, name)
         return folder
 
-    def enter(self, parent: Folder, name: str, entries: Collection[str] | None = None) -> Folder:
+    def enter(
+        self, parent: FolderRules, name: str, entries: Collection[str] | None = None
+    ) -> FolderRules:
         """Read the rules of a subfolder afresh. A listing of its `entries` saves looking."""
         entry = _entry(name)
-        folder = Folder(
+        folder = FolderRules(
             os.path.join(parent.location, name),
             parent.ignore_case,
             tuple(layer.below(entry) for layer in parent.git),
@@ -142,7 +141,7 @@ class Rules:
         )
         return self._read(folder, entries)
 
-    def _child(self, parent: Folder, name: str, keep: bool = True) -> Folder:
+    def _child(self, parent: FolderRules, name: str, keep: bool = True) -> FolderRules:
         child = parent.children.get(name)
         if child is None:
             child = self.enter(parent, name)
@@ -150,19 +149,19 @@ class Rules:
                 child = parent.children.setdefault(name, child)
         return child
 
-    def _start(self) -> tuple[Folder, Exclusion | None]:
+    def _start(self) -> tuple[FolderRules, Exclusion | None]:
         """The root's rules, and the rule from above that excludes the root itself, if any."""
         with self._reading:
             self._state = self._state or self._read_to_root()
             return self._state
 
-    def _read_to_root(self) -> tuple[Folder, Exclusion | None]:
+    def _read_to_root(self) -> tuple[FolderRules, Exclusion | None]:
         root = Path(os.path.realpath(self.root))
         top = find_repository(root)
         if top is None:  # Until `git init` makes a folder above it the top.
             self._outer_files |= {str(parent / ".git" / "config") for parent in root.parents}
             top = root
-        folder = self._read(Folder(str(top)), None, is_top=True)
+        folder = self._read(FolderRules(str(top)), None, is_top=True)
         above = next(_credential_folders(root), None)
         for name in root.relative_to(top).parts:
             self._outer_files |= {
@@ -172,12 +171,12 @@ class Rules:
             above = above or _decide(folder.own, entry, True) or _decide(folder.git, entry, True)
             folder = self.enter(folder, name)
         if folder.installed and _is_environment(root):
-            folder.local = (_globs(builtin.ENVIRONMENT_GLOBS), builtin.DEPENDENCIES)
+            folder.local = (_globs(builtin.ENVIRONMENT_GLOBS), Kind.DEPENDENCY)
         return folder, above
 
     def _read(
-        self, folder: Folder, entries: Collection[str] | None, is_top: bool = False
-    ) -> Folder:
+        self, folder: FolderRules, entries: Collection[str] | None, is_top: bool = False
+    ) -> FolderRules:
         def holds(name: str) -> bool:
             if entries is None:
                 return os.path.lexists(f"{folder.location}{os.sep}{name}")
@@ -201,32 +200,36 @@ class Rules:
 
         name = os.path.basename(folder.location)
         if globs := builtin.CREDENTIALS_IN.get(name):
-            folder.local = (_globs(globs), builtin.CREDENTIALS)
+            folder.local = (_globs(globs), Kind.CREDENTIALS)
         for marker, folder_name in builtin.DEPENDENCY_MARKERS.items():
             if folder_name in (None, name) and holds(marker):
                 if folder_name is None and any(map(holds, builtin.PROJECT_MARKERS)):
-                    folder.local = (_globs(builtin.ENVIRONMENT_GLOBS), builtin.DEPENDENCIES)
+                    folder.local = (_globs(builtin.ENVIRONMENT_GLOBS), Kind.DEPENDENCY)
                 else:
-                    rule = f"the built-in rule for {builtin.DEPENDENCIES} (a folder with {marker})"
-                    folder.installed = Exclusion(rule, dependency=True)
+                    rule = f"the built-in rule for {Kind.DEPENDENCY.value} (a folder with {marker})"
+                    folder.installed = Exclusion(Kind.DEPENDENCY, rule, True)
         return folder
 
-    def _layers(self, file: str, content: bytes, folder: Folder) -> tuple[_Layer, ...]:
+    def _layers(
+        self, file: str, content: bytes, folder: FolderRules, kind: Kind = Kind.GIT
+    ) -> tuple[_Layer, ...]:
         # Git compares bytes, and so gets nothing from the UTF-16 that PowerShell writes.
         if content.startswith(WIDE_MARKS):
             with suppress(Unreadable):
                 content = decode(content).encode()
         patterns = parse(content, folder.ignore_case)
-        return (_Layer(patterns, self._shown(file)),) if patterns else ()
+        return (_Layer(patterns, self._shown(file), kind),) if patterns else ()
 
-    def _own_layers(self, file: str, folder: Folder) -> tuple[_Layer, ...]:
+    def _own_layers(self, file: str, folder: FolderRules) -> tuple[_Layer, ...]:
         """One that cannot be read excludes everything, since nobody knows what it should."""
         if os.path.islink(file):
             self._outer_files.add(file)
         if os.access(file, os.R_OK):
             with suppress(Unreadable):
-                return self._layers(file, decode(read_small(file)).encode(), folder)
-        return (_Layer(parse(b"*"), self._shown(file), is_readable=False),)
+                return self._layers(
+                    file, decode(read_small(file)).encode(), folder, Kind.FOOTNOTEIGNORE
+                )
+        return (_Layer(parse(b"*"), self._shown(file), Kind.FOOTNOTEIGNORE, is_readable=False),)
 
     def _shown(self, file: str) -> str:
         inside = os.path.join(os.path.realpath(self.root), "")
@@ -258,9 +261,11 @@ def _decide(layers: tuple[_Layer, ...], entry: bytes, is_dir: bool) -> Exclusion
     for layer in layers:
         if line := layer.patterns.match(layer.way, entry, is_dir):
             if not layer.is_readable:
-                return Exclusion(f"{layer.source}, which cannot be read as text")
+                return Exclusion(
+                    layer.kind, f"{layer.source}, which cannot be read as text", is_dir
+                )
             rule = f"`{line.text}` in {layer.source}, line {line.number}"
-            return Exclusion(rule) if line.excludes else None
+            return Exclusion(layer.kind, rule, is_dir) if line.excludes else None
     return None
 
 
@@ -273,9 +278,9 @@ def _credential_folders(root: Path) -> Iterator[Exclusion]:
             line
             and line.text.endswith("/")
             and line.excludes
-            and kinds[line.number - 1] == builtin.CREDENTIALS
+            and kinds[line.number - 1] is Kind.CREDENTIALS
         ):
-            yield _built_in_exclusion(line, builtin.CREDENTIALS)
+            yield _built_in_exclusion(line, Kind.CREDENTIALS, True)
 
 
 def _globs(globs: str) -> Patterns:
@@ -283,11 +288,11 @@ def _globs(globs: str) -> Patterns:
 
 
 @cache
-def _built_in() -> tuple[Patterns, list[str]]:
+def _built_in() -> tuple[Patterns, list[Kind]]:
     """All the built-in globs as one file, and the kind of each line."""
     kinds = [kind for kind, globs in builtin.GLOBS.items() for _ in globs.split()]
     return _globs(" ".join(builtin.GLOBS.values())), kinds
 
 
-def _built_in_exclusion(line: Line, kind: str) -> Exclusion:
-    return Exclusion(f"the built-in rule for {kind} (`{line.text}`)", kind == builtin.DEPENDENCIES)
+def _built_in_exclusion(line: Line, kind: Kind, is_dir: bool) -> Exclusion:
+    return Exclusion(kind, f"the built-in rule for {kind.value} (`{line.text}`)", is_dir)

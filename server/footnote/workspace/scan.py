@@ -3,13 +3,13 @@
 import os
 import stat
 import time
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from footnote.errors import FootnoteError
 from footnote.text import Unreadable
 from footnote.workspace.builtin import BINARY_ENDINGS
+from footnote.workspace.exclusion import Exclusion
 from footnote.workspace.files import (
     GONE,
     LINK,
@@ -20,7 +20,7 @@ from footnote.workspace.files import (
     stamp_of,
     status_within,
 )
-from footnote.workspace.rules import Folder, Rules
+from footnote.workspace.rules import FolderRules, Rules
 
 _BINARY_ENDINGS = {f".{ending}" for ending in BINARY_ENDINGS.split()}
 
@@ -29,8 +29,8 @@ _BINARY_ENDINGS = {f".{ending}" for ending in BINARY_ENDINGS.split()}
 class Scan:
     # By relative path: the stamp and the size in bytes.
     files: dict[str, tuple[Stamp, int]] = field(default_factory=dict)
-    # How many entries each rule excluded. A folder is one entry.
-    excluded: Counter[str] = field(default_factory=Counter)
+    # The topmost excluded entries: nothing below an excluded folder. "" is the root.
+    excluded: dict[str, Exclusion] = field(default_factory=dict)
     # Entries that no rule excludes but that cannot be read, and why.
     skipped: dict[str, str] = field(default_factory=dict)
 
@@ -58,10 +58,11 @@ def scan(
     return found
 
 
-def _starting_point(rules: Rules, under: str, found: Scan) -> list[tuple[Folder | None, str]]:
+def _starting_point(rules: Rules, under: str, found: Scan) -> list[tuple[FolderRules | None, str]]:
     above, _, name = under.rpartition("/")
     if exclusion := rules.exclusion(above, is_dir=True):
-        found.excluded[exclusion.rule] += 1
+        if not under:
+            found.excluded[under] = exclusion
         return []
     if not under:
         return [(None, "")]
@@ -74,14 +75,14 @@ def _starting_point(rules: Rules, under: str, found: Scan) -> list[tuple[Folder 
             found.skipped[under] = str(error)
         return []
     if exclusion := parent.exclusion(name, stat.S_ISDIR(status.st_mode)):
-        found.excluded[exclusion.rule] += 1
+        found.excluded[under] = exclusion
         return []
     return [(parent, under)] if _record(under, status, time.time_ns(), found) else []
 
 
 def _list_folder(
-    rules: Rules, parent: Folder | None, path: str, found: Scan
-) -> list[tuple[Folder | None, str]]:
+    rules: Rules, parent: FolderRules | None, path: str, found: Scan
+) -> list[tuple[FolderRules | None, str]]:
     """Record the folder's files, and return its subfolders."""
     now = time.time_ns()
     try:
@@ -97,14 +98,14 @@ def _list_folder(
         name = path.rpartition("/")[2]
         folder = parent.children[name] = rules.enter(parent, name, entries)
         if folder.installed:
-            found.excluded[folder.installed.rule] += 1
+            found.excluded[path] = folder.installed
             return []
     prefix = f"{path}/" if path else ""
-    subfolders: list[tuple[Folder | None, str]] = []
+    subfolders: list[tuple[FolderRules | None, str]] = []
     for name, entry in entries.items():
         try:
             if exclusion := folder.exclusion(name, entry.is_dir(follow_symlinks=False)):
-                found.excluded[exclusion.rule] += 1
+                found.excluded[prefix + name] = exclusion
             elif _record(prefix + name, entry.stat(follow_symlinks=False), now, found):
                 subfolders.append((folder, prefix + name))
         except OSError as error:

@@ -62,7 +62,7 @@ class Watcher:
 
     def _report(self, changes: Iterable[Change]) -> None:
         try:
-            paths = [path for path, is_file in changes if self._matters(path, is_file)]
+            paths = [path for path, is_edit in changes if self._matters(path, is_edit)]
             if "" in paths and not os.path.isdir(self._rules.root):
                 self._root_inode = ()  # The folder that takes its place may be given the same one.
             if any(paths):  # A rule for one of them may have been written a moment ago.
@@ -73,7 +73,7 @@ class Watcher:
         except Exception:  # It would end the thread, and with it all watching.
             log.debug("A change could not be reported", exc_info=True)
 
-    def _matters(self, path: str, is_file: bool) -> bool:
+    def _matters(self, path: str, is_edit: bool) -> bool:
         if not path:
             return True
         folder, _, name = path.rpartition("/")
@@ -81,7 +81,8 @@ class Watcher:
         if is_rule_file and name in (*DEPENDENCY_MARKERS, *PROJECT_MARKERS):
             # It may be the very reason why its folder is excluded.
             return not self._rules.exclusion(folder.rpartition("/")[0], is_dir=True)
-        if is_file and not is_rule_file:
+        # An excluded file is listed, so its coming and going matters, but not its text.
+        if is_edit and not is_rule_file:
             return not self._rules.exclusion(path)
         return not self._rules.exclusion(folder, is_dir=True)
 
