@@ -193,7 +193,7 @@ class MarkdownWriter:
     def _write_span(self, span: str) -> None:
         code = re.sub(f"(?<=`){MARK}+(?=`)", " ", span).replace(MARK, "")
         if self._in_table or self._line.lstrip(" \t>").startswith("|"):
-            code = re.sub(r"(?<!\\)((?:\\\\)*+)\|", r"\1\\|", code)
+            code = re.sub(r"(?<!\\)((?>\\\\)*+)\|", r"\1\\|", code)
         elif "|" in code:
             self._pipe_in_code = True
         self._put(code)

@@ -15,15 +15,15 @@ MAX_PASSES = 8
 
 # Lines indented at least as the first, with blank lines, directives, comments and labels.
 _INDENTED = re.compile(
-    rb"(?:\n|#.*+\n)*+([ \t]++).*+\n(?:\1.*+\n|[ \t]*+(?:[#/*].*+|\w++:.*+|case .*+)?\n)*+"
+    rb"(?>\n|#.*+\n)*+([ \t]++).*+\n(?>\1.*+\n|[ \t]*+(?:[#/*].*+|\w++:.*+|case .*+)?\n)*+"
 )
 _CLOSES = re.compile(rb"[ \t]*+\}")
 _PYTHON = re.compile(
-    rb"\n([ \t]*+)(?:async )?def .*+(?:(?<!:)\n\1[ \t)].*+){0,60}+(?<=:)\n"
-    rb'(?:[ \t]++r?"""(?:[^"\\]++|\\.|\\\n|"(?!""))*+"""\n)?+'
-    rb"(?P<body>(?:(?:[ \t]*+(?:#.*+)?\n)*+\1[ \t].*+\n)++)"
+    rb"\n([ \t]*+)(?:async )?def .*+(?>(?<!:)\n\1[ \t)].*+){0,60}+(?<=:)\n"
+    rb'(?>[ \t]++r?"""(?>[^"\\]++|\\.|\\\n|"(?!""))*+"""\n)?+'
+    rb"(?P<body>(?>(?>[ \t]*+(?:#.*+)?\n)*+\1[ \t].*+\n)++)"
 )
-_PYTHON_INDENT = re.compile(rb"(?:[ \t]*+(?:#.*+)?\n)*+([ \t]*+)")
+_PYTHON_INDENT = re.compile(rb"(?>[ \t]*+(?:#.*+)?\n)*+([ \t]*+)")
 _PYTHON_RESUMES = re.compile(rb"\s*+(?:[\w@#]|\Z)")
 
 

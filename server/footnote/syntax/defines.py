@@ -8,8 +8,8 @@ import re
 
 from footnote.syntax.matches import Match
 
-_LINE = rb"#[ \t]*+define[ \t]++[A-Za-z_]\w{0,190}+(?:[^\n/\\]++|/\*[^\n*\\]*+\*/|/(?!\*))*+\n"
-_RUN = re.compile(rb"\n(?=#)(%b)((?:\n*+%b)++)" % (_LINE, _LINE))
+_LINE = rb"#[ \t]*+define[ \t]++[A-Za-z_]\w{0,190}+(?>[^\n/\\]++|/\*[^\n*\\]*+\*/|/(?!\*))*+\n"
+_RUN = re.compile(rb"\n(?=#)(%b)((?>\n*+%b)++)" % (_LINE, _LINE))
 _NAME = re.compile(r"#[ \t]*+define[ \t]++(\w++)")
 
 # By the line of a run's first macro: how many lines follow it.

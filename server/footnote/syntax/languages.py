@@ -36,12 +36,12 @@ class Language:
 
 # The end of a signature, and a parameter list with all that may follow it on its line.
 _SIGNED = r"\)[^\n(){};]{0,200}+(?:\n[ \t]*+)?"
-_PARAMETERS = r"[^\n({]{0,200}+\((?:[^(){}]|\([^(){}]{0,200}+\)){0,600}+\)[^\n{]{0,200}+"
+_PARAMETERS = r"[^\n({]{0,200}+\((?>[^(){}]|\([^(){}]{0,200}+\)){0,600}+\)[^\n{]{0,200}+"
 _JS_ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts")
 _JS = Language(
     "javascript", "js jsx mjs cjs", SLASHES, 14, "ecmascript javascript", family="js",
     modules=(*_JS_ENDINGS, *(f"/index{ending}" for ending in _JS_ENDINGS)),
-    body_after=r"\)(?::[^\n(){};]{0,200}+| =>)?+ ?+",
+    body_after=r"\)(?>:[^\n(){};]{0,200}+| =>)?+ ?+",
     nested="function|=> {| = (| = async|class |return {\n",
 )  # fmt: skip
 _TS = replace(

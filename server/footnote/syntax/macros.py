@@ -2,7 +2,7 @@
 
 import re
 
-_LONG_DEFINE = re.compile(rb"(\n[ \t]*+#[ \t]*+define[ \t]++\w++)(?:.*+(?<=\\)\n)++.*+")
+_LONG_DEFINE = re.compile(rb"(\n[ \t]*+#[ \t]*+define[ \t]++\w++)(?>.*+(?<=\\)\n)++.*+")
 # `TEST(suite, name) {` and `SYSCALL_DEFINE1(name, int, fd) {` define functions.
 _DEFINER = re.compile(
     rb"\n([A-Z][A-Z0-9_]{3,}+)\((\w++)(?:, ?(\w++)(?=\)))?[^(){};]{0,400}+\)(?=\s?\{)"
@@ -11,7 +11,7 @@ _DEFINER = re.compile(
 _WRAPPER = re.compile(rb"\n[A-Z][A-Z0-9_]{3,}+\(([\w *]{1,200}+\([^(){};]{0,400}+\))\)(?=\s?\{)")
 # A word in the style of a macro, before another word or the end of its line.
 _MACRO = re.compile(
-    rb"[A-Z_](?<!\w.)(?<!define .)(?:[A-Z0-9_]{3,}+|(?<=_)_[a-z]\w*+)(?:\([\w, \"]{0,60}+\))?+"
+    rb"[A-Z_](?<!\w.)(?<!define .)(?:[A-Z0-9_]{3,}+|(?<=_)_[a-z]\w*+)(?>\([\w, \"]{0,60}+\))?+"
     rb"(?= [*\w]|\n)"
 )
 _TYPE_AND_NAME = re.compile(rb" (?:[\w:<>,]{1,100}+[ *&\n]{1,9}+[\w~]|operator\b)")
@@ -22,7 +22,7 @@ _TRAILING = re.compile(
     rb" __(?:packed|read_mostly|init(?:data|const)|ro_after_init|maybe_unused|aligned\(\w++\)"
     rb"|_*+cacheline\w++)(?=;| =)"
 )
-_ATTRIBUTE = re.compile(rb"__attribute__ ?\(\((?:[^()\n]|\([^()\n]{0,99}+\)){0,200}+\)\)")
+_ATTRIBUTE = re.compile(rb"__attribute__ ?\(\((?>[^()\n]|\([^()\n]{0,99}+\)){0,200}+\)\)")
 # As in `static void printflike(1, 2) name(...)`.
 _NUMBERS = re.compile(rb"\(\d++, ?\d++\)(?=\s\*?\w)")
 _NUMBERED = re.compile(rb" \w++" + _NUMBERS.pattern)

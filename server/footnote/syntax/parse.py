@@ -7,7 +7,7 @@ from footnote.syntax.outline import Definition, Import, Outline
 from footnote.text import split_lines
 
 # Part of the key of stored outlines: raise it whenever the same text would give another outline.
-VERSION = 10
+VERSION = 11
 
 
 def outline(text: str, language: str) -> Outline:
