@@ -96,6 +96,17 @@ class Database:
         """Run `work` in one transaction. It runs again if the file turns out to be damaged."""
         return self._run(work, "BEGIN IMMEDIATE")
 
+    def scrub(self) -> None:
+        """Leave no trace of deleted rows: in the log, or where a page once held a copy of them."""
+
+        def rewrite(connection: sqlite3.Connection) -> None:
+            connection.execute("VACUUM")
+            is_busy, _, _ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            if is_busy:
+                raise sqlite3.OperationalError("another program is reading it")
+
+        self._run(rewrite, begin="")  # Neither can run in a transaction.
+
     def close(self) -> None:
         with self._lock:
             if self._connection:

@@ -90,17 +90,18 @@ class History:
         self._in_memory(INSERT, (*row, folders, *pinned, _pack(entry, turn)))
         self._write_waiting()
 
-    def conversations(self, roots: Sequence[Path]) -> list[Conversation]:
-        """Those held in any of these folders (or in none, if none is given), newest first."""
-        wanted = set(_root_keys(roots))
+    def conversations(self, roots: Sequence[Path] | None = None) -> list[Conversation]:
+        """Newest first: all, or those held in any of these folders (or in none, if it is empty)."""
+        wanted = set(_root_keys(roots or ()))
         found: dict[str, Conversation] = {}
         here = set()
         columns = "conversation, title, roots, anchor_uri, json_extract(anchor, '$.pin.start')"
         for created_at, id, title, folders, uri, line in self._select(columns):
             about = uri and one_line(f"{unquote(uri.rpartition('/')[2])}:{line}")
             before = found.pop(id, None) or Conversation(id, title, created_at, 0, about)
-            found[id] = replace(before, updated_at=created_at, answer_count=before.answer_count + 1)
-            if wanted.intersection(folders.split("\n")):
+            count, uris = before.answer_count + 1, tuple(folders.split())
+            found[id] = replace(before, updated_at=created_at, answer_count=count, folders=uris)
+            if roots is None or wanted.intersection(folders.split("\n")):
                 here.add(id)
         return [found[id] for id in reversed(found) if id in here]
 
@@ -141,17 +142,24 @@ class History:
         return None
 
     def delete(self, conversation: str) -> None:
+        """Erases it from every file, though other processes have them open."""
         statement = "DELETE FROM answers WHERE conversation = ?"
 
         def erase(connection: sqlite3.Connection) -> None:
             connection.execute("PRAGMA secure_delete = ON")
             connection.execute(statement, (conversation,))
 
+        for page in pages_folder().glob(f"*-{page_tag(conversation)}?*.md"):
+            page.unlink(missing_ok=True)
         with self._write_lock:
             self._in_memory(statement, (conversation,))
             self._writer.write(erase)
-        for page in pages_folder().glob(f"*-{page_tag(conversation)}?*.md"):
-            page.unlink(missing_ok=True)
+            try:
+                self._writer.scrub()
+            except StorageError as error:
+                raise StorageError(
+                    f"The conversation is deleted, but traces remain until another is. {error}"
+                ) from error
 
     def close(self) -> None:
         with suppress(StorageError):

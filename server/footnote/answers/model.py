@@ -103,3 +103,5 @@ class Conversation:
     answer_count: int
     # The code that the first question was about, such as "storage.py:57".
     about: str | None = None
+    # The URIs of the workspace folders that its latest question was asked in.
+    folders: tuple[str, ...] = ()

@@ -20,7 +20,7 @@ from footnote.engine import Place
 from footnote.errors import FootnoteError
 from footnote.retrieval.retriever import checked
 from footnote.text import decode
-from footnote.workspace.uris import to_uri
+from footnote.workspace.uris import to_path, to_uri
 
 # An editor's or a compiler's `path:line:column` is taken as its line.
 PLACE = re.compile(r"(.+?):(\d{1,9})(?:-(\d{1,9})|:\d+)?:?", re.DOTALL)
@@ -86,14 +86,16 @@ def ask(
         raise FootnoteError(partial + answer.error)
 
 
-def history(action: str, id: str | None, root: Path | None, as_json: bool) -> None:
+def history(
+    action: str, id: str | None, everywhere: bool, root: Path | None, as_json: bool
+) -> None:
     if (action, bool(id)) in (("delete", False), ("list", True)):
         raise click.UsageError("`delete` needs an ID, and `list` takes none.")
     with Session(root) as session:
         store = session.engine.history
         if action == "list":
-            return _list(store.conversations([session.root]), as_json)
-        chosen = _find(session, id)
+            return _list(session, everywhere, as_json)
+        chosen = _find(session, id, everywhere)
         if action == "delete":
             store.delete(chosen.id)
             return output.report(as_json, {"deleted": chosen.id}, f'Deleted "{chosen.title}".')
@@ -116,29 +118,40 @@ def _place(session: Session, name: str) -> Place:
     return Place(uri, place.start_line, is_cursor=True) if match and not match[3] else place
 
 
-def _find(session: Session, id: str | None) -> Conversation:
-    """The conversation whose id starts so, or else the latest."""
-    stored = session.engine.history.conversations([session.root])
-    if not stored:
+def _find(session: Session, id: str | None, everywhere: bool = False) -> Conversation:
+    """The conversation whose id starts so, or else the latest. This workspace's come first."""
+    store = session.engine.history
+    stored = store.conversations(None if everywhere else [session.root])
+    if not id:
+        if stored:
+            return stored[0]
         raise FootnoteError(f"No conversation is stored for {session.root}. Ask a question first.")
-    matches = [each for each in stored if each.id.startswith(id)] if id else stored[:1]
+    matches = [each for each in stored if each.id.startswith(id)] or [
+        each for each in store.conversations() if each.id.startswith(id)
+    ]
     if len(matches) != 1:
         problem = "More than one conversation has" if matches else "No conversation has"
-        raise FootnoteError(f"{problem} the id {id}. `footnote history` lists them.")
+        raise FootnoteError(f"{problem} the id {id}. `footnote history --all` lists them.")
     return matches[0]
 
 
-def _list(conversations: list[Conversation], as_json: bool) -> None:
+def _list(session: Session, everywhere: bool, as_json: bool) -> None:
+    store = session.engine.history
+    conversations = store.conversations(None if everywhere else [session.root])
     rows: list[tuple[str, ...]] = [
         (
             each.id[:SHORT_ID],
             output.local_time(each.updated_at),
             output.count(each.answer_count, "answer"),
+            *([one_line(", ".join(str(to_path(uri)) for uri in each.folders))] * everywhere),
             one_line(each.title, 80) + (f" ({each.about})" if each.about else ""),
         )
         for each in conversations
     ]
-    text = output.table(rows, "<<<<") or "No conversation is stored for this workspace."
+    text = output.table(rows, "<" * (4 + everywhere))
+    if not rows:
+        text = f"No conversation is stored{'' if everywhere else ' for this workspace'}."
+        text += " `footnote history --all` lists the others." if store.conversations() else ""
     output.report(as_json, {"conversations": conversations}, text)
 
 

@@ -132,11 +132,13 @@ def status(**options: Any) -> None:
 @footnote.command()
 @click.argument("action", type=click.Choice(["list", "show", "delete"]), default="list")
 @click.argument("id", required=False)
+@click.option("--all", "everywhere", is_flag=True, help="Take in every workspace's conversations.")
 @common_options
 def history(**options: Any) -> None:
     """List, show or delete stored conversations.
 
-    The start of an ID is enough. `show` without one shows the latest conversation.
+    The start of an ID is enough, and it may be any workspace's. `show` without one shows the latest
+    conversation.
     """
     from footnote.cli.asking import history
 

@@ -77,6 +77,7 @@ class History(msgspec.Struct):
     conversation: Name | None = None
     uri: Name | None = None
     line: Count = 1
+    all: bool | None = None
 
 
 class Show(msgspec.Struct):

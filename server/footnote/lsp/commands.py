@@ -87,7 +87,8 @@ async def history(server: "Server", params: Params) -> Any:
     if conversation := asked.conversation:
         answers = await asyncio.to_thread(engine.history.answers, conversation, engine.document)
         return {"answers": to_json(answers)}
-    conversations = await asyncio.to_thread(engine.history.conversations, engine.roots)
+    roots = None if asked.all else engine.roots
+    conversations = await asyncio.to_thread(engine.history.conversations, roots)
     return {"conversations": to_json(conversations)}
 
 
