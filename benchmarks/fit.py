@@ -7,7 +7,6 @@ docs/ranking.md describes the two folders.
 
 import argparse
 import json
-import os
 import re
 import statistics
 import tempfile
@@ -28,6 +27,7 @@ from footnote.retrieval.query import parse
 from footnote.retrieval.ranking import Evidence, Purpose, Weights
 from footnote.retrieval.selection import Span, context_spans, search_spans
 from footnote.settings import Settings
+from workbench import leave_home
 
 SUITES: dict[str, Purpose] = {"search": "search", "changes": "search", "questions": "context"}
 FOLDS = 4
@@ -225,7 +225,7 @@ def main() -> None:
     parser.add_argument("--ablate", action="store_true", help="refit without each group of signals")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
-        os.environ.update(HOME=home, XDG_CACHE_HOME=home, XDG_CONFIG_HOME=home)
+        leave_home(home)
         trainer = Trainer(list(read_cases(arguments.labels, arguments.corpus)))
     weights = trainer.weights()
     print("| | " + " | ".join(SUITES) + " |")

@@ -25,10 +25,11 @@ from footnote.workspace.scan import scan
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 from support.claude import Claude
+from support.home import home_variables, leave_home
 from support.lsp import Editor, at
-from support.programs import FOOTNOTE, is_provider_variable
+from support.programs import FOOTNOTE
 
-__all__ = ["FOOTNOTE", "Claude", "Editor", "at"]
+__all__ = ["FOOTNOTE", "Claude", "Editor", "at", "leave_home"]
 
 # semble skips larger files.
 LARGEST_SOURCE_FILE = 1_000_000
@@ -44,7 +45,7 @@ class Workbench:
     scratch: Path
 
     def empty_home(self) -> None:
-        os.environ["HOME"] = tempfile.mkdtemp(dir=self.scratch)
+        os.environ.update(home_variables(tempfile.mkdtemp(dir=self.scratch)))
 
     def run(self, *command: object) -> str:
         """The output of a command, which must succeed."""
@@ -78,10 +79,10 @@ class Workbench:
 
 @contextmanager
 def workbench(folder: Path, source_only: bool = True) -> Iterator[Workbench]:
-    for name in filter(is_provider_variable, list(os.environ)):
-        del os.environ[name]
     with tempfile.TemporaryDirectory() as scratch:
-        os.environ["HOME"] = scratch
+        leave_home(scratch)
+        # The peer's model outlasts each empty home, so that no cold start is timed with a download.
+        os.environ["HF_HOME"] = os.path.join(scratch, "hub")
         root, files, size = Path(scratch, "workspace").resolve(), [], 0
         for path, (_, length) in sorted(scan(Rules(folder), max_files=10**7).files.items()):
             is_source = is_code(language_of(path)) and length <= LARGEST_SOURCE_FILE

@@ -1,26 +1,35 @@
 """Every test gets an empty home, and no key or endpoint that it did not set itself."""
 
 import os
+import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from support.claude import Claude
-from support.programs import is_provider_variable
+from support.home import home_variables, leave_home
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
 
 
+def pytest_configure(config):
+    """Imports, and fixtures that outlive a test, get a home of the whole run."""
+    # Building the extension fetches packages, from wherever the user's own settings say.
+    os.environ.setdefault("NPM_CONFIG_USERCONFIG", str(Path.home() / ".npmrc"))
+    os.environ.setdefault("PIP_CONFIG_FILE", str(Path.home() / ".config" / "pip" / "pip.conf"))
+    folder = tempfile.TemporaryDirectory(prefix="footnote-home-", ignore_cleanup_errors=True)
+    config.add_cleanup(folder.cleanup)
+    leave_home(folder.name)
+    os.environ["HF_HUB_OFFLINE"] = "1"
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
-    for name in list(os.environ):
-        if is_provider_variable(name) or name.startswith("GIT_"):
-            monkeypatch.delenv(name)
-    for name in ("HOME", "USERPROFILE"):
-        monkeypatch.setenv(name, str(folder))
-    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    for name, value in home_variables(folder).items():
+        monkeypatch.setenv(name, value)
     return folder
 
 

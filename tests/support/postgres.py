@@ -1,4 +1,4 @@
-"""A real PostgreSQL with pgvector on loopback."""
+"""A real PostgreSQL on loopback."""
 
 import os
 import secrets
@@ -57,6 +57,12 @@ class Postgres:
             self._start("pg_ctl", "stop", "--mode=immediate").communicate()
             self._reader.join()
         shutil.rmtree(self._folder)
+
+    def has_pgvector(self):
+        """Of a version that Footnote can use."""
+        versions = "SELECT default_version FROM pg_available_extensions WHERE name = 'vector'"
+        rows = query(self.url("postgres"), versions)
+        return any(tuple(map(int, version.split("."))) >= (0, 8) for (version,) in rows)
 
     def url(self, database, user="admin"):
         return f"postgresql://{user}:{PASSWORD}@127.0.0.1:{self.port}/{database}"

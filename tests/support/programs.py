@@ -11,17 +11,14 @@ import pytest
 FOOTNOTE = shutil.which("footnote", path=sysconfig.get_path("scripts"))
 
 
-def is_provider_variable(name):
-    """It could point a run at a real service, or at the user's own folders."""
-    providers = "ANTHROPIC_", "CLAUDE_", "VOYAGE_", "AWS_", "GOOGLE_", "AZURE_"
-    return name.startswith((*providers, "FOOTNOTE_", "XDG_"))
+def lacking(what):
+    """Skips the test, except in CI, where it fails."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
 
 
 def require(program):
-    """The program's path. Without it the test is skipped, except in CI, where it fails."""
-    if path := shutil.which(program):
-        return path
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+    """The program's path."""
+    return shutil.which(program) or lacking(program)
 
 
 def footnote(*arguments, cwd, env=None, stdin=""):

@@ -11,6 +11,7 @@ from pathlib import Path
 from playwright.sync_api import expect, sync_playwright
 
 from support.files import write
+from support.home import home_variables
 from support.programs import require
 
 CLIENT = Path(__file__).parents[2] / "clients" / "vscode"
@@ -55,7 +56,7 @@ class CodeServer:
             *("--user-data-dir", self.data, "--extensions-dir", home / "extensions"),
         ]
         self._env = {
-            "HOME": str(home),
+            **home_variables(home),
             "PATH": os.pathsep.join(map(str, path)),
             "EXTENSIONS_GALLERY": "{}",
             # Stops it from taking PATH from a login shell.

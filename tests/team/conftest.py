@@ -6,13 +6,15 @@ from footnote.settings import Settings
 from footnote.team import Team
 from support.files import write
 from support.postgres import Postgres
-from support.programs import require
+from support.programs import lacking, require
 from support.voyage import voyage  # noqa: F401
 
 
 @pytest.fixture(scope="session")
 def postgres():
     with Postgres(require("initdb")) as server:
+        if not server.has_pgvector():
+            lacking("pgvector 0.8 or later")
         yield server
 
 

@@ -11,6 +11,7 @@ import pytest
 from footnote.embeddings.models import Model
 from footnote.errors import FootnoteError
 from support.files import write
+from support.home import home_variables
 from support.postgres import PASSWORD, free_port, query
 from support.programs import footnote, footnote_json
 from support.voyage import modules
@@ -34,7 +35,7 @@ def role(url):
 
 def colleague(tmp_path, name, **env):
     (home := tmp_path / name).mkdir()
-    return {"HOME": str(home), "USERPROFILE": str(home)} | env
+    return home_variables(home) | env
 
 
 def test_a_reader_searches_but_cannot_publish(billing, role, connect):

@@ -12,6 +12,7 @@ from footnote.embeddings.models import Model, expand
 from footnote.engine import clear_cache
 from footnote.errors import FootnoteError
 from support.files import write
+from support.home import home_variables
 from support.programs import footnote, footnote_json
 from support.voyage import modules
 
@@ -37,7 +38,7 @@ def test_a_colleague_buys_nothing_after_an_import(root, tmp_path, voyage):
     assert all((true @ line["embedding"]).max() == pytest.approx(1, abs=1e-3) for line in lines)
 
     (home := tmp_path / "colleague").mkdir()
-    colleague = {"HOME": str(home), "USERPROFILE": str(home)}
+    colleague = home_variables(home)
     footnote_json("import", file, cwd=root, env=colleague | no_key)
     footnote_json("index", cwd=root, env=colleague)
     assert len(voyage.sent()) == 4
