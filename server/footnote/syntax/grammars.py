@@ -14,6 +14,8 @@ from footnote.syntax.languages import LANGUAGES
 
 # A syntax tree takes up to a hundred times the memory of its source.
 MAX_SOURCE_BYTES = 2_000_000
+# Every other node may be a definition, whose captures take a kilobyte.
+MAX_NODES = 1_000_000
 # The lexer reads this much at a time. Real code is read two or three times over.
 PAGE = 4096
 MAX_READS_PER_PAGE = 40
@@ -78,7 +80,7 @@ def parse(source: bytes, language: str) -> tree_sitter.Tree | None:
         tree = parser.parse(guard.read, progress_callback=guard.should_stop)
     except ValueError:
         return None
-    if guard.reads_left <= 0:
+    if guard.reads_left <= 0 or tree.root_node.descendant_count > MAX_NODES:
         return None
     # Predicates and `Node.text` read through the same function.
     guard.reads_left = sys.maxsize

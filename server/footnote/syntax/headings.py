@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from footnote.syntax.outline import Definition
 
 MAX_TITLE = 120
+MAX_SCOPE = 300
+MOST_HEADINGS = 100_000
 
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
 _HASHES = re.compile(r" {0,3}(#{1,6})[ \t]+(?=\S)")
@@ -65,7 +68,7 @@ def _restructuredtext(lines: list[str]) -> Iterator[Heading]:
 
 
 def _sections(headings: Iterable[Heading], line_count: int) -> list[Definition]:
-    found = list(headings)
+    found = list(islice(headings, MOST_HEADINGS))
     ends = [line_count] * len(found)
     parents: list[int] = []
     unclosed: list[int] = []
@@ -76,7 +79,7 @@ def _sections(headings: Iterable[Heading], line_count: int) -> list[Definition]:
         unclosed.append(index)
     sections: list[Definition] = []
     for (start, line, _, title), end, parent in zip(found, ends, parents, strict=True):
-        scope = sections[parent].symbol if parent >= 0 else ""
+        scope = sections[parent].symbol[-MAX_SCOPE:] if parent >= 0 else ""
         name = title.strip()[:MAX_TITLE]
         sections.append(Definition(name, "heading", start, line, max(end, line), parent, scope))
     return sections

@@ -7,7 +7,9 @@ from footnote.syntax.outline import Definition, Import, Outline
 from footnote.text import split_lines
 
 # Part of the key of stored outlines: raise it whenever the same text would give another outline.
-VERSION = 11
+VERSION = 12
+# A chunk takes kilobytes to index, however short it is.
+MOST_CHUNKS = 30_000
 
 
 def outline(text: str, language: str) -> Outline:
@@ -24,4 +26,6 @@ def outline(text: str, language: str) -> Outline:
         from footnote.syntax.definitions import definitions_and_imports
 
         definitions, imports = definitions_and_imports(text, lines, LANGUAGES[language])
-    return Outline(tuple(definitions), tuple(cut(text, lines, definitions)), tuple(imports))
+    if len(chunks := cut(text, lines, definitions)) > MOST_CHUNKS:
+        chunks = cut(text, lines, [])
+    return Outline(tuple(definitions), tuple(chunks), tuple(imports))
