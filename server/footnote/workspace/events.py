@@ -14,9 +14,12 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
-from footnote.workspace.files import read_small
+from footnote.workspace.files import folded, read_small
+
+if TYPE_CHECKING:
+    from watchdog.observers.api import BaseObserver
 
 # A relative path, and whether it is known to be a file that was edited, and not made or removed.
 Change = tuple[str, bool]
@@ -26,6 +29,9 @@ EVERYTHING: Change = ("", False)
 
 # 9p is how WSL mounts Windows drives.
 _REMOTE = ("nfs", "nfs4", "cifs", "smb3", "9p", "drvfs", "fuse.sshfs", "vboxsf", "ceph", "lustre")
+
+# FSEventStreamEventFlags: MustScanSubDirs, UserDropped, KernelDropped, RootChanged, Mount, Unmount.
+_FSEVENTS_RESCAN = 0x01 | 0x02 | 0x04 | 0x20 | 0x40 | 0x80
 
 
 class Events(Protocol):
@@ -177,11 +183,11 @@ class TreeEvents:
 
     def __init__(self, root: Path, report: Report) -> None:
         from watchdog import events
-        from watchdog.observers import Observer
 
         self._folders: set[str] = set()
         real_root = os.path.realpath(root)  # macOS reports real paths.
-        inside = os.path.join(real_root, "")
+        # It also spells them as the disk does, however the root was opened.
+        inside = [folded(name) for name in Path(real_root).parts]
 
         class Handler(events.FileSystemEventHandler):
             def on_any_event(self, event: events.FileSystemEvent) -> None:
@@ -189,9 +195,14 @@ class TreeEvents:
                     report([EVERYTHING])
                     return
                 is_edit = isinstance(event, events.FileModifiedEvent)
-                for location in map(os.fsdecode, (event.src_path, event.dest_path)):
-                    if location.startswith(inside):
-                        report([(location[len(inside) :].replace(os.sep, "/"), is_edit)])
+                old, new = map(os.fsdecode, (event.src_path, event.dest_path))
+                # After a change of case the old name still opens, so only a listing tells.
+                locations = [os.path.dirname(old)] if folded(old) == folded(new) else [old, new]
+                for location in filter(None, locations):
+                    names = Path(location).parts
+                    is_inside = list(map(folded, names[: len(inside)])) == inside
+                    path = "/".join(names[len(inside) :])
+                    report([(path, is_edit) if is_inside else EVERYTHING])
 
         wanted = [
             *(events.FileCreatedEvent, events.FileDeletedEvent, events.FileMovedEvent),
@@ -199,7 +210,7 @@ class TreeEvents:
             *(events.FileModifiedEvent, events.FileAttribEvent, events.EventsLostEvent),
         ]
         self._report = report
-        self._observer = Observer()
+        self._observer = _observer(report)
         self._observer.schedule(Handler(), real_root, recursive=True, event_filter=wanted)
         self._observer.start()
 
@@ -215,3 +226,24 @@ class TreeEvents:
 
     def close(self) -> None:
         self._observer.stop()
+
+
+def _observer(report: Report) -> "BaseObserver":
+    """watchdog says when events were lost on every system but macOS, where the flags tell."""
+    from watchdog.observers import Observer, api
+
+    if Observer.__module__ != "watchdog.observers.fsevents":
+        return Observer()
+    from watchdog.observers.fsevents import FSEventsEmitter
+
+    class Emitter(FSEventsEmitter):
+        def events_callback(
+            self, paths: list[bytes], inodes: list[int], flags: list[int], ids: list[int]
+        ) -> None:
+            # The scan covers the other events too. watchdog would stop for good at a moved root.
+            if any(flag & _FSEVENTS_RESCAN for flag in flags):
+                report([EVERYTHING])
+            else:
+                super().events_callback(paths, inodes, flags, ids)
+
+    return api.BaseObserver(Emitter)

@@ -4,6 +4,8 @@ import os
 import stat
 import sys
 import time
+import unicodedata
+from contextlib import suppress
 from pathlib import Path, PurePath
 
 from footnote.text import ZERO_BYTE, Unreadable, decode, reject_binary
@@ -121,6 +123,33 @@ def check_text(text: str, max_bytes: int) -> None:
     _check_lines(text)
 
 
+def real_path(path: str | Path) -> Path:
+    """With links followed, and spelt as the disk has it: macOS opens `~/Code` as `~/code` too."""
+    real = Path(os.path.realpath(path))
+    if sys.platform == "darwin":
+        import fcntl
+
+        for existing in real, *real.parents:
+            # Opening anything else could block, or wake a device.
+            with suppress(OSError):
+                if existing.is_dir() or existing.is_file():
+                    handle = os.open(existing, _OPEN_FLAGS)
+                    try:
+                        reply = fcntl.fcntl(handle, fcntl.F_GETPATH, bytes(1024))
+                    finally:
+                        os.close(handle)
+                    spelt = os.fsdecode(reply.partition(b"\0")[0])
+                    # A file with hard links may be given by another of its names.
+                    if folded(spelt) == folded(str(existing)):
+                        return spelt / real.relative_to(existing)
+    return real
+
+
+def folded(name: str) -> str:
+    """The same for all the spellings that macOS takes for one name."""
+    return unicodedata.normalize("NFD", name.casefold())
+
+
 def find_repository(start: Path) -> Path | None:
     """The top of the working tree that holds `start`."""
     return next((folder for folder in (start, *start.parents) if _is_top(folder)), None)
@@ -134,8 +163,7 @@ def find_root(start: Path) -> Path:
 
 def refusal(root: Path) -> str | None:
     """Why `root` is not crawled, if it is not."""
-    real = PurePath(os.path.realpath(root))
-    home = PurePath(os.path.realpath(os.path.expanduser("~")))
+    real, home = real_path(root), real_path(os.path.expanduser("~"))
     if not os.path.isdir(real):
         problem = "is not a folder" if os.path.exists(real) else "does not exist"
     elif real == real.parent:
