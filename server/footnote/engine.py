@@ -14,6 +14,7 @@ from footnote import __version__, storage
 from footnote.deadline import in_background
 from footnote.errors import FootnoteError
 from footnote.index import status as index_status
+from footnote.index.documents import noticing_stale
 from footnote.index.memory import release_memory
 from footnote.index.paid import PaidVectors, clear_vectors
 from footnote.index.status import PathStatus, Status
@@ -23,7 +24,7 @@ from footnote.retrieval.place import Place, select
 from footnote.retrieval.retriever import DocumentRetriever, checked
 from footnote.retrieval.sources import NO_TEAM, Found
 from footnote.settings import Settings, config_file
-from footnote.text import decode
+from footnote.text import decode, some
 from footnote.workspace.document import Document, Selection
 from footnote.workspace.gate import mask
 
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
 __all__ = ["Engine", "PathStatus", "Place", "Status", "clear_cache"]
 
 LISTED_SKIPPED_FILES = 200
+ATTEMPTS = 3
 
 
 class Engine:
@@ -212,18 +214,19 @@ class Engine:
 
     # Questions
 
-    async def retriever(self) -> DocumentRetriever:
-        return await asyncio.to_thread(self._retriever)
+    def retriever(self) -> DocumentRetriever:
+        """Over the code as it is now, for which it waits."""
+        load_lexicon(self.settings.local_model)  # The index is catching up meanwhile.
+        snapshot = self._index.current()
+        return DocumentRetriever(snapshot, self.settings, self._index, self.voyage, self.team)
 
     async def search(
         self, query: str, limit: int = 10, paths: Sequence[str] = (), team: bool = False
     ) -> Found:
         if team and not self.team:
             raise FootnoteError(NO_TEAM)
-        _, found = await asyncio.to_thread(
-            self._retrieve, lambda retriever: retriever.search(query, limit, paths, team)
-        )
-        return found
+        found = await self._retrieve(lambda retriever: retriever.search(query, limit, paths, team))
+        return found.telling(*index_status.warnings(self._index))
 
     async def context(
         self,
@@ -232,11 +235,11 @@ class Engine:
         paths: Sequence[str] = (),
         conversation: str | None = None,
     ) -> Found:
-        _, found, _ = await asyncio.to_thread(self._context, question, place, paths)
+        found, _ = await self._context(question, place, paths)
         if conversation:
             follow_up = self.assistant.follow_up_context
-            return await asyncio.to_thread(follow_up, found, conversation, self.document)
-        return found
+            found = await asyncio.to_thread(follow_up, found, conversation, self.document)
+        return found.telling(*index_status.warnings(self._index))
 
     async def ask(
         self,
@@ -248,14 +251,14 @@ class Engine:
         on_event: "Callable[[Event], None] | None" = None,
     ) -> "Answer":
         question = checked(question, "question")
-        retriever, found, selection = await asyncio.to_thread(self._context, question, place, paths)
+        found, selection = await self._context(question, place, paths)
         return await self.assistant.ask(
             question,
-            retriever=retriever,
+            run_tool=partial(self.run_tool, paths=paths),
             found=found,
             selection=selection,
             roots=self.roots,
-            paths=paths,
+            warnings=index_status.warnings(self._index),
             current=self.document,
             outline=self._index.outline,
             conversation=conversation,
@@ -263,25 +266,30 @@ class Engine:
             on_event=on_event,
         )
 
-    def _retriever(self) -> DocumentRetriever:
-        load_lexicon(self.settings.local_model)  # The index is catching up meanwhile.
-        snapshot = self._index.current()
-        return DocumentRetriever(snapshot, self.settings, self.roots, self.voyage, self.team)
+    async def run_tool(self, name: str, arguments: object, paths: Sequence[str] = ()) -> Found:
+        """Every call of Claude's or of an MCP client's. `paths` narrows one that gives none."""
+        from footnote.answers.tools import parse_call
 
-    def _retrieve(
-        self, work: Callable[[DocumentRetriever], Found]
-    ) -> tuple[DocumentRetriever, Found]:
+        tool = parse_call(name, arguments)
+        self._index.rescan_unwatched()
+        return await self._retrieve(lambda retriever: tool.run(retriever, paths))
+
+    async def _retrieve(self, work: Callable[[DocumentRetriever], Found]) -> Found:
         """A file that changed with no event is noticed when it is read, and indexed again."""
-        for _ in range(3):
-            retriever = self._retriever()
-            found = work(retriever)
-            if not retriever.saw_stale:
-                break
-        return retriever, Found(found.passages, index_status.warnings(self._index) + found.notices)
 
-    def _context(
+        def until_current() -> Found:
+            for _ in range(ATTEMPTS):
+                with noticing_stale() as stale:
+                    found = work(self.retriever())
+                if not stale:
+                    return found
+            return found.telling(f"This leaves out what keeps changing: {some(sorted(stale))}.")
+
+        return await asyncio.to_thread(until_current)
+
+    async def _context(
         self, question: str, place: Place | None, paths: Sequence[str]
-    ) -> tuple[DocumentRetriever, Found, Selection | None]:
+    ) -> tuple[Found, Selection | None]:
         selection = None
 
         def gather(retriever: DocumentRetriever) -> Found:
@@ -290,7 +298,7 @@ class Engine:
             selection = self.selection(place) if place else None
             return retriever.context(question, selection, paths)
 
-        return *self._retrieve(gather), selection
+        return await self._retrieve(gather), selection
 
 
 def clear_cache(vectors: bool = False) -> int:

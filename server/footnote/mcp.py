@@ -14,7 +14,6 @@ from footnote.answers.printable import printable
 from footnote.answers.prompt import title
 from footnote.engine import Engine
 from footnote.errors import FootnoteError
-from footnote.retrieval.sources import Found
 from footnote.settings import load_settings
 from footnote.workspace.document import Passage
 
@@ -53,12 +52,12 @@ async def _serve(engine: Engine) -> None:
     async def call_tool(context: object, call: types.CallToolRequestParams) -> types.CallToolResult:
         await asyncio.wait([first_index], timeout=PATIENCE_SECONDS)
         try:
-            found = await _run(engine, tools.parse_call(call.name, call.arguments or {}))
+            found = await engine.run_tool(call.name, call.arguments or {})
         except FootnoteError as error:
             return types.CallToolResult(content=[_text(str(error))], is_error=True)
-        texts = [*map(_numbered, found.passages)] or [tools.NOTHING_FOUND]
-        notices = (*engine.status().warnings, *found.notices)
-        return types.CallToolResult(content=[_text(text) for text in (*texts, *notices)])
+        texts = [*map(_numbered, found.passages), *tools.remarks(found)]
+        texts += engine.status().warnings if engine.status().state == "refused" else ()
+        return types.CallToolResult(content=[_text(text) for text in texts])
 
     server: Server[object] = Server(
         "footnote",
@@ -69,11 +68,6 @@ async def _serve(engine: Engine) -> None:
     )
     async with stdio_server() as (reader, writer):
         await server.run(reader, writer, server.create_initialization_options())
-
-
-async def _run(engine: Engine, tool: tools.Tool) -> Found:
-    scope = tools.Scope(await engine.retriever(), team=engine.team is not None)
-    return await asyncio.to_thread(tool.run, scope)
 
 
 def _numbered(passage: Passage) -> str:

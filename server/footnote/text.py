@@ -3,6 +3,7 @@
 import codecs
 import hashlib
 import logging
+from collections.abc import Sequence
 
 from footnote.errors import FootnoteError
 
@@ -49,6 +50,11 @@ def normalise(text: str) -> str:
 def split_lines(text: str) -> list[str]:
     """The lines of normalised text. A final line feed does not start another."""
     return text.removesuffix("\n").split("\n") if text else []
+
+
+def some(names: Sequence[str], most: int = 5) -> str:
+    """A list for a sentence, which says how many it leaves out."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")
 
 
 def digest(text: str) -> bytes:

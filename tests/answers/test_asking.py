@@ -185,9 +185,11 @@ async def test_bad_tool_calls_get_errors_and_the_answer_goes_on(claude, workspac
     calls = [Tool("read", path=p) for p in (".env", "../outside.py", str(workspace.root / ".env"))]
     calls += [Tool("grep", pattern="("), Tool("search"), Tool("read", path=[]), Tool("write")]
     claude.script(Reply(*calls, Tool("grep", pattern="PLANTE[D]")))
-    assert (await workspace.ask()).status == "complete"
+    answer = await workspace.ask()
+    assert answer.status == "complete"
     errors = [result.get("is_error", False) for result in results_of(claude.requests[1])]
-    assert errors == [True] * len(calls) + [False]
+    assert errors == [step.failed for step in answer.steps] == [True] * len(calls) + [False]
+    assert len(answer.notices) == len(calls)
     assert "PLANTED" not in claude.requests[1].text
 
 

@@ -1,6 +1,5 @@
 """The index's own machinery: workers, layers, the stored base and its records."""
 
-import asyncio
 import errno
 import json
 import os
@@ -242,7 +241,7 @@ def test_a_folder_that_is_no_model_is_named(root, tmp_path):
 
 def test_a_chunk_s_key_is_the_hash_of_what_voyage_is_sent(root):
     with open_engine(write(root, {"a.py": "import é\r\n\r\n" + module(1).strip()})) as engine:
-        snapshot = asyncio.run(engine.retriever()).snapshot
+        snapshot = engine.retriever().snapshot
         (file,) = snapshot.files()
         lines, outline = snapshot.document(file).lines, snapshot.outline(file)
         keys = [digest(embedding_text(lines, outline, chunk)) for chunk in outline.chunks]

@@ -1,6 +1,5 @@
 """The line that ends in `HERE` marks the definition at the cursor."""
 
-import asyncio
 from textwrap import dedent
 
 import pytest
@@ -8,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from footnote.engine import Place
-from footnote.retrieval.cursor import related
+from footnote.retrieval.cursor import add_related
+from footnote.retrieval.packing import Budget
 from footnote.workspace.document import Document, Selection
 from footnote.workspace.uris import to_uri
 from support.engine import context, open_engine
@@ -16,7 +16,12 @@ from support.files import write
 
 
 def snapshot_of(engine):
-    return asyncio.run(engine.retriever()).snapshot
+    return engine.retriever().snapshot
+
+
+def related(snapshot, selection, budget=32_000):
+    add_related(snapshot, selection, budget := Budget(budget))
+    return budget.added
 
 
 def passages_at(root, files, **options):

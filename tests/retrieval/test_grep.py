@@ -1,4 +1,3 @@
-import asyncio
 import re
 from contextlib import contextmanager
 
@@ -15,7 +14,7 @@ from support.files import write
 @contextmanager
 def grepping(root, files):
     with open_engine(write(root, files)) as engine:
-        yield asyncio.run(engine.retriever()).grep
+        yield engine.retriever().grep
 
 
 def places(found):

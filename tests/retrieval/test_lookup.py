@@ -1,5 +1,3 @@
-import asyncio
-
 import pytest
 
 from footnote.errors import FootnoteError
@@ -26,7 +24,7 @@ FILES = {
 def tools(root):
     (root.parent / "outside.py").write_text("a = 1\n")
     with open_engine(write(root, FILES)) as engine:
-        yield asyncio.run(engine.retriever())
+        yield engine.retriever()
 
 
 def places(found):
@@ -47,12 +45,21 @@ def test_a_long_read_is_cut_and_says_where_to_go_on(tools):
 
 
 def test_read_reaches_only_indexed_files(tools, root):
-    for path in ("ignored.py", ".env", "missing.py", "shop", ""):
-        with pytest.raises(FootnoteError, match="not among the indexed files"):
+    for path, why in {
+        "ignored.py": "exists, but is withheld: files that git ignores",
+        ".env": "exists, but is withheld: credential files",
+        "missing.py": "There is no file missing.py",
+        "missing.pem": "There is no file missing.pem",
+        "shop": "is a folder",
+        "": "is a folder",
+    }.items():
+        with pytest.raises(FootnoteError, match=why):
             tools.read(path)
-    for path in ("../outside.py", "shop/../../outside.py", str(root / "many.py"), "C:\\a.py"):
+    outside = str(root.parent / "outside.py")
+    for path in ("../outside.py", "shop/../../outside.py", outside, "C:\\a.py"):
         with pytest.raises(FootnoteError, match="inside the workspace"):
             tools.read(path)
+    assert places(tools.read(str(root / "again.py"))) == ["again.py:1-1"]
 
 
 def test_a_bad_range_is_named(tools):
@@ -103,5 +110,3 @@ def test_many_references_are_cut_with_a_notice(tools):
 def test_a_file_changed_since_the_snapshot_is_never_shown(tools, root):
     write(root, {"shop/bill.py": "\n\n\ndef total(): ...\n"})
     assert "shop/bill.py" not in {p.path for p in tools.definition("total").passages}
-    with pytest.raises(FootnoteError, match="has just changed"):
-        tools.read("shop/bill.py")

@@ -34,7 +34,7 @@ def contents(engine):
     """All that the index knows, and what a search makes of it."""
 
     async def gather():
-        status, retriever = await engine.wait(), await engine.retriever()
+        status, retriever = await engine.wait(), engine.retriever()
         snapshot = retriever.snapshot
         files = {
             file.path: (

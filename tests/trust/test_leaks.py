@@ -59,6 +59,7 @@ def prying(root):
     calls += [Tool("grep", pattern="(?i)zq7|return|token|password"), Tool("read", path="app.py")]
     calls += [Tool("grep", pattern=".", paths=[path]) for path in ("..", "out", "/", ".env")]
     calls += [Tool(name, name="lighthouse") for name in ("definition", "references")]
+    calls += [Tool("files", pattern=pattern) for pattern in (None, "**", "private", "out/*")]
     calls += [Tool("search", query="lighthouse"), Tool("definition", name="connect", path=".env")]
     return calls
 

@@ -21,7 +21,7 @@ from footnote.answers.model import Anchor, Answer, AnswerStatus
 from footnote.answers.printable import one_line, printable
 from footnote.answers.prompt import PromptContextGenerator, Source, selection_note
 from footnote.answers.relocation import Current, Files, Hashes, Pin, make_pin
-from footnote.answers.tools import Scope
+from footnote.answers.tools import RunTool
 from footnote.errors import FootnoteError
 from footnote.settings import Settings
 from footnote.storage import StorageError
@@ -30,7 +30,6 @@ from footnote.workspace.document import Document, Selection
 from footnote.workspace.gate import mask
 
 if TYPE_CHECKING:
-    from footnote.retrieval.retriever import DocumentRetriever
     from footnote.retrieval.sources import Found
     from footnote.syntax.outline import Outline
 
@@ -62,13 +61,13 @@ class Assistant:
         self,
         question: str,
         *,
-        retriever: "DocumentRetriever",
+        run_tool: RunTool,
         found: "Found",
         selection: Selection | None,
         roots: Sequence[Path],
         current: Current,
         outline: "Callable[[Document], Outline]",
-        paths: Sequence[str] = (),
+        warnings: Sequence[str] = (),
         conversation: str | None = None,
         id: str | None = None,
         on_event: OnEvent | None = None,
@@ -86,7 +85,7 @@ class Assistant:
             self._unanswered.add(conversation := _new_id())
         generator = PromptContextGenerator(replay.messages, replay.sources)
         draft = Draft(id or _new_id(), conversation, generator.metadata, on_event)
-        draft.notices += found.notices
+        draft.notices += [*warnings, *found.notices]
 
         async def finish(status: AnswerStatus, error: str | None = None) -> Answer:
             answer = _answer(draft, question, status, error, settings.model if claude else None)
@@ -107,11 +106,11 @@ class Assistant:
         draft.notices += replay.notices
         draft.add_passages(passages_to_send(found.passages, replay, settings.context_characters))
         new = [passage for passage in draft.passages if not is_standing(passage, replay)]
-        notes = [*([selection_note(selection)] if selection else []), *replay.notes, *found.notices]
+        notes = [selection_note(selection)] if selection else []
+        notes += [*replay.notes, *found.notices, *found.notes]
         generator.add_question(question, new, notes, cache=len(replay.turns) < CACHED_QUESTIONS)
-        scope = Scope(retriever, paths, team=bool(settings.team_url))
         try:
-            await Dialogue(claude, settings, generator, scope, draft).run()
+            await Dialogue(claude, settings, generator, run_tool, draft).run()
         except asyncio.CancelledError:
             await finish("cancelled")
             raise

@@ -1,9 +1,9 @@
 """The loop in which Claude looks further with tools, within bounds, and then answers."""
 
-import asyncio
 import json
 import logging
 from contextlib import aclosing
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -22,9 +22,9 @@ from footnote.answers.prompt import (
 )
 from footnote.answers.reply import Reply
 from footnote.errors import FootnoteError
+from footnote.retrieval.sources import Found
 from footnote.settings import Settings
 from footnote.text import digest
-from footnote.workspace.document import Passage
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +32,9 @@ MAX_CALLS_A_ROUND = 10
 # The tools' results for one question may total this many times `context_characters`.
 TOOL_BUDGET = 4
 LAST_ROUND = "No tool calls are left. Answer with what you have, and say what you could not check."
+OUT_OF_CALLS = "Claude reached its limit on look-ups, and answered with what it had found by then."
+BUDGET_SPENT = "The rest was left out, because the budget for tools is spent."
+LONGEST_NOTICE = 1000
 INTERRUPTED = "(This answer was interrupted.)"
 
 
@@ -50,11 +53,11 @@ class Dialogue:
         claude: Claude,
         settings: Settings,
         generator: PromptContextGenerator,
-        scope: tools.Scope,
+        run_tool: tools.RunTool,
         draft: Draft,
     ) -> None:
         self._claude, self._settings, self._generator = claude, settings, generator
-        self._scope, self._draft = scope, draft
+        self._run_tool, self._draft = run_tool, draft
         self._rounds_left = settings.max_tool_rounds
         self._characters_left = TOOL_BUDGET * settings.context_characters
 
@@ -66,6 +69,8 @@ class Dialogue:
                 await self._receive(reply)
                 if not self._wants_tools(reply):
                     self._check_complete(reply)
+                    if self._draft.steps and not self._may_look:
+                        self._draft.notices.append(OUT_OF_CALLS)
                     return self._generator.add("assistant", reply.blocks())
                 await self._use_tools(reply)
             except BaseException:
@@ -116,41 +121,48 @@ class Dialogue:
         # The prompt and its metadata change only once every call is done, as any may be cancelled.
         outcomes = [await self._call(call, number) for number, call in enumerate(calls)]
         results, notes = [], []
-        for call, outcome in zip(calls, outcomes, strict=True):
+        for call, (found, failed) in zip(calls, outcomes, strict=True):
             result = {"type": "tool_result", "tool_use_id": call["id"]}
-            if isinstance(outcome, str):
-                results.append(result | {"content": outcome, "is_error": True})
-                continue
-            passages, notices = outcome
-            content = self._generator.search_results(passages)
-            results.append(result | {"content": content or tools.NOTHING_FOUND})
-            # A result that holds search results may hold nothing else.
-            notes += [f"About the {call['name']} call {call['id']}: {note}" for note in notices]
-            self._draft.passages += passages
+            if content := self._generator.search_results(found.passages):
+                results.append(result | {"content": content})
+                # A result that holds search results may hold nothing else.
+                about = f"About the {call['name']} call {call['id']}"
+                notes += [f"{about}: {note}" for note in (*found.notes, *found.notices)]
+            elif failed:
+                results.append(result | {"content": " ".join(found.notices), "is_error": True})
+            else:
+                results.append(result | {"content": "\n".join(tools.remarks(found))})
         self._rounds_left -= 1
         self._generator.add("assistant", reply.blocks())
         self._generator.add(
             "user", results + note_blocks(notes + [LAST_ROUND] * (not self._may_look))
         )
 
-    async def _call(self, call: Block, number: int) -> tuple[list[Passage], list[str]] | str:
-        """The passages and notices that a call gives, or why it failed."""
-        if number >= MAX_CALLS_A_ROUND or self._characters_left <= 0:
-            return "This call was not run: it is over the limit."
+    async def _call(self, call: Block, number: int) -> tuple[Found, bool]:
+        """What a call gives, and whether it failed. The user is told the same as Claude."""
+        name, arguments, failed = call["name"], call["input"], True
         try:
-            tool = tools.parse_call(call["name"], call["input"])
-            self._draft.add_step(Step(call["name"], one_line(tool.summary())))
-            found = await asyncio.to_thread(tool.run, self._scope)
+            if number >= MAX_CALLS_A_ROUND or self._characters_left <= 0:
+                raise FootnoteError("This call was not run: it is over the limit.")
+            found, failed = self._within_budget(await self._run_tool(name, arguments)), False
         except FootnoteError as error:
-            return str(error)
+            found = Found((), (str(error),))
         except Exception:
-            log.info("The %s tool failed.", call["name"], exc_info=True)
-            return "The tool failed. Try another way."
-        passages, notices = [], list(found.notices)
-        for passage in found.passages:
+            log.info("The %s tool failed.", name, exc_info=True)
+            found = Found((), ("The tool failed. Try another way.",))
+        summary = one_line(tools.summary(name, arguments))
+        notices = tuple(one_line(notice, LONGEST_NOTICE) for notice in found.notices)
+        self._draft.add_step(Step(one_line(name), summary, failed, notices), found.passages)
+        if failed:
+            self._draft.notices.append(f"A step failed ({summary}). {notices[0]}")
+        return found, failed
+
+    def _within_budget(self, found: Found) -> Found:
+        self._characters_left -= sum(map(len, found.notes))
+        for count, passage in enumerate(found.passages):
             self._characters_left -= len(passage.text)
             if self._characters_left < 0:
-                notices.append("The rest was left out, because the budget for tools is spent.")
-                break
-            passages.append(passage)
-        return passages, notices
+                if not count:
+                    raise FootnoteError("Its result is over what is left of the budget for tools.")
+                return replace(found, passages=found.passages[:count]).telling(BUDGET_SPENT)
+        return found

@@ -52,9 +52,10 @@ class Draft:
         self.passages += passages
         self._tell("passages", passages=tuple(passages))
 
-    def add_step(self, step: Step) -> None:
+    def add_step(self, step: Step, passages: Sequence[Passage]) -> None:
         self.steps.append(step)
-        self._tell("step", step=step)
+        self.passages += passages
+        self._tell("step", step=step, passages=tuple(passages))
 
     def add_usage(self, usage: Usage) -> None:
         self.usage = Usage(*map(sum, zip(astuple(self.usage), astuple(usage), strict=True)))

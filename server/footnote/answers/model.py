@@ -53,6 +53,9 @@ class Step:
 
     tool: str
     summary: str
+    failed: bool = False
+    # Why it failed, or what its result left out.
+    notices: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,7 @@
 """The read-only tools that Claude and MCP clients call. Each class's docstring is shown to them."""
 
 import inspect
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -18,21 +17,13 @@ if TYPE_CHECKING:
 Words = Annotated[str, Meta(pattern=r"\S")]
 Line = Annotated[int, Meta(ge=1)]
 Paths = Annotated[
-    tuple[str, ...], Meta(description="Only these folders or files, relative to the workspace.")
+    tuple[str, ...], Meta(description="Only these folders, files or globs, such as `src/**/*.py`.")
 ]
 
 
-@dataclass(frozen=True)
-class Scope:
-    """What tools look through. `paths` applies to a call that gives none of its own."""
-
-    retriever: "DocumentRetriever"
-    paths: Sequence[str] = ()
-    team: bool = False
-
-
 class Tool(msgspec.Struct, frozen=True):
-    def run(self, scope: Scope) -> "Found":
+    def run(self, retriever: "DocumentRetriever", paths: Sequence[str]) -> "Found":
+        """`paths` are the question's, which apply to a call that gives none of its own."""
         raise NotImplementedError
 
     def summary(self) -> str:
@@ -47,9 +38,11 @@ class Search(Tool, frozen=True):
     paths: Paths = ()
     limit: Annotated[int, Meta(ge=1, le=30, description="How many passages to return.")] = 8
 
-    def run(self, scope: Scope) -> "Found":
-        paths = self.paths or scope.paths
-        return scope.retriever.search(self.query, self.limit, paths, scope.team and not paths)
+    def run(self, retriever: "DocumentRetriever", paths: Sequence[str]) -> "Found":
+        paths = self.paths or paths
+        return retriever.looked_in(
+            paths, retriever.search(self.query, self.limit, paths, not paths)
+        )
 
     def summary(self) -> str:
         return f'Search for "{self.query}"'
@@ -63,8 +56,9 @@ class Grep(Tool, frozen=True):
     paths: Paths = ()
     ignore_case: bool = False
 
-    def run(self, scope: Scope) -> "Found":
-        return scope.retriever.grep(self.pattern, self.paths or scope.paths, self.ignore_case)
+    def run(self, retriever: "DocumentRetriever", paths: Sequence[str]) -> "Found":
+        paths = self.paths or paths
+        return retriever.looked_in(paths, retriever.grep(self.pattern, paths, self.ignore_case))
 
     def summary(self) -> str:
         return f"Grep for {self.pattern}"
@@ -80,8 +74,8 @@ class Read(Tool, frozen=True):
         str | None, Meta(description="Only for a file of a published repository: its name.")
     ] = None
 
-    def run(self, scope: Scope) -> "Found":
-        return scope.retriever.read(self.path, self.start_line, self.end_line, self.repository)
+    def run(self, retriever: "DocumentRetriever", paths: Sequence[str]) -> "Found":
+        return retriever.read(self.path, self.start_line, self.end_line, self.repository)
 
     def summary(self) -> str:
         lines = f":{self.start_line or 1}-{self.end_line or ''}".removesuffix(":1-")
@@ -96,8 +90,8 @@ class Definition(Tool, frozen=True):
         str | None, Meta(description="A file that uses the name, to choose among namesakes.")
     ] = None
 
-    def run(self, scope: Scope) -> "Found":
-        return scope.retriever.definition(self.name, self.path)
+    def run(self, retriever: "DocumentRetriever", paths: Sequence[str]) -> "Found":
+        return retriever.looked_in((), retriever.definition(self.name, self.path))
 
     def summary(self) -> str:
         return f"Find the definition of {self.name}"
@@ -110,15 +104,35 @@ class References(Tool, frozen=True):
     name: Annotated[Words, Meta(description="An identifier, such as `retry`.")]
     paths: Paths = ()
 
-    def run(self, scope: Scope) -> "Found":
-        return scope.retriever.references(self.name, self.paths or scope.paths)
+    def run(self, retriever: "DocumentRetriever", paths: Sequence[str]) -> "Found":
+        paths = self.paths or paths
+        return retriever.looked_in(paths, retriever.references(self.name, paths))
 
     def summary(self) -> str:
         return f"Find references to {self.name}"
 
 
-TOOLS = {tool.__name__.lower(): tool for tool in (Search, Grep, Read, Definition, References)}
+class Files(Tool, frozen=True):
+    """List a folder as a tree, or the files that a glob matches, with their sizes. It also names
+    the files that exist but are withheld or skipped, which no other tool searches."""
+
+    pattern: Annotated[
+        str | None, Meta(description="A folder, or a glob such as `*.tf`. Else the workspace.")
+    ] = None
+
+    def run(self, retriever: "DocumentRetriever", paths: Sequence[str]) -> "Found":
+        return retriever.files([self.pattern] if self.pattern else paths)
+
+    def summary(self) -> str:
+        return f"List {self.pattern or 'the files'}"
+
+
+TOOLS = {
+    tool.__name__.lower(): tool for tool in (Search, Grep, Read, Definition, References, Files)
+}
 NOTHING_FOUND = "Nothing was found."
+# From a tool's name and arguments to its result.
+RunTool = Callable[[str, object], Awaitable["Found"]]
 
 
 @cache
@@ -135,6 +149,20 @@ def definitions() -> list[dict[str, Any]]:
         }
         for name, tool in TOOLS.items()
     ]
+
+
+def remarks(found: "Found") -> list[str]:
+    """All that a result says besides its passages."""
+    is_empty = not (found.passages or found.notes)
+    return [*[NOTHING_FOUND] * is_empty, *found.notes, *found.notices]
+
+
+def summary(name: str, arguments: object) -> str:
+    """A line for the user, also of a call that is not valid."""
+    try:
+        return parse_call(name, arguments).summary()
+    except FootnoteError:
+        return f"Call {name}"
 
 
 def parse_call(name: str, arguments: object) -> Tool:

@@ -49,15 +49,16 @@ class LiveView(View):
         self._live.start()
 
     def take(self, event: Event) -> None:
-        if event.passages is not None:
-            sent = output.count(len(event.passages), "passage")
+        if event.kind == "passages":
+            sent = output.count(len(event.passages or ()), "passage")
             self._spinner.update(text=Text(f"Claude is reading {sent}", "dim"))
         elif event.reference:
             self._references[event.reference.number] = event.reference
         elif event.step:
             after_text = bool(self._tail)
             self._print(len(self._tail))
-            self._console.print("\n" * after_text + f"› {event.step.summary}", style="dim")
+            step = f"› {event.step.summary}" + " (failed)" * event.step.failed
+            self._console.print("\n" * after_text + step, style="dim")
             self._spinner.update(text=Text("Claude is looking further", "dim"))
             self._needs_gap = True
         elif event.text:

@@ -2,7 +2,9 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -16,6 +18,18 @@ CACHED_CHARACTERS = 3_000_000
 CACHED_DEFINITIONS = 30_000
 
 Value = TypeVar("Value")
+
+_stale: ContextVar[set[str] | None] = ContextVar("stale", default=None)
+
+
+@contextmanager
+def noticing_stale() -> Iterator[set[str]]:
+    """Collects the paths that this thread could not read as its snapshot has them."""
+    token = _stale.set(paths := set[str]())
+    try:
+        yield paths
+    finally:
+        _stale.reset(token)
 
 
 class RecentlyUsed(Generic[Value]):
@@ -62,6 +76,8 @@ class Documents:
             text = None
         if text is None or digest(text) != expected:
             self._on_stale(root, path)
+            if (noticed := _stale.get()) is not None:
+                noticed.add(path)
             return None
         document = Document(uri_below(root, path), path, text, known_clean=is_clean)
         return self._documents.put(key, document, len(text) + 1000)

@@ -4,7 +4,8 @@ import posixpath
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import compress, count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ from footnote.index.segment import ROW_TYPES, Segment
 from footnote.index.words import use_term
 from footnote.syntax.outline import Outline
 from footnote.workspace.document import Document, Passage
+from footnote.workspace.globs import is_glob, matcher
 from footnote.workspace.uris import to_path, uri_below
 
 
@@ -103,14 +105,19 @@ class Snapshot:
         return map(self.file_at, self.files_under(paths).nonzero()[0].tolist())
 
     def files_under(self, paths: Sequence[str]) -> NDArray[np.bool_]:
-        """Which files are in these folders, relative or absolute. With none, all files are."""
+        """Which files these folders or globs hold, relative or absolute. With none, all."""
         if not paths:
             return self.live_files
         wanted = np.zeros(self.file_count, bool)
         for part in self.parts:
             for path in paths:
-                if (relative := _relative(path, part.root)) is not None:
-                    wanted[part.first_file :][part.segment.under(relative)] = True
+                if (relative := _relative(path, part.root)) is None:
+                    continue
+                numbers = part.segment.under(relative)
+                if is_glob(relative):
+                    matches = map(matcher(relative), part.segment.paths)
+                    numbers += compress(count(), matches)
+                wanted[part.first_file :][numbers] = True
         return wanted & self.live_files
 
     def file(self, uri: str) -> IndexedFile | None:
@@ -286,6 +293,16 @@ def _hits(
     return Hits(hits.terms[kept], hits.owners[kept], hits.how[kept])
 
 
+def is_under(root: Path, path: str, paths: Sequence[str]) -> bool:
+    """What `files_under` would say of a file that is not indexed."""
+    named = (r for given in paths if (r := _relative(given, root)) is not None)
+    return not paths or any(
+        not name or f"{path}/".startswith(f"{name}/") or (is_glob(name) and matcher(name)(path))
+        for name in named
+    )
+
+
+@lru_cache(maxsize=64)
 def _relative(path: str, root: Path) -> str | None:
     """A folder that a user named, as a path in this root. None if it lies elsewhere."""
     given = to_path(path) or Path(path)

@@ -110,6 +110,12 @@ class Index:
         if (file := to_path(uri)) and (location := self.locate(file)).folder:
             location.folder.hint(location.path)
 
+    def rescan_unwatched(self) -> None:
+        """Nothing else tells a folder with no watcher of what was saved since it was opened."""
+        if not self._watch:
+            for folder in self.folders.values():
+                folder.hint("")
+
     def _found_stale(self, root: Path, path: str) -> None:
         if folder := self.folders.get(root):
             folder.hint(path)

@@ -29,9 +29,14 @@ class Call(NamedTuple):
     is_sure: bool = True
 
 
-def callers_and_test(
-    codebase: Codebase, resolver: Resolver, target: Symbol
-) -> tuple[list[Call], Call | None]:
+class Callers(NamedTuple):
+    calls: list[Call]
+    test: Call | None
+    # Other code names it too, and was left out or not looked at.
+    is_sample: bool
+
+
+def callers_and_test(codebase: Codebase, resolver: Resolver, target: Symbol) -> Callers:
     if (owner := target.parent) and target.definition.name in (
         *_CONSTRUCTORS,
         owner.definition.name,
@@ -39,31 +44,40 @@ def callers_and_test(
         target = owner
     name = target.definition.name
     if not name.replace("$", "_").rstrip("?!'").isidentifier():
-        return [], None
+        return Callers([], None, False)
     numbers = files_with(name, codebase.snapshot).tolist()
     roles = codebase.roles(numbers)
 
-    def calls(in_tests: bool) -> list[Call]:
+    def calls(in_tests: bool, most: int) -> tuple[list[Call], bool]:
         files = [
             n for n, role in zip(numbers, roles, strict=True) if (role == Role.TEST) == in_tests
         ]
         others = (s for s in codebase.nearest(files, target.source) if s is not target.source)
         sources = chain([target.source], others)
-        found = (call for source in islice(sources, MOST_FILES) for call in _calls(name, source))
+        found = _in_turn(_calls(name, source) for source in islice(sources, MOST_FILES))
         wanted = (c for c in found if _is_in_test(c) == in_tests and not _is_inside(c, target))
-        return _confirmed(resolver, target, wanted, 1 if in_tests else MOST_CALLERS)
+        confirmed = _confirmed(resolver, target, wanted, most)
+        return confirmed[:most], bool(confirmed[most:] or next(wanted, None) or next(sources, None))
 
-    callers = calls(in_tests=False)
-    tests = calls(in_tests=True)
-    return callers, tests[0] if tests else None
+    (callers, more_callers), (tests, more_tests) = calls(False, MOST_CALLERS), calls(True, 1)
+    return Callers(callers, tests[0] if tests else None, more_callers or more_tests)
+
+
+def _in_turn(files: Iterator[Iterator[Call]]) -> Iterator[Call]:
+    """A few calls of each file before the rest of any, so that none can use up the checks."""
+    started = []
+    for calls in files:
+        yield from islice(calls, MOST_CALLERS + 2)
+        started.append(calls)
+    yield from chain.from_iterable(started)
 
 
 def _calls(name: str, source: SourceFile) -> Iterator[Call]:
-    """The first mention in each of a few definitions, so that one file cannot use up the checks."""
+    """The first mention in each definition."""
     seen: set[Symbol] = set()
     aliases = [i.alias for i in source.outline.imports if (i.kind, i.name) == ("name", name)]
     for written in dict.fromkeys((*aliases[:3], name)):
-        for line in islice(lines_with(written, source), 40):
+        for line in lines_with(written, source):
             holder = source.holder(line)
             # Outside definitions, a mention that is no call is mostly an import.
             is_call = source.family == "bash" or f"{written}(" in source.document.lines[line - 1]
@@ -74,8 +88,6 @@ def _calls(name: str, source: SourceFile) -> Iterator[Call]:
             ):
                 seen.add(holder)
                 yield Call(source, line, written, holder)
-                if len(seen) > MOST_CALLERS + 1:
-                    return
 
 
 def _is_in_test(call: Call) -> bool:
@@ -118,4 +130,4 @@ def _confirmed(resolver: Resolver, target: Symbol, calls: Iterator[Call], most: 
             possible.append(call._replace(is_sure=False))
         if len(sure) == most:
             break
-    return [*sure, *possible][:most]
+    return [*sure, *possible]

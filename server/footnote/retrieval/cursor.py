@@ -7,48 +7,31 @@ from itertools import islice
 from footnote.index.snapshot import Snapshot
 from footnote.retrieval.callers import callers_and_test
 from footnote.retrieval.codebase import Codebase, SourceFile, Symbol
-from footnote.retrieval.excerpts import around_line, excerpt
+from footnote.retrieval.excerpts import around_line, excerpt, outline_of
+from footnote.retrieval.packing import Budget
 from footnote.retrieval.resolve.resolver import Resolver
 from footnote.syntax.uses import Use
+from footnote.text import some
 from footnote.workspace.document import Passage, Selection
 
 # Lines of each used definition. All get the first share before any gets the next.
 OPENING_LINES = 14
 DEEPER_LINES = (30, 60)
 # Shares of the budget. What is only nice to have stops early, to leave room for search hits.
-ENCLOSING_SHARE = 0.2
-GUESS_SHARE = 0.9
-DEPTH_SHARE = 0.75
+SHARE = 0.95
+ENCLOSING_SHARE = 0.19
+GUESS_SHARE = 0.85
+DEPTH_SHARE = 0.71
+# Of a selection that does not fit, which leaves room for an outline of the rest.
+CUT_SHARE = 0.8
 # Lines on each side of a call.
 CALL_MARGIN = 8
 MOST_USES = 400
 MOST_PER_NAME = 5
 
 
-class _Plan:
-    """Passages in order of use, each line counted once against the budget."""
-
-    def __init__(self, budget: int) -> None:
-        self.passages: list[Passage] = []
-        self._budget, self._spent = budget, 0
-        self._lines: dict[str, set[int]] = {}
-
-    def add(self, passage: Passage, share: float = 1.0, force: bool = False) -> bool:
-        taken = self._lines.setdefault(passage.uri, set())
-        lines = enumerate(passage.text.split("\n"), passage.start_line)
-        new = {number: len(line) + 1 for number, line in lines if number not in taken}
-        cost = sum(new.values())
-        if not passage.text or (cost and self._spent + cost > share * self._budget and not force):
-            return False
-        if new:
-            self.passages.append(passage)
-            self._spent += cost
-            taken.update(new)
-        return True
-
-
-def related(snapshot: Snapshot, selection: Selection, budget: int = 30_000) -> list[Passage]:
-    """Most useful first, in about `budget` characters. Later passages may extend earlier ones."""
+def add_related(snapshot: Snapshot, selection: Selection, budget: Budget) -> None:
+    """The selection itself, and then the rest, most useful first."""
     codebase = Codebase(snapshot)
     resolver = Resolver(codebase)
     source = codebase.adopt(selection.document)
@@ -58,34 +41,49 @@ def related(snapshot: Snapshot, selection: Selection, budget: int = 30_000) -> l
     name = subject.definition.symbol if subject else None
     this = name or "the selection"
 
-    plan = _Plan(budget)
     reason = "the definition at the cursor" if selection.is_cursor else "the selection"
-    plan.add(source.document.passage(first, last, name, reason), force=True)
-    outer = around
+    _add_selected(source, source.document.passage(first, last, name, reason), budget)
+    outer, enclosing_room = around, int(budget.total * ENCLOSING_SHARE)
     if around and first <= around[0].definition.line and around[0].definition.end <= last:
         # The selection is this definition, at most without the comments above it.
-        plan.add(excerpt(around[0], 1, reason, comment=int(budget * ENCLOSING_SHARE)))
+        budget.add(excerpt(around[0], 1, reason, comment=enclosing_room), SHARE)
         outer = around[1:]
-    for passage in _enclosing(outer, first, int(budget * ENCLOSING_SHARE)):
-        plan.add(passage)
+    for passage in _enclosing(outer, first, enclosing_room):
+        budget.add(passage, SHARE)
 
     used, guessed = _used(resolver, source, _uses(source, around, first, last), first, last)
     reasons = dict.fromkeys(guessed, f"may be used by {this}: the name matches")
     reasons |= dict.fromkeys(used, f"used by {this}")
-    shown = [s for s in used if plan.add(excerpt(s, OPENING_LINES, reasons[s], comment=0))]
-    for symbol in guessed:
-        if plan.add(excerpt(symbol, OPENING_LINES, reasons[symbol], comment=0), GUESS_SHARE):
+    shown = []
+    for symbol in (*used, *guessed):
+        opening = excerpt(symbol, OPENING_LINES, reasons[symbol], comment=0)
+        if budget.add(opening, SHARE if symbol in used else GUESS_SHARE):
             shown.append(symbol)
+    if missing := [symbol.definition.symbol for symbol in used if symbol not in shown]:
+        budget.notices.append(f"There was no room for all that {this} uses: {some(missing)}.")
     if subject:
-        for passage in _callers(codebase, resolver, subject):
-            plan.add(passage)
+        _add_callers(codebase, resolver, subject, budget)
     for symbol in shown:
-        plan.add(excerpt(symbol, OPENING_LINES, reasons[symbol]), GUESS_SHARE)
+        budget.add(excerpt(symbol, OPENING_LINES, reasons[symbol]), GUESS_SHARE)
     for lines in DEEPER_LINES:
         for symbol in shown:
             if symbol in used:
-                plan.add(excerpt(symbol, lines, reasons[symbol], comment=30 * lines), DEPTH_SHARE)
-    return plan.passages
+                budget.add(excerpt(symbol, lines, reasons[symbol], comment=30 * lines), DEPTH_SHARE)
+
+
+def _add_selected(source: SourceFile, whole: Passage, budget: Budget) -> None:
+    """All of it, or else what fits, with an outline of the rest."""
+    if not whole.text.strip() or budget.add(whole, SHARE):
+        return
+    sent = budget.add_opening(whole, CUT_SHARE)
+    budget.notices.append(
+        f"The selection is too long to send whole, so this leaves out "
+        f"{whole.left_out(sent) if sent else 'all'} of {whole.path}. "
+        "The setting contextCharacters gives the limit."
+    )
+    first = sent.end_line + 1 if sent else whole.start_line
+    if outline := outline_of(source, first, whole.end_line, budget.room(SHARE)):
+        budget.note(f"The part of {whole.path} that was left out holds, by line: {outline}.")
 
 
 def _subject(source: SourceFile, around: list[Symbol], first: int, last: int) -> Symbol | None:
@@ -147,12 +145,18 @@ def _used(
     return dict.fromkeys(used), [symbol for symbol in guessed if symbol not in ranks[True]]
 
 
-def _callers(codebase: Codebase, resolver: Resolver, subject: Symbol) -> Iterator[Passage]:
-    callers, test = callers_and_test(codebase, resolver, subject)
+def _add_callers(codebase: Codebase, resolver: Resolver, subject: Symbol, budget: Budget) -> None:
+    callers, test, is_sample = callers_and_test(codebase, resolver, subject)
     name = subject.definition.symbol
-    calls = [(call, "call" if subject.definition.kind == "function" else "use") for call in callers]
+    use = "call" if subject.definition.kind == "function" else "use"
+    calls = [(call, use) for call in callers]
     if test:
         calls.insert(1, (test, "test"))
     for call, verb in calls:
         reason = f"{verb}s {name}" if call.is_sure else f"may {verb} {name}: the name matches"
-        yield from around_line(call.caller, call.line, CALL_MARGIN, reason)
+        for passage in around_line(call.caller, call.line, CALL_MARGIN, reason):
+            is_sample |= not budget.add(passage, SHARE)
+    if is_sample:
+        budget.notices.append(
+            f"This holds only a sample of the callers and tests of {name}: more code names it."
+        )

@@ -1,6 +1,6 @@
 """Which lines of a definition to show when there is no room for all of them."""
 
-from footnote.retrieval.codebase import Symbol
+from footnote.retrieval.codebase import SourceFile, Symbol
 from footnote.workspace.document import Passage
 
 # A longer comment above a definition is left out of a short excerpt.
@@ -43,3 +43,17 @@ def around_line(symbol: Symbol, line: int, margin: int, reason: str) -> list[Pas
     if start - definition.line <= margin:
         spans = [(min(definition.line, line), end)]
     return [source.document.passage(*span, definition.symbol, reason) for span in spans]
+
+
+def outline_of(source: SourceFile, first: int, last: int, room: int) -> str:
+    """The definitions that reach into these lines, with their own. The outermost get the room."""
+    definitions = [d for d in source.outline.definitions if d.line <= last and first <= d.end]
+    rows: dict[int, str] = {}
+    for d in sorted(definitions, key=lambda d: (d.kind == "variable", len(d.scope))):
+        row = f"{d.line}-{d.end} {d.symbol}" if d.end > d.line else f"{d.line} {d.symbol}"
+        if (room := room - len(row) - 2) < 0:
+            break
+        rows.setdefault(d.line, row)
+    more = len({d.line for d in definitions}) - len(rows)
+    listed = ", ".join(rows[line] for line in sorted(rows))
+    return f"{listed} and {more:,} more" if listed and more else listed

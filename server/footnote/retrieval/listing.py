@@ -7,9 +7,9 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from footnote.errors import FootnoteError
 from footnote.retrieval.codebase import Codebase, SourceFile
 from footnote.retrieval.sources import Found
+from footnote.text import some
 from footnote.workspace.document import Passage
 
 MOST_CHARACTERS = 20_000
@@ -36,8 +36,6 @@ class Listing:
         """Those of these files that lie in `paths`, source first, until the listing is full."""
         snapshot = self._codebase.snapshot
         allowed = snapshot.files_under(paths)
-        if paths and snapshot.complete and not allowed.any():
-            raise FootnoteError(f"No indexed file is in {', '.join(paths)}.")
         ordered = self._codebase.by_role(numbers[allowed[numbers]].tolist())
         if len(ordered) == 1:
             self._per_file = MOST_MATCHES
@@ -93,20 +91,7 @@ class Listing:
                 f"These are the first {self._matches} matches. Give paths to see the others."
             )
         if self._crowded:
-            notices.append(f"There are more matches in {_some(self._crowded)}.")
+            notices.append(f"There are more matches in {some(self._crowded)}.")
         if self._too_long:
-            notices.append(f"Some matching lines are too long to show: {_some(self._too_long)}.")
+            notices.append(f"Some matching lines are too long to show: {some(self._too_long)}.")
         return Found(tuple(self._passages), tuple(notices))
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:5]) + (" and others" if names[5:] else "")
-
-
-def shortened(passage: Passage, size: int) -> Passage | None:
-    """Its first whole lines, within this many characters. None if not even one fits."""
-    if len(passage.text) <= size:
-        return passage
-    if (end := passage.text.rfind("\n", 0, size + 1)) < 0:
-        return None
-    return passage.part(passage.start_line, passage.start_line + passage.text.count("\n", 0, end))

@@ -1,23 +1,21 @@
 """Reading a file, and finding where a name is defined and used. Every result is bounded."""
 
-import posixpath
 import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
-from pathlib import PureWindowsPath
 
 import numpy as np
 
 from footnote.errors import FootnoteError
-from footnote.index.snapshot import Snapshot
+from footnote.index.snapshot import IndexedFile, Snapshot
 from footnote.retrieval.codebase import Codebase, SourceFile, Symbol
 from footnote.retrieval.excerpts import excerpt
-from footnote.retrieval.listing import MOST_CHARACTERS, Listing, shortened
+from footnote.retrieval.listing import MOST_CHARACTERS, Listing
 from footnote.retrieval.mentions import files_with, lines_with
 from footnote.retrieval.resolve.resolver import Resolver
 from footnote.retrieval.sources import Found
 from footnote.syntax.uses import Use
-from footnote.workspace.document import Passage
+from footnote.workspace.document import Document, Passage
 
 LONGEST_NAME = 300
 MOST_DEFINITIONS = 8
@@ -26,38 +24,33 @@ MOST_DEFINING_FILES = 200
 _SEPARATOR = re.compile(r"::|->|(?<=\w)[.:#\\](?=[\w$#])")
 
 
-def read(snapshot: Snapshot, path: str, start: int | None = None, end: int | None = None) -> Found:
-    """One passage for each workspace folder that has this path."""
+def read(documents: Sequence[Document], start: int | None = None, end: int | None = None) -> Found:
+    """One passage of each, as several workspace folders may have a path."""
     passages: list[Passage] = []
     notices: list[str] = []
-    sources = _sources(Codebase(snapshot), path)
     first = 1 if start is None else start
     if first < 1 or (end is not None and end < first):
         raise FootnoteError("Lines are counted from 1, and the last cannot be before the first.")
-    for source in sources:
-        document = source.document
-        if not document.uri:
-            raise FootnoteError(f"{source.path} has just changed. Read it again.")
+    for document in documents:
         count = len(document.lines)
         if not count:
-            notices.append(f"{source.path} is empty.")
+            notices.append(f"{document.path} is empty.")
         elif first <= count:
             whole = document.passage(first, end or count, reason="read on request")
-            passage = shortened(whole, MOST_CHARACTERS // len(sources))
-            passages += [passage] if passage else []
-            notices += _cut(whole, passage)
-    if not passages and not notices:
-        raise FootnoteError(f"{source.path} has no line {first}: its lines are 1-{count}.")
+            passages.append(whole.opening(MOST_CHARACTERS // len(documents)))
+            notices += _cut(whole, passages[-1])
+    if documents and not passages and not notices:
+        raise FootnoteError(f"{document.path} has no line {first}: its lines are 1-{count}.")
     return Found(tuple(passages), tuple(notices))
 
 
-def definition(snapshot: Snapshot, name: str, path: str | None = None) -> Found:
-    """`name` may be qualified. `path` is a file that uses it, which chooses among namesakes."""
+def definition(snapshot: Snapshot, name: str, user: IndexedFile | None = None) -> Found:
+    """`name` may be qualified. A file that uses it chooses among namesakes."""
     codebase = Codebase(snapshot)
     *outer, last = _parts(name)
     symbols: list[Symbol] = []
     total = 0
-    origin = _sources(codebase, path)[0] if path else None
+    origin = codebase.source(user.number) if user else None
     if origin:
         use = Use(last, (tuple(outer),) if outer else (), 0, is_call=True)
         found, is_sure = Resolver(codebase).resolve(origin, use)
@@ -70,9 +63,8 @@ def definition(snapshot: Snapshot, name: str, path: str | None = None) -> Found:
     shown = [symbol for symbol in symbols[:MOST_DEFINITIONS] if symbol.source.document.uri]
     for symbol in shown:
         whole = excerpt(symbol, symbol.definition.end, f"defines {last}", comment=2000)
-        passage = shortened(whole, MOST_CHARACTERS // len(shown))
-        passages += [passage] if passage else []
-        notices += _cut(whole, passage)
+        passages.append(whole.opening(MOST_CHARACTERS // len(shown)))
+        notices += _cut(whole, passages[-1])
     if max(total, len(symbols)) > MOST_DEFINITIONS:
         notices.append(
             f"{last} has more definitions. Qualify the name, or give a file that uses it."
@@ -119,22 +111,6 @@ def _parts(name: str) -> list[str]:
     return [part for part in _SEPARATOR.split(name) if part] or [name]
 
 
-def _sources(codebase: Codebase, path: str) -> list[SourceFile]:
-    """Only the snapshot is consulted, so no path can reach a file that it leaves out."""
-    written = PureWindowsPath(path)
-    files = codebase.snapshot.find(path)
-    if not files and (written.anchor or ".." in written.parts):
-        raise FootnoteError("Give a path inside the workspace, relative to its folder.")
-    files = files or codebase.snapshot.find(posixpath.normpath(written.as_posix()))
-    if not files:
-        raise FootnoteError(f"{path} is not among the indexed files. Search to find its path.")
-    return [codebase.source(file.number) for file in files]
-
-
-def _cut(whole: Passage, shown: Passage | None) -> list[str]:
-    if shown is None:
-        return [f"Line {whole.start_line} of {whole.path} is too long to show."]
-    if shown.end_line == whole.end_line:
-        return []
-    rest = f"{shown.end_line + 1}-{whole.end_line}"
-    return [f"{whole.path} is cut short here. Read lines {rest} for the rest."]
+def _cut(whole: Passage, shown: Passage) -> list[str]:
+    rest = whole.left_out(shown)
+    return [f"{whole.path} is cut short here, which leaves out {rest}."] if rest else []

@@ -1,73 +1,79 @@
-"""Fitting passages into a budget, with no line sent twice."""
+"""The one budget that all the evidence for a question is fitted into, with no line sent twice."""
 
 from dataclasses import replace
 
+from footnote.retrieval.sources import Found
 from footnote.workspace.document import Passage
 
-# A passage that doesn't fit is cut, unless less than this would be left of it.
-SMALLEST_CUT = 600
 
+class Budget:
+    """In characters. What is only nice to have stops at a `share` of it, leaving the rest."""
 
-class Packer:
-    """Passages that overlap or touch become one, in the place of the earliest."""
+    def __init__(self, total: int) -> None:
+        self.total, self._spent = total, 0
+        # Most useful first. A later one may extend an earlier one.
+        self.added: list[Passage] = []
+        # For the user and Claude both.
+        self.notices: list[str] = []
+        self._notes: list[str] = []
+        self._lines: dict[str, dict[int, str]] = {}
 
-    def __init__(self, budget: int) -> None:
-        self.room = budget
-        self._passages: dict[int, Passage] = {}
-        self._by_file: dict[str, list[int]] = {}
-        self._added = 0
+    def room(self, share: float = 1.0) -> int:
+        return max(0, int(share * self.total) - self._spent)
 
-    @property
-    def passages(self) -> tuple[Passage, ...]:
-        return tuple(self._passages.values())
+    def add(self, passage: Passage, share: float = 1.0) -> bool:
+        """All of it or none. True if its lines are now among those to be sent."""
+        taken = self._lines.setdefault(passage.uri, {})
+        lines = enumerate(passage.text.split("\n"), passage.start_line)
+        new = {number: line for number, line in lines if number not in taken}
+        cost = sum(map(len, new.values())) + len(new)
+        if cost > self.room(share) or not passage.text or passage.text.isspace():
+            return False
+        if new:
+            self.added.append(passage)
+            self._spent += cost
+            taken.update(new)
+        return True
 
-    def add(self, passage: Passage, may_cut: bool = True) -> None:
-        if passage.text.isspace() or not passage.text:
-            return
-        numbers = self._by_file.setdefault(passage.uri, [])
-        near = [number for number in numbers if _touch(self._passages[number], passage)]
-        merged = _merge([*(self._passages[number] for number in near), passage])
-        cost = _size(merged) - sum(_size(self._passages[number]) for number in near)
-        if cost > self.room:
-            kept = len(passage.text) - (cost - self.room)
-            if may_cut and kept >= SMALLEST_CUT:
-                start = passage.start_line
-                self.add(passage.part(start, start + passage.text.count("\n", 0, kept) - 1))
-        elif cost > 0:
-            self.room -= cost
-            for number in near[1:]:
-                del self._passages[number]
-                numbers.remove(number)
-            if not near:
-                self._added += 1
-                numbers.append(self._added)
-            self._passages[near[0] if near else self._added] = merged
+    def add_opening(self, passage: Passage, share: float = 1.0) -> Passage | None:
+        """As much of its start as there is room for, which is returned."""
+        if self.add(passage, share):
+            return passage
+        opening = passage.opening(self.room(share) - 1)
+        return opening if self.add(opening, share) else None
 
+    def note(self, text: str) -> None:
+        """For Claude alone."""
+        self._notes.append(text)
+        self._spent += len(text)
 
-def _size(passage: Passage) -> int:
-    return len(passage.text) + 1
+    def found(self) -> Found:
+        """Passages that overlap or touch become one, in the place of the earliest."""
+        runs: list[list[int]] = []
+        added, uri, end = self.added, "", 0
+        for number in sorted(range(len(added)), key=lambda n: (added[n].uri, added[n].start_line)):
+            passage = added[number]
+            if not runs or passage.uri != uri or passage.start_line > end + 1:
+                runs.append([])
+                uri, end = passage.uri, 0
+            runs[-1].append(number)
+            end = max(end, passage.end_line)
+        merged = (self._merge([added[n] for n in run]) for run in sorted(map(sorted, runs)))
+        return Found(tuple(merged), tuple(self.notices), tuple(self._notes))
 
-
-def _touch(one: Passage, other: Passage) -> bool:
-    return one.start_line <= other.end_line + 1 and other.start_line <= one.end_line + 1
-
-
-def _merge(passages: list[Passage]) -> Passage:
-    if len(passages) == 1:
-        return passages[0]
-    start = min(passage.start_line for passage in passages)
-    lines: list[str] = []
-    hashes: list[int] = []
-    for passage in sorted(passages, key=lambda p: p.start_line):
-        known = start + len(lines) - passage.start_line
-        lines += passage.text.split("\n")[known:]
-        hashes += passage.line_hashes()[known:]
-    reasons = dict.fromkeys(part for p in passages for part in p.reason.split("; ") if part)
-    return replace(
-        passages[0],
-        start_line=start,
-        end_line=start + len(lines) - 1,
-        text="\n".join(lines),
-        reason="; ".join(reasons),
-        raw_hashes=tuple(hashes),
-    )
+    def _merge(self, run: list[Passage]) -> Passage:
+        if len(run) == 1:
+            return run[0]
+        numbers = range(min(p.start_line for p in run), max(p.end_line for p in run) + 1)
+        lines, hashes = self._lines[run[0].uri], dict[int, int]()
+        if any(passage.raw_hashes for passage in run):
+            for passage in run:
+                hashes.update(enumerate(passage.line_hashes(), passage.start_line))
+        return replace(
+            run[0],
+            start_line=numbers[0],
+            end_line=numbers[-1],
+            text="\n".join(lines[number] for number in numbers),
+            reason="; ".join(dict.fromkeys(p.reason for p in run if p.reason)),
+            raw_hashes=tuple(hashes[number] for number in numbers) if hashes else (),
+        )

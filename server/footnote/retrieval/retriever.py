@@ -10,20 +10,25 @@ import numpy as np
 
 from footnote.errors import FootnoteError
 from footnote.index.memory import release_pages
-from footnote.index.snapshot import Snapshot
+from footnote.index.snapshot import IndexedFile, Snapshot
+from footnote.index.updater import Index
 from footnote.index.words import load_lexicon
 from footnote.retrieval import fusion
+from footnote.retrieval.gaps import Gaps
 from footnote.retrieval.intent import asks_for_overview
-from footnote.retrieval.packing import Packer
+from footnote.retrieval.packing import Budget
 from footnote.retrieval.query import parse
 from footnote.retrieval.ranking import Purpose, Ranked, gather, rank, shipped_weights
 from footnote.retrieval.selection import Span, context_spans, search_spans
 from footnote.retrieval.sources import NO_TEAM, Found, PassageSource, VectorSource
 from footnote.settings import Settings
 from footnote.workspace.document import Passage, Selection
+from footnote.workspace.globs import is_glob
+from footnote.workspace.roots import Roots
 
 STILL_INDEXING = "The workspace is still being indexed, so this draws on part of it."
 MATCHES = "matches the question"
+NARROWED = "The user narrowed this question to {}. Searches with no paths keep to that."
 
 LONGEST_QUERY = 20_000
 MOST_RESULTS = 1000
@@ -31,8 +36,6 @@ RERANKED = 30
 TEAM_PASSAGES = 6
 READMES = ("README.md", "README.rst", "README.txt", "README", "readme.md", "Readme.md")
 README_LINES = 100
-# The share of the budget that code related to a selection may take, before the search hits.
-RELATED_SHARE = 0.95
 
 
 class DocumentRetriever:
@@ -40,14 +43,15 @@ class DocumentRetriever:
         self,
         snapshot: Snapshot,
         settings: Settings,
-        roots: Sequence[Path] = (),
+        index: Index | None = None,
         vectors: VectorSource | None = None,
         team: PassageSource | None = None,
     ) -> None:
-        self.snapshot, self._settings, self._roots = snapshot, settings, roots
+        self.snapshot, self._settings = snapshot, settings
         self._vectors, self._team = vectors, team
-        # Set once a result has been left out because its file no longer matches the snapshot.
-        self.saw_stale = False
+        folders = index.folders if index else {}
+        self.roots = Roots(list(folders) or [part.root for part in snapshot.parts])
+        self._gaps = Gaps(folders, self.roots)
 
     def search(
         self, query: str, limit: int = 10, paths: Sequence[str] = (), team: bool = False
@@ -56,6 +60,7 @@ class DocumentRetriever:
         if not 0 < limit <= MOST_RESULTS:
             raise FootnoteError(f"The limit must be between 1 and {MOST_RESULTS:,}.")
         notices: list[str] = []
+        paths = self._narrowed(paths)
         with self._team_search(query, limit if team else 0, notices) as published:
             ranked = self._rank(query, query, paths, "search", limit)
             spans = search_spans(self.snapshot, ranked, limit) if ranked else []
@@ -67,38 +72,38 @@ class DocumentRetriever:
     def context(
         self, question: str, selection: Selection | None = None, paths: Sequence[str] = ()
     ) -> Found:
-        from footnote.retrieval.cursor import related
+        from footnote.retrieval.cursor import add_related
 
         question = checked(question, "question") if question.strip() or not selection else ""
-        budget = self._settings.context_characters
-        notices: list[str] = []
-        packer = Packer(int(budget * RELATED_SHARE))
-        query = question
+        budget, query = Budget(self._settings.context_characters), question
+        if paths:
+            budget.note(NARROWED.format(", ".join(paths)))
+        paths = self._narrowed(paths)
         if selection:
-            nearby = related(self.snapshot, selection, budget=packer.room)
-            for passage in nearby:
-                packer.add(passage)
+            add_related(self.snapshot, selection, budget)
             # "What does this do?" says nothing to search for, but the name of "this" does.
-            if nearby:
-                query += f" {nearby[0].symbol or ''}" if question else nearby[0].text[:1000]
-        packer.room += budget - int(budget * RELATED_SHARE)
+            for first in budget.added[:1]:
+                query += f" {first.symbol or ''}" if question else first.text[:1000]
 
-        with self._team_search(question, 0 if paths else TEAM_PASSAGES, notices) as published:
+        limit = 0 if paths else TEAM_PASSAGES
+        with self._team_search(question, limit, budget.notices) as published:
             ranked = self._rank(query, question, paths, "context")
-            spans = context_spans(self.snapshot, ranked, packer.room) if ranked else []
+            spans = context_spans(self.snapshot, ranked, budget.room()) if ranked else []
             hits = list(self._passages(spans, MATCHES))
         # A question about the whole project has no words that would find its description.
         if not (selection or paths) and (not hits or asks_for_overview(question)):
             for passage in self._readmes():
-                packer.add(passage)
+                budget.add_opening(passage)
         for passage in fusion.interleave(hits, published, question) if published else hits:
-            packer.add(passage, may_cut=False)
-        return self._finish(Found(packer.passages, tuple(notices)))
+            budget.add(passage)
+        for note in (*self._gaps.beside(budget.added), *self._gaps.unindexed()):
+            budget.note(note)
+        return self._finish(budget.found())
 
     def grep(self, pattern: str, paths: Sequence[str] = (), ignore_case: bool = False) -> Found:
         from footnote.retrieval.grep import grep
 
-        return self._finish(grep(self.snapshot, pattern, paths, ignore_case))
+        return self._finish(grep(self.snapshot, pattern, self._narrowed(paths), ignore_case))
 
     def read(
         self,
@@ -109,19 +114,32 @@ class DocumentRetriever:
     ) -> Found:
         from footnote.retrieval.lookup import read
 
-        if not repository:
-            return self._finish(read(self.snapshot, path, start_line, end_line))
-        return self._team_or_error().read(repository, path, start_line, end_line)
+        if repository:
+            return self._team_or_error().read(repository, path, start_line, end_line)
+        documents = list(filter(None, map(self.snapshot.document, self._files(path))))
+        return self._finish(read(documents, start_line, end_line))
 
     def definition(self, name: str, path: str | None = None) -> Found:
         from footnote.retrieval.lookup import definition
 
-        return self._finish(definition(self.snapshot, name, path))
+        return self._finish(definition(self.snapshot, name, self._files(path)[0] if path else None))
 
     def references(self, name: str, paths: Sequence[str] = ()) -> Found:
         from footnote.retrieval.lookup import references
 
-        return self._finish(references(self.snapshot, name, paths))
+        return self._finish(references(self.snapshot, name, self._narrowed(paths)))
+
+    def files(self, paths: Sequence[str] = ()) -> Found:
+        from footnote.retrieval import files
+
+        spelled = self.roots.spelled_out(paths)
+        entries = files.entries(self.snapshot, self.roots, spelled, self._gaps.under(spelled))
+        if entries:
+            listed = files.flat(entries) if any(map(is_glob, paths)) else files.tree(entries)
+            return self._finish(Found((), notes=(listed,)))
+        readings = (each for path in paths for each in self.roots.readings(path))
+        why = filter(None, (self._gaps.why_absent(*each) for each in readings))
+        return self._finish(Found((), tuple(why)))
 
     def _readmes(self) -> Iterator[Passage]:
         for name in READMES:
@@ -132,9 +150,30 @@ class DocumentRetriever:
     def _finish(self, found: Found) -> Found:
         for part in self.snapshot.parts:
             release_pages(part.segment.mapping)
-        if self.snapshot.complete:
+        return found if self.snapshot.complete else found.telling(STILL_INDEXING)
+
+    def looked_in(self, paths: Sequence[str], found: Found) -> Found:
+        """Finding nothing must not pass for there being nothing."""
+        if found.passages:
             return found
-        return Found(found.passages, (STILL_INDEXING, *found.notices))
+        return found.telling(*self._gaps.not_searched(self.roots.spelled_out(paths)))
+
+    def _narrowed(self, paths: Sequence[str]) -> list[str]:
+        spelled = self.roots.spelled_out(paths)
+        if paths and self.snapshot.complete and not self.snapshot.files_under(spelled).any():
+            why = [*self._gaps.not_searched(spelled)]
+            raise FootnoteError(" ".join([f"No indexed file is in {', '.join(paths)}.", *why]))
+        return spelled
+
+    def _files(self, path: str) -> list[IndexedFile]:
+        """Only the snapshot is consulted, so no path can reach a file that it leaves out."""
+        readings = self.roots.readings(path)
+        files = [f for root, name in readings for f in self.snapshot.find(name) if f.root == root]
+        if not files:
+            why = next(filter(None, (self._gaps.why_absent(*each) for each in readings)), None)
+            raise FootnoteError(why or f"There is no file {path}. Use `files` to find its path.")
+        # A path that starts with a root's name means that root alone.
+        return files[:1] if files[0].path != files[-1].path else files
 
     def _team_or_error(self) -> PassageSource:
         if self._team is None:
@@ -161,7 +200,7 @@ class DocumentRetriever:
     def _checkouts(self) -> list[Path]:
         """The workspace folders, and the submodules and other repositories inside them."""
         folders = {f"{p.root}/{name}" for p in self.snapshot.parts for name in p.segment.folders}
-        return [*self._roots, *(Path(f) for f in folders if os.path.lexists(f"{f}/.git"))]
+        return [*self.roots.paths, *(Path(f) for f in folders if os.path.lexists(f"{f}/.git"))]
 
     def _rank(
         self, query: str, question: str, paths: Sequence[str], purpose: Purpose, limit: int = 0
@@ -169,10 +208,7 @@ class DocumentRetriever:
         """Only the user's own `question` goes to Voyage: the query may hold unsaved code."""
         snapshot, allowed, nearest = self.snapshot, None, None
         if paths:
-            files = snapshot.files_under(paths)
-            if snapshot.complete and not files.any():
-                raise FootnoteError(f"No indexed file is in {', '.join(paths)}.")
-            allowed = files[snapshot.file_of_chunk]
+            allowed = snapshot.files_under(paths)[snapshot.file_of_chunk]
         vectors = self._vectors if question and snapshot.live_chunk_count else None
         similarities = vectors.similarities(snapshot, question) if vectors else None
         if similarities is not None:
@@ -198,8 +234,6 @@ class DocumentRetriever:
         for _, start, end, chunk in spans:
             if passage := self.snapshot.passage(chunk, start, end, reason):
                 yield passage
-            else:
-                self.saw_stale = True
 
 
 def checked(text: str, name: str) -> str:

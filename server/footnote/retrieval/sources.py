@@ -1,7 +1,7 @@
 """What retrieval returns, and what it may draw on beyond the local index."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol
 
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from footnote.index.snapshot import Snapshot
+from footnote.wire import INTERNAL
 from footnote.workspace.document import Passage
 
 NO_TEAM = "No team database is set. Set FOOTNOTE_TEAM_URL to use one."
@@ -19,6 +20,11 @@ class Found:
     passages: tuple[Passage, ...]
     # What the reader should know about these results, such as that indexing is not done.
     notices: tuple[str, ...] = ()
+    # What only Claude needs, such as an outline of the lines that did not fit.
+    notes: tuple[str, ...] = field(default=(), metadata=INTERNAL)
+
+    def telling(self, *notices: str) -> "Found":
+        return replace(self, notices=(*notices, *self.notices)) if notices else self
 
 
 class VectorSource(Protocol):

@@ -8,10 +8,13 @@ from footnote.text import split_lines
 from footnote.wire import INTERNAL
 from footnote.workspace.gate import mask
 
+# A line is cut in two only where stopping before it would waste more room than this.
+LONG_LINE = 2000
+
 
 @dataclass(frozen=True)
 class Passage:
-    """Whole lines of one file, 1-based and inclusive, with credentials masked."""
+    """Lines of one file, 1-based and inclusive, with credentials masked."""
 
     uri: str
     path: str
@@ -34,6 +37,27 @@ class Passage:
         lines = slice(start - self.start_line, end - self.start_line + 1)
         text, hashes = "\n".join(self.text.split("\n")[lines]), self.raw_hashes[lines]
         return replace(self, start_line=start, end_line=end, text=text, raw_hashes=hashes)
+
+    def opening(self, characters: int) -> "Passage":
+        """Its first lines within this size, of which only a very long last one is not whole."""
+        if len(self.text) <= characters:
+            return self
+        size = max(characters, 0)
+        end = self.text.rfind("\n", 0, size + 1)
+        text = self.text[: end if 0 <= size - end < LONG_LINE and end >= 0 else size]
+        count = text.count("\n") + 1
+        last, hashes = self.start_line + count - 1, self.line_hashes()[:count]
+        return replace(self, end_line=last, text=text, raw_hashes=hashes)
+
+    def left_out(self, opening: "Passage") -> str:
+        """What an opening of it lacks, such as "lines 41-90"."""
+        last, rest = opening.end_line, []
+        if self.text[len(opening.text) :][:1] not in ("", "\n"):
+            rest.append(f"the end of line {last}")
+        if last < self.end_line:
+            is_one = last + 1 == self.end_line
+            rest.append(f"line {last + 1}" if is_one else f"lines {last + 1}-{self.end_line}")
+        return " and ".join(rest)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ class Kind(Enum):
     DEPENDENCY = "installed dependencies"
     LOCK_FILE = "lock files"
     GENERATED = "generated files"
-    VERSION_CONTROL = "version control data"
+    VERSION_CONTROL = "version control files"
     BACKUP = "swap files, backups and copies"
     WORKTREE = "other worktrees of the repository"
 

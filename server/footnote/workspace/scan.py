@@ -22,6 +22,7 @@ from footnote.workspace.files import (
 )
 from footnote.workspace.rules import FolderRules, Rules
 
+BINARY = "binary"
 _BINARY_ENDINGS = {f".{ending}" for ending in BINARY_ENDINGS.split()}
 
 
@@ -117,7 +118,7 @@ def _record(path: str, status: os.stat_result, now: int, found: Scan) -> bool:
     """True for a folder, which is still to be listed."""
     if stat.S_ISREG(status.st_mode):
         if path[path.rfind(".") :].lower() in _BINARY_ENDINGS:
-            found.skipped[path] = "binary"
+            found.skipped[path] = BINARY
         else:
             found.files[path] = (stamp_of(status, now), status.st_size)
     elif is_link(status):
