@@ -112,7 +112,7 @@ def test_words_of_another_version_get_a_notice(billing, team, root, monkeypatch)
 def test_a_long_file_is_read_in_part_and_says_so(repository, team):
     team.publish(repository("long", {"notes.txt": "One line of many.\n" * 10_000}).root)
     found = team.read("acme/long", "./notes.txt", None, None)
-    assert f"Read lines {found.passages[0].end_line + 1}-10000" in found.notices[0]
+    assert f"lines {found.passages[0].end_line + 1}-10000" in found.notices[0]
 
 
 def test_a_repository_without_a_remote_is_named_after_its_folder(repository, team):

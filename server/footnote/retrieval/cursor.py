@@ -78,7 +78,7 @@ def _add_selected(source: SourceFile, whole: Passage, budget: Budget) -> None:
     sent = budget.add_opening(whole, CUT_SHARE)
     budget.notices.append(
         f"The selection is too long to send whole, so this leaves out "
-        f"{whole.left_out(sent) if sent else 'all'} of {whole.path}. "
+        f"{whole.left_out(sent)} of {whole.path}. "
         "The setting contextCharacters gives the limit."
     )
     first = sent.end_line + 1 if sent else whole.start_line

@@ -26,22 +26,20 @@ _SEPARATOR = re.compile(r"::|->|(?<=\w)[.:#\\](?=[\w$#])")
 
 def read(documents: Sequence[Document], start: int | None = None, end: int | None = None) -> Found:
     """One passage of each, as several workspace folders may have a path."""
-    passages: list[Passage] = []
-    notices: list[str] = []
+    whole: list[Passage] = []
+    empty: list[str] = []
     first = 1 if start is None else start
     if first < 1 or (end is not None and end < first):
         raise FootnoteError("Lines are counted from 1, and the last cannot be before the first.")
     for document in documents:
         count = len(document.lines)
         if not count:
-            notices.append(f"{document.path} is empty.")
+            empty.append(f"{document.path} is empty.")
         elif first <= count:
-            whole = document.passage(first, end or count, reason="read on request")
-            passages.append(whole.opening(MOST_CHARACTERS // len(documents)))
-            notices += _cut(whole, passages[-1])
-    if documents and not passages and not notices:
+            whole.append(document.passage(first, end or count, reason="read on request"))
+    if documents and not whole and not empty:
         raise FootnoteError(f"{document.path} has no line {first}: its lines are 1-{count}.")
-    return Found(tuple(passages), tuple(notices))
+    return _fitted(whole).telling(*empty)
 
 
 def definition(snapshot: Snapshot, name: str, user: IndexedFile | None = None) -> Found:
@@ -53,23 +51,18 @@ def definition(snapshot: Snapshot, name: str, user: IndexedFile | None = None) -
     origin = codebase.source(user.number) if user else None
     if origin:
         use = Use(last, (tuple(outer),) if outer else (), 0, is_call=True)
-        found, is_sure = Resolver(codebase).resolve(origin, use)
-        symbols = found if is_sure else []
+        resolved, is_sure = Resolver(codebase).resolve(origin, use)
+        symbols = resolved if is_sure else []
     if not symbols:
         symbols, total = _namesakes(codebase, outer, last, origin)
 
-    passages: list[Passage] = []
-    notices: list[str] = []
     shown = [symbol for symbol in symbols[:MOST_DEFINITIONS] if symbol.source.document.uri]
-    for symbol in shown:
-        whole = excerpt(symbol, symbol.definition.end, f"defines {last}", comment=2000)
-        passages.append(whole.opening(MOST_CHARACTERS // len(shown)))
-        notices += _cut(whole, passages[-1])
-    if max(total, len(symbols)) > MOST_DEFINITIONS:
-        notices.append(
-            f"{last} has more definitions. Qualify the name, or give a file that uses it."
-        )
-    return Found(tuple(passages), tuple(notices))
+    found = _fitted([excerpt(s, s.definition.end, f"defines {last}", comment=2000) for s in shown])
+    if max(total, len(symbols)) <= MOST_DEFINITIONS:
+        return found
+    return found.telling(
+        f"{last} has more definitions. Qualify the name, or give a file that uses it."
+    )
 
 
 def references(snapshot: Snapshot, name: str, paths: Sequence[str] = ()) -> Found:
@@ -111,6 +104,12 @@ def _parts(name: str) -> list[str]:
     return [part for part in _SEPARATOR.split(name) if part] or [name]
 
 
-def _cut(whole: Passage, shown: Passage) -> list[str]:
-    rest = whole.left_out(shown)
-    return [f"{whole.path} is cut short here, which leaves out {rest}."] if rest else []
+def _fitted(passages: list[Passage]) -> Found:
+    """Each gets an equal share of the room."""
+    openings = [passage.opening(MOST_CHARACTERS // len(passages)) for passage in passages]
+    notices = (
+        f"{whole.path} is cut short here, which leaves out {rest}."
+        for whole, opening in zip(passages, openings, strict=True)
+        if (rest := whole.left_out(opening))
+    )
+    return Found(tuple(filter(None, openings)), tuple(notices))

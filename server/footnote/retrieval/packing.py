@@ -40,7 +40,7 @@ class Budget:
         if self.add(passage, share):
             return passage
         opening = passage.opening(self.room(share) - 1)
-        return opening if self.add(opening, share) else None
+        return opening if opening and self.add(opening, share) else None
 
     def note(self, text: str) -> None:
         """For Claude alone."""

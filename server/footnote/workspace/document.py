@@ -38,21 +38,21 @@ class Passage:
         text, hashes = "\n".join(self.text.split("\n")[lines]), self.raw_hashes[lines]
         return replace(self, start_line=start, end_line=end, text=text, raw_hashes=hashes)
 
-    def opening(self, characters: int) -> "Passage":
+    def opening(self, size: int) -> "Passage | None":
         """Its first lines within this size, of which only a very long last one is not whole."""
-        if len(self.text) <= characters:
+        if len(self.text) <= size:
             return self
-        size = max(characters, 0)
-        end = self.text.rfind("\n", 0, size + 1)
-        text = self.text[: end if 0 <= size - end < LONG_LINE and end >= 0 else size]
+        end = self.text.rfind("\n", 0, max(0, size + 1))
+        if not (text := self.text[: size if size - end > LONG_LINE else max(0, end)]):
+            return None
         count = text.count("\n") + 1
         last, hashes = self.start_line + count - 1, self.line_hashes()[:count]
         return replace(self, end_line=last, text=text, raw_hashes=hashes)
 
-    def left_out(self, opening: "Passage") -> str:
+    def left_out(self, opening: "Passage | None") -> str:
         """What an opening of it lacks, such as "lines 41-90"."""
-        last, rest = opening.end_line, []
-        if self.text[len(opening.text) :][:1] not in ("", "\n"):
+        last, rest = opening.end_line if opening else self.start_line - 1, []
+        if opening and self.text[len(opening.text) :][:1] not in ("", "\n"):
             rest.append(f"the end of line {last}")
         if last < self.end_line:
             is_one = last + 1 == self.end_line

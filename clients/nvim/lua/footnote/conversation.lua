@@ -79,7 +79,10 @@ function Conversation:ask(argument, buffer)
       self.id = event.conversation
       answer.references[#answer.references + 1] = event.reference
       answer.steps[#answer.steps + 1] = event.step
-      self:update({ markdown = answer.markdown .. (event.text or ""), passages = event.passages })
+      self:update({
+        markdown = answer.markdown .. (event.text or ""),
+        passages = event.passages and vim.list_extend(answer.passages or {}, event.passages),
+      })
     end,
     on_result = function(answer)
       self.id = answer.conversation
