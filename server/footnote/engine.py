@@ -214,10 +214,10 @@ class Engine:
 
     # Questions
 
-    def retriever(self) -> DocumentRetriever:
-        """Over the code as it is now, for which it waits."""
+    def retriever(self, request: str = "") -> DocumentRetriever:
+        """Over the code as it is now, for which it waits. `request` may name files."""
         load_lexicon(self.settings.local_model)  # The index is catching up meanwhile.
-        snapshot = self._index.current()
+        snapshot = self._index.current(request)
         return DocumentRetriever(snapshot, self.settings, self._index, self.voyage, self.team)
 
     async def search(
@@ -225,7 +225,9 @@ class Engine:
     ) -> Found:
         if team and not self.team:
             raise FootnoteError(NO_TEAM)
-        found = await self._retrieve(lambda retriever: retriever.search(query, limit, paths, team))
+        found = await self._retrieve(
+            lambda retriever: retriever.search(query, limit, paths, team), query, *paths
+        )
         return found.telling(*index_status.warnings(self._index))
 
     async def context(
@@ -272,15 +274,17 @@ class Engine:
 
         tool = parse_call(name, arguments)
         self._index.rescan_unwatched()
-        return await self._retrieve(lambda retriever: tool.run(retriever, paths))
+        return await self._retrieve(
+            lambda retriever: tool.run(retriever, paths), repr(tool), *paths
+        )
 
-    async def _retrieve(self, work: Callable[[DocumentRetriever], Found]) -> Found:
+    async def _retrieve(self, work: Callable[[DocumentRetriever], Found], *request: str) -> Found:
         """A file that changed with no event is noticed when it is read, and indexed again."""
 
         def until_current() -> Found:
             for _ in range(ATTEMPTS):
                 with noticing_stale() as stale:
-                    found = work(self.retriever())
+                    found = work(self.retriever("\n".join(request)))
                 if not stale:
                     return found
             return found.telling(f"This leaves out what keeps changing: {some(sorted(stale))}.")
@@ -298,7 +302,7 @@ class Engine:
             selection = self.selection(place) if place else None
             return retriever.context(question, selection, paths)
 
-        return await self._retrieve(gather), selection
+        return await self._retrieve(gather, question, *paths), selection
 
 
 def clear_cache(vectors: bool = False) -> int:

@@ -1,5 +1,6 @@
 """The index's own machinery: workers, layers, the stored base and its records."""
 
+import asyncio
 import errno
 import json
 import os
@@ -76,17 +77,63 @@ def test_workers_import_nothing_from_the_workspace(root, with_workers, monkeypat
     assert not (root / "ran").exists()
 
 
-def test_a_file_that_kills_its_worker_is_skipped(root, tmp_path, with_workers, monkeypatch):
-    crash = (
-        "import os, footnote.index.record as record\n"
-        "draft = record.draft\n"
-        "record.draft = lambda d, *a: os._exit(1) if 'part3' in d.path else draft(d, *a)\n"
-    )
-    write(tmp_path, {"site/sitecustomize.py": crash})
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
-    with open_engine(write(root, project(4))) as engine:
-        assert engine.status().files == 3
-        assert engine.explain(root / "app/part3.py").reason == "skipped: its parser crashed"
+@pytest.fixture
+def deaths(root, tmp_path, with_workers, monkeypatch):
+    """Workers that reach `part3.py` are killed or crash, so many times."""
+
+    def arrange(is_kill, count):
+        marks = write(tmp_path / "marks", {str(number): "" for number in range(count)})
+        code = (
+            "import os, pathlib, footnote.index.record as record\n"
+            "def draft(document, *rest, draft=record.draft):\n"
+            f"    for mark in pathlib.Path({str(marks)!r}).glob('*'):\n"
+            "        if 'part3' in document.path:\n"
+            f"            mark.unlink(), {is_kill and 'os.kill(os.getpid(), 9)'}, os._exit(1)\n"
+            "    return draft(document, *rest)\n"
+            "record.draft = draft\n"
+        )
+        write(tmp_path, {"site/sitecustomize.py": code})
+        monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+        settle(write(root, {"other.py": "x = 1\n", "part3.py": module(3)}) / "part3.py")
+
+    return arrange
+
+
+def test_a_file_that_crashes_workers_is_skipped_and_only_workers_try_again(
+    root, deaths, monkeypatch
+):
+    deaths(is_kill=False, count=9)
+    with open_engine(root) as engine:
+        monkeypatch.setattr(folder, "WORKERS_FROM_BYTES", 10**6)
+        for status in engine.status(), asyncio.run(engine.reindex()):
+            assert status.files == 1
+        assert engine.explain(root / "part3.py").reason == "skipped: its parser crashed"
+
+
+def test_a_killed_worker_s_file_is_tried_again(root, deaths):
+    deaths(is_kill=True, count=2)
+    with open_engine(root) as engine:
+        assert engine.status().files == 2
+
+
+@pytest.mark.skipif(os.name == "nt", reason="A kill looks like a crash there")
+def test_a_file_whose_workers_were_all_killed_is_tried_at_the_next_start(root, deaths):
+    deaths(is_kill=True, count=4)
+    with open_engine(root) as engine:
+        assert "killed" in engine.explain(root / "part3.py").reason
+    with open_engine(root) as engine:
+        assert engine.status().files == 2
+
+
+@pytest.mark.skipif(os.name == "nt", reason="A kill looks like a crash there")
+def test_a_running_server_tries_such_a_file_again_by_itself(root, deaths, monkeypatch):
+    monkeypatch.setattr(folder, "FIRST_RETRY_SECONDS", 0.1)
+    deaths(is_kill=True, count=4)
+    with open_engine(root, watch=True) as engine:
+        deadline = time.monotonic() + 60
+        while engine.status().files < 2 and time.monotonic() < deadline:
+            time.sleep(0.1)
+        assert engine.status().files == 2
 
 
 def test_a_file_that_raises_is_skipped_and_the_rest_carry_on(root, monkeypatch):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from footnote.errors import FootnoteError
+from footnote.index.backlog import is_large
 from footnote.index.builder import Batch
 from footnote.index.layers import Layers
 from footnote.settings import Settings
@@ -26,6 +27,8 @@ class Changes:
     scanned: set[str]
     # The stamp and size of each file to read.
     files: dict[str, tuple[int, int]] = field(default_factory=dict)
+    # The stamps of the large files that have changed, which are not among `files`.
+    large: dict[str, int] = field(default_factory=dict)
     gone: set[str] = field(default_factory=set)
     excluded: dict[str, Exclusion] = field(default_factory=dict)
     passed_over: dict[str, str] = field(default_factory=dict)
@@ -61,7 +64,11 @@ def find_changes(
         changes.gone |= known.keys() - found.files.keys()
         for path, (stamp, _) in found.files.items():
             # A file that an event names is read whatever its stamp says: hashes decide.
-            if stamp != known.get(path) or not stamp or path in hints or distrust_stamps:
+            if stamp and stamp == known.get(path) and path not in hints and not distrust_stamps:
+                continue
+            if path in known and not distrust_stamps and is_large(path, sizes.get(path, 0)):
+                changes.large[path] = stamp
+            else:
                 changes.files[path] = stamp, sizes.get(path, 0) + FILE_OVERHEAD_BYTES
         changes.excluded |= found.excluded
         changes.passed_over |= found.skipped

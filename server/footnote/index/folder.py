@@ -11,17 +11,18 @@ from typing import TYPE_CHECKING
 
 from footnote import storage
 from footnote.errors import FootnoteError
-from footnote.index import cache
+from footnote.index import backlog, cache
+from footnote.index.backlog import Arrival, Backlog
 from footnote.index.builder import Batch, Builder, Built, warn_not_stored
 from footnote.index.changes import Changes, batches, find_changes
 from footnote.index.layers import Layers
 from footnote.index.memory import release_memory
-from footnote.index.segment import merge
+from footnote.index.segment import Entry, merge
 from footnote.index.snapshot import Layer
-from footnote.index.workers import Workers
+from footnote.index.workers import CRASHED, KILLED, Workers
 from footnote.settings import Settings
 from footnote.workspace.exclusion import Exclusion
-from footnote.workspace.files import refusal
+from footnote.workspace.files import real_path, refusal
 from footnote.workspace.rules import Rules
 
 if TYPE_CHECKING:
@@ -38,6 +39,8 @@ LONG_BUILD_BYTES = 4_000_000
 # Events come in bursts. A question cuts this wait short.
 SETTLE_SECONDS = 0.1
 MOST_EDITED_FILES = 20
+# For files whose workers were all killed. Each later wait is four times as long.
+FIRST_RETRY_SECONDS = 2.0
 
 # Folders take turns with the machine's cores.
 _WORKERS_TURN = threading.Lock()
@@ -58,6 +61,8 @@ class FolderState:
     excluded: dict[str, Exclusion] = field(default_factory=dict)
     # What the scan passed over, such as links, and why.
     passed_over: dict[str, str] = field(default_factory=dict)
+    # Large files that are out of the index until the backlog has built them.
+    lagging: frozenset[str] = frozenset()
 
 
 class Folder:
@@ -69,7 +74,7 @@ class Folder:
         watch: bool,
         on_change: Callable[[], None],
     ) -> None:
-        self.root, self.real_root, self.rules = root, root.resolve(), Rules(root)
+        self.root, self.real_root, self.rules = root, real_path(root), Rules(root)
         self.state = FolderState()
         self.may_be_read = refusal(root) is None
         self.rules_loaded = 0
@@ -82,6 +87,9 @@ class Folder:
         self._hinted, self._wanted, self._handled = 1, 1, 0
         self._is_closed = self._has_base = self._has_freed_memory = False
         self._workers: Workers | None = None
+        self._backlog = Backlog(root, builder, not watch, self._arrive)
+        self._arrivals: list[Arrival] = []
+        self._retry_seconds = FIRST_RETRY_SECONDS
         self._thread = threading.Thread(target=self._run, name="footnote-index", daemon=True)
 
     def start(self) -> None:
@@ -91,6 +99,7 @@ class Folder:
         with self._changed:
             self._is_closed = True
             self._changed.notify_all()
+        self._backlog.close()
         if self._workers:
             self._workers.stop()
 
@@ -103,11 +112,20 @@ class Folder:
             self._changed.notify_all()
 
     def catch_up(self, patience: float | None) -> bool:
-        """Wait for every change made so far. With a patience, never wait for a long first build."""
+        """Wait for every change made so far.
+
+        With a patience, never wait for a long first build or for the backlog.
+        """
         if self.watcher:
             self.watcher.flush()
         if self.state.layers.is_cut_short():
             self.hint("")
+        if patience is None:
+            self._wait_for_hints(None)
+            self._backlog.wait()
+        return self._wait_for_hints(patience)
+
+    def _wait_for_hints(self, patience: float | None) -> bool:
         with self._changed:
             wanted = self._wanted = self._hinted
 
@@ -119,6 +137,11 @@ class Folder:
                 self._changed.notify_all()
                 self._changed.wait_for(is_over, patience)
             return self._handled >= wanted
+
+    def _arrive(self, arrival: Arrival) -> None:
+        with self._changed:
+            self._arrivals.append(arrival)
+            self.hint(arrival.path)
 
     def _set(self, state: FolderState) -> None:
         with self._changed:
@@ -136,9 +159,10 @@ class Folder:
                     break
                 hints, distrust_stamps, number = self._hints, self._distrust_stamps, self._hinted
                 self._hints, self._distrust_stamps = set(), False
+                arrivals, self._arrivals = self._arrivals, []
             started = time.monotonic()
             with self._reporting_failure():
-                self._update(hints, distrust_stamps)
+                self._update(hints, distrust_stamps, arrivals)
             if self.state.is_indexing:
                 self._set(replace(self.state, is_indexing=False, is_long_first_build=False))
             with self._changed:
@@ -166,7 +190,7 @@ class Folder:
             log.warning("Indexing %s failed (%r). Reindex to try again.", self.root, error)
             self._set(replace(self.state, last_error=f"Indexing failed: {error!r}"))
 
-    def _update(self, hints: set[str], distrust_stamps: bool) -> None:
+    def _update(self, hints: set[str], distrust_stamps: bool, arrivals: list[Arrival]) -> None:
         if self.state.layers.is_cut_short():
             self._has_base = False
             self._set(FolderState())
@@ -190,7 +214,7 @@ class Folder:
             changes = find_changes(
                 self.rules, layers, hints, distrust_stamps, self._settings, on_folder
             )
-            self._apply(layers, changes)
+            self._apply(self._with_backlog(layers, changes, arrivals), changes)
             is_large = changes.size >= WORKERS_FROM_BYTES or not self._watch
             if not self._has_base or (is_large and self.state.layers.has_outgrown_base()):
                 self._write_base()
@@ -228,11 +252,32 @@ class Folder:
                         self._set(replace(self.state, is_long_first_build=True))
             yield
 
-    def _apply(self, layers: Layers, changes: Changes) -> None:
-        state = self.state
+    def _with_backlog(
+        self, layers: Layers, changes: Changes, arrivals: list[Arrival]
+    ) -> FolderState:
+        """Takes in the large files that are built and unchanged since, and puts the rest off."""
+        state = replace(self.state, layers=layers)
+        lagging = {path for path in state.lagging if not changes.covers(path)}
+        built = {(arrival.path, arrival.stamp): arrival.built for arrival in arrivals}
+        for path, stamp in changes.large.items():
+            if stamp and (path, stamp) in built:
+                state = _adding(state, built[path, stamp])
+                continue
+            self._backlog.add(path)
+            if not (reason := layers.why_skipped(path)):
+                entry = Entry(path, 0, skipped=backlog.REASON)
+                state = _adding(state, Built(self._builder.segment_of([entry])))
+            if reason in (None, backlog.REASON):
+                lagging.add(path)
+        return replace(state, lagging=frozenset(lagging))
+
+    def _apply(self, state: FolderState, changes: Changes) -> None:
+        layers = state.layers
         passed_over = {p: why for p, why in state.passed_over.items() if not changes.covers(p)}
         excluded = {p: why for p, why in state.excluded.items() if not changes.covers(p)}
-        is_bulk = changes.size >= WORKERS_FROM_BYTES
+        # What has ended a worker's life must not end this process's.
+        is_risky = any(layers.why_skipped(path) in (CRASHED, KILLED) for path in changes.files)
+        is_bulk = changes.size >= WORKERS_FROM_BYTES or is_risky
         outdated = [*changes.gone, *(changes.files if is_bulk else ())]
         state = replace(
             state,
@@ -252,7 +297,8 @@ class Folder:
             return
         is_long = not self._has_base and changes.size >= LONG_BUILD_BYTES
         self._set(replace(state, is_indexing=True, done=0, total=len(changes.files)))
-        self._workers = Workers(self._builder, not self._watch and changes.size < HELPING_BYTES)
+        helping = not (self._watch or is_risky) and changes.size < HELPING_BYTES
+        self._workers = Workers(self._builder, helping)
         with _WORKERS_TURN, closing(self._workers.build(batches(self.root, changes))) as results:
             for built in results:
                 if self._is_closed:
@@ -260,6 +306,10 @@ class Folder:
                 # Questions go ahead once there is something to answer from.
                 self._set(replace(_adding(self.state, built), is_long_first_build=is_long))
         self._workers = None
+        if self._watch and KILLED in self.state.layers.skipped().values():
+            retry = threading.Timer(self._retry_seconds, self.hint, [""])
+            retry.daemon, self._retry_seconds = True, 4 * self._retry_seconds
+            retry.start()
 
     def _tidy(self) -> None:
         """Runs after waiting questions have been let go, so that a save costs only its file."""

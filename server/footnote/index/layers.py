@@ -40,11 +40,19 @@ class Layers:
             stamps |= dict(zip(paths, segment.files["stamp"][files].tolist(), strict=True))
         return stamps
 
-    def digest(self, path: str) -> bytes | None:
+    def holder(self, path: str) -> Segment | None:
         for segment, live in self.layers:
             if (file := segment.numbers.get(path)) is not None and live[file]:
-                return bytes(segment.files["digest"][file].tobytes())
+                return segment
         return None
+
+    def digest(self, path: str) -> bytes | None:
+        if segment := self.holder(path):
+            return bytes(segment.files["digest"][segment.numbers[path]].tobytes())
+        return None
+
+    def why_skipped(self, path: str) -> str | None:
+        return segment.skipped.get(path) if (segment := self.holder(path)) else None
 
     def skipped(self) -> dict[str, str]:
         return {

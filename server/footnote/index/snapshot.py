@@ -87,7 +87,10 @@ class Snapshot:
         layers: Sequence[tuple[Path, Layer, dict[str, Document]]],
         documents: Documents,
         complete: bool = True,
+        left_out: Sequence[tuple[Path, str]] = (),
     ) -> None:
+        # The root and path of each large file that has changed, and is not indexed again yet.
+        self.left_out = left_out
         self.complete, self._documents = complete, documents
         self.file_count = self.chunk_count = 0
         parts = []

@@ -1,8 +1,9 @@
 """The whole workspace's index: its folders, with the editor's buffers laid over them."""
 
-import os
+import re
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -22,7 +23,7 @@ from footnote.syntax.parse import outline
 from footnote.text import Unreadable, digest, normalise
 from footnote.workspace.document import Document
 from footnote.workspace.exclusion import Exclusion
-from footnote.workspace.files import check_text, read_text
+from footnote.workspace.files import check_text, read_text, real_path
 from footnote.workspace.rules import outside_exclusion
 from footnote.workspace.uris import canonical, to_path, to_uri
 
@@ -78,7 +79,7 @@ class Index:
         self._current: tuple[object, Snapshot] | None = None
 
     def add_root(self, root: Path) -> None:
-        if all(folder.real_root != root.resolve() for folder in self.folders.values()):
+        if all(folder.real_root != real_path(root) for folder in self.folders.values()):
             folder = Folder(root, self._settings, self._builder, self._watch, self._changed)
             self.folders = self.folders | {root: folder}
             folder.start()
@@ -122,7 +123,7 @@ class Index:
 
     def locate(self, file: Path) -> Location:
         """Links are followed first, so that none hides an excluded file under another name."""
-        real = Path(os.path.realpath(file))
+        real = real_path(file)
         holders = [f for f in self.folders.values() if real.is_relative_to(f.real_root)]
         holders = [folder for folder in holders if folder.may_be_read]
         if folder := max(holders, key=lambda f: len(f.real_root.parts), default=None):
@@ -184,22 +185,41 @@ class Index:
             latest = self._saved = layers, self._compose(layers, {}, True)
         return latest[1]
 
-    def current(self) -> Snapshot:
-        """Waits for every change made so far, and takes in the open buffers."""
+    def current(self, request: str = "") -> Snapshot:
+        """Waits for every change made so far, and takes in the open buffers.
+
+        A large file that is in a backlog is left out, unless the `request` holds its name.
+        """
         complete = self.catch_up()
+        states = {folder: folder.state for folder in self.folders.values()}
+        layers, buffers = {folder: state.layers for folder, state in states.items()}, self.buffers
+        left_out = []
+        for folder, path in ((f, p) for f, state in states.items() for p in sorted(state.lagging)):
+            uri, name = to_uri(folder.root / path), path.rpartition("/")[2]
+            if not re.search(rf"(?<!\w){re.escape(name)}(?!\w)", request):
+                left_out.append((folder.root, path))
+            elif uri not in buffers:
+                # Held as a buffer is, since the disk will have moved on before it is shown.
+                with suppress(Unreadable):
+                    text = read_text(folder.root, path, self._settings.max_file_bytes)
+                    buffers = buffers | {uri: Buffer(text)}
+        if buffers is not self.buffers:  # It is of use to no other question, and holds none up.
+            return self._compose(layers, buffers, complete, left_out)
         with self._composing:
-            folders, buffers = self.folders.values(), self.buffers
-            layers = {folder: folder.state.layers for folder in folders}
-            inputs = layers, buffers, complete, [folder.rules_loaded for folder in folders]
+            inputs = layers, buffers, complete, left_out, [f.rules_loaded for f in states]
             latest = self._current
             if not latest or latest[0] != inputs:
-                latest = self._current = inputs, self._compose(layers, buffers, complete)
+                latest = self._current = inputs, self._compose(layers, buffers, complete, left_out)
             return latest[1]
 
     def _compose(
-        self, layers: dict[Folder, Layers], buffers: dict[str, Buffer], complete: bool
+        self,
+        layers: dict[Folder, Layers],
+        buffers: dict[str, Buffer],
+        complete: bool,
+        left_out: Sequence[tuple[Path, str]] = (),
     ) -> Snapshot:
-        unsaved = self._unsaved(layers, buffers)
+        unsaved = self._unsaved(layers, buffers, left_out)
         parts: list[tuple[Path, Layer, dict[str, Document]]] = []
         for folder, saved in layers.items():
             edited = unsaved.get(folder, {})
@@ -210,10 +230,13 @@ class Index:
                 documents = {path: document for path, (document, _) in edited.items()}
                 merged = Layer.of(merge(overlay)) if len(overlay) > 1 else overlay[0]
                 parts.append((folder.root, merged, documents))
-        return Snapshot(parts, self._documents, complete)
+        return Snapshot(parts, self._documents, complete, left_out)
 
     def _unsaved(
-        self, layers: dict[Folder, Layers], buffers: dict[str, Buffer]
+        self,
+        layers: dict[Folder, Layers],
+        buffers: dict[str, Buffer],
+        left_out: Sequence[tuple[Path, str]],
     ) -> dict[Folder, dict[str, tuple[Document, Segment]]]:
         """The buffers that count, and that differ from what is indexed."""
         unsaved: dict[Folder, dict[str, tuple[Document, Segment]]] = {}
@@ -221,9 +244,9 @@ class Index:
             if not (file := to_path(uri)) or not (location := self.locate(file)).folder:
                 continue
             folder, path = location.folder, location.path
-            if folder not in layers or layers[folder].digest(path) == buffer.digest:
+            if folder not in layers or (folder.root, path) in left_out:
                 continue
-            if location.exclusion():
+            if layers[folder].digest(path) == buffer.digest or location.exclusion():
                 continue
             document = Document(location.uri, path, buffer.text)
             if path not in buffer.segments:

@@ -8,6 +8,7 @@ import logging
 import os
 import pickle
 import queue
+import signal
 import subprocess
 import sys
 import threading
@@ -25,6 +26,10 @@ log = logging.getLogger(__name__)
 
 # More gain little: they share one database writer, and each holds a copy of the model.
 MOST_WORKERS = 8
+# How often one file may end a worker's life before it is skipped.
+ATTEMPTS = 3
+CRASHED = "its parser crashed"
+KILLED = "the process that indexed it was killed"
 # glibc would hand memory back after each file, and fault it in again for the next.
 _KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": "64000000", "MALLOC_MMAP_THRESHOLD_": "16000000"}
 _START = f"import gc; gc.set_threshold(200_000); import {__name__} as w; w.serve()"
@@ -72,7 +77,7 @@ class Workers:
         finally:
             self._helping.release()
 
-    def _build(self, batch: Batch) -> list[Built]:
+    def _build(self, batch: Batch, attempt: int = 1) -> list[Built]:
         process = self._take()
         if process is None:
             return []
@@ -82,7 +87,7 @@ class Workers:
             process.stdin.flush()
             result, warnings = pickle.load(process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
-            return [] if self._stopped else self._after_crash(batch)
+            return [] if self._stopped else self._after_death(process, batch, attempt)
         self._idle.put(process)
         for warning in set(warnings) - self._said:
             self._said.add(warning)
@@ -91,22 +96,34 @@ class Workers:
             raise result
         return [result]
 
-    def _after_crash(self, batch: Batch) -> list[Built]:
+    def _after_death(
+        self, process: subprocess.Popen[bytes], batch: Batch, attempt: int
+    ) -> list[Built]:
         """Halve the batch until the one file that crashes a parser stands alone."""
         if len(self._started) > 100:
             raise FootnoteError("The index's worker processes keep dying. Is memory short?")
         if half := len(batch.files) // 2:
             halves = (replace(batch, files=f) for f in (batch.files[:half], batch.files[half:]))
             return [built for smaller in halves for built in self._build(smaller)]
-        entry = Entry(*batch.files[0], skipped="its parser crashed")
+        if attempt < ATTEMPTS:
+            return self._build(batch, attempt + 1)
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(1)
+        path, stamp = batch.files[0]
+        # A kill says nothing about the file. With no stamp, it is tried again at the next scan.
+        was_killed = process.returncode in (-signal.SIGTERM, -getattr(signal, "SIGKILL", 9))
+        entry = (
+            Entry(path, 0, skipped=KILLED) if was_killed else Entry(path, stamp, skipped=CRASHED)
+        )
         return [Built(self._builder.segment_of([entry]))]
 
     def _take(self) -> subprocess.Popen[bytes] | None:
         with self._lock:
             if self._stopped:
                 return None
-            if not self._idle.empty():
-                return self._idle.get()
+            while not self._idle.empty():
+                if (process := self._idle.get()).poll() is None:
+                    return process
             process = subprocess.Popen(
                 [sys.executable, "-P", "-c", _START],
                 stdin=subprocess.PIPE,

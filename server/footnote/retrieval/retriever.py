@@ -22,11 +22,13 @@ from footnote.retrieval.ranking import Purpose, Ranked, gather, rank, shipped_we
 from footnote.retrieval.selection import Span, context_spans, search_spans
 from footnote.retrieval.sources import NO_TEAM, Found, PassageSource, VectorSource
 from footnote.settings import Settings
+from footnote.text import some
 from footnote.workspace.document import Passage, Selection
 from footnote.workspace.globs import is_glob
 from footnote.workspace.roots import Roots
 
 STILL_INDEXING = "The workspace is still being indexed, so this draws on part of it."
+STILL_CHANGING = "This leaves out large files that are changing: {}. Name one to have it read."
 MATCHES = "matches the question"
 NARROWED = "The user narrowed this question to {}. Searches with no paths keep to that."
 
@@ -150,6 +152,8 @@ class DocumentRetriever:
     def _finish(self, found: Found) -> Found:
         for part in self.snapshot.parts:
             release_pages(part.segment.mapping)
+        if names := [self.roots.name(*file) for file in self.snapshot.left_out]:
+            found = found.telling(STILL_CHANGING.format(some(names)))
         return found if self.snapshot.complete else found.telling(STILL_INDEXING)
 
     def looked_in(self, paths: Sequence[str], found: Found) -> Found:
