@@ -7,7 +7,7 @@ from support.files import write
 
 SOURCE = Path(__file__).parents[1] / "server" / "footnote"
 ORDER = [
-    *("__init__", "errors", "text", "wire", "deadline", "settings", "storage"),
+    *("__init__", "errors", "text", "wire", "deadline", "settings", "storage", "git"),
     *("workspace", "syntax", "embeddings", "index", "retrieval", "answers", "team", "engine"),
     *("lsp", "mcp", "cli", "__main__"),
 ]

@@ -6,7 +6,6 @@ import shutil
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from importlib import import_module
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -36,7 +35,6 @@ if TYPE_CHECKING:
 
 __all__ = ["Engine", "PathStatus", "Place", "Status", "clear_cache"]
 
-LISTED_SKIPPED_FILES = 200
 ATTEMPTS = 3
 
 
@@ -167,14 +165,10 @@ class Engine:
 
     def details(self) -> dict[str, Any]:
         """The status and all that is slower to find out, in the camelCase of the JSON."""
+        from footnote.index import omissions
         from footnote.wire import to_json
 
         settings, status, voyage = self.settings, self.status(), self.voyage.status()
-        skipped = (
-            {"path": path, "reason": reason}
-            for folder in self._index.folders.values()
-            for path, reason in sorted(index_status.skipped(folder).items())
-        )
         more = {
             "version": __version__,
             "lastError": status.last_error or voyage.error,
@@ -196,7 +190,7 @@ class Engine:
                 "dataBytes": storage.folder_bytes(storage.data_folder()),
             },
             "configFile": config_file(),
-            "skipped": list(islice(skipped, LISTED_SKIPPED_FILES)),
+            **omissions.report(self._index.folders.values()),
             "voyage": voyage,
             "team": self.team.status() if self.team else None,
         }

@@ -45,6 +45,7 @@ class Settings:
     team_url: str | None = field(default=None, repr=False)
     team_deadline_seconds: Amount = 2.0
 
+    include: tuple[str, ...] = ()
     local_model: str | None = None
     max_file_megabytes: Amount = 10
     max_workspace_files: Count = 500_000
@@ -78,8 +79,10 @@ def load_settings(
         )
         for source, value in sources:
             value = value.strip() if isinstance(value, str) else value
-            if value is None or value == "":
+            if value in (None, "", []):
                 continue
+            if setting.name == "include" and isinstance(value, str):
+                value = [pattern.strip() for pattern in value.split(",")]
             try:
                 values[setting.name] = msgspec.convert(value, setting.type, strict=False)
             except msgspec.ValidationError as error:

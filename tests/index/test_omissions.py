@@ -18,6 +18,7 @@ def test_the_excluded_entries_are_kept_current(root):
 
     try:
         first = {"out": (Kind.GIT, True), "b.pem": (Kind.FOOTNOTEIGNORE, False)}
+        first[".footnoteignore"] = Kind.RULE_FILE, False
         assert excluded() == first
         write(root, {"prod.tfvars": "", "out/b.py": ""})
         assert excluded() == first | {"prod.tfvars": (Kind.CREDENTIALS, False)}

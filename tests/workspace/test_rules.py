@@ -116,8 +116,8 @@ def test_ignore_files_as_people_save_them(root, name, encoding):
     assert counted(root) == {"kept.py"}
 
 
-def test_other_tools_files_and_files_above_the_repository_do_not_count(repository):
-    write(repository.parent, {".gitignore": "*.py", ".footnoteignore": "*.py"})
+def test_other_tools_files_and_a_gitignore_above_the_repository_do_not_count(repository):
+    write(repository.parent, {".gitignore": "*.py"})
     write(repository, {".ignore": "*", ".dockerignore": "*", ".npmignore": "*", "a.py": ""})
     assert check_against_git(repository) == {"a.py"}
 

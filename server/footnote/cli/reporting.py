@@ -8,7 +8,7 @@ from footnote.cli import output
 from footnote.cli.output import count, size
 from footnote.cli.session import Session
 
-SKIPPED_SHOWN = 10
+PATHS_SHOWN = 10
 VOYAGE_STATES = {
     "off": "off: VOYAGE_API_KEY is not set",
     "asking": "key found, nothing sent: `footnote index` allows it",
@@ -35,9 +35,6 @@ def _rows(details: dict[str, Any]) -> list[tuple[str, ...]]:
     claude = f"{claude} found" if claude else "not asked: ANTHROPIC_API_KEY is not set"
     embedded = VOYAGE_STATES.get(voyage["state"], VOYAGE_UNFINISHED).format(**voyage)
     holds = f"{count(details['files'], 'file')}, {count(details['chunks'], 'chunk')}"
-    skipped = [f"{one_line(s['path'])} ({s['reason']})" for s in details["skipped"][:SKIPPED_SHOWN]]
-    if more := details["skippedCount"] - len(skipped):
-        skipped.append(f"and {more:,} more")
     return [
         ("Workspace", ", ".join(details["roots"])),
         ("Index", f"{details['state']}, {holds}"),
@@ -49,9 +46,17 @@ def _rows(details: dict[str, Any]) -> list[tuple[str, ...]]:
         ("Cache", f"{size(disk['cacheBytes'])} in {disk['cacheFolder']}"),
         ("Data", f"{size(disk['dataBytes'])} in {disk['dataFolder']}"),
         ("Config file", details["configFile"]),
-        *(("" if row else "Skipped", text) for row, text in enumerate(skipped or ["none"])),
+        *_left_out(details, "skipped"),
+        *_left_out(details, "excluded"),
         ("Last error", details["lastError"] or "none"),
     ]
+
+
+def _left_out(details: dict[str, Any], field: str) -> list[tuple[str, ...]]:
+    lines = [one_line(f"{e['path']} ({e['reason']})") for e in details[field][:PATHS_SHOWN]]
+    if more := details[f"{field}Count"] - len(lines):
+        lines.append(f"and {more:,} more")
+    return [("" if row else field.title(), line) for row, line in enumerate(lines or ["none"])]
 
 
 def _team(team: dict[str, Any] | None) -> str:

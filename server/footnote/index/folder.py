@@ -74,7 +74,8 @@ class Folder:
         watch: bool,
         on_change: Callable[[], None],
     ) -> None:
-        self.root, self.real_root, self.rules = root, real_path(root), Rules(root)
+        self.root, self.real_root = root, real_path(root)
+        self.rules = Rules(root, settings.include)
         self.state = FolderState()
         self.may_be_read = refusal(root) is None
         self.rules_loaded = 0

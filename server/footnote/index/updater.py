@@ -143,7 +143,7 @@ class Index:
             location = self.locate(file)
             name, exclusions = location.path, self._exclusions(file, location)
             buffer = buffer or self.buffers.get(location.uri)
-        if rule := next((e.rule for e in exclusions if e and not e.dependency), None):
+        if rule := next((e.rule for e in exclusions if e and not e.may_be_asked_about), None):
             raise FootnoteError(f"{name} is excluded by {rule}, so it is never read or sent.")
         try:
             if buffer:

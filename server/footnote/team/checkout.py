@@ -8,7 +8,7 @@ from pathlib import Path
 
 from footnote.workspace.files import find_repository
 from footnote.workspace.gate import mask
-from footnote.workspace.git import git_settings
+from footnote.workspace.git import Repository
 
 _ADDRESS = re.compile(
     r"(?P<host>[A-Za-z0-9][\w.-]*)(?P<port>:\d+(?=/))?[:/]/?(?P<path>[\w.~%+-][\w.~%+/-]*)",
@@ -45,9 +45,7 @@ def find_checkout(root: Path) -> Checkout | None:
     if not (top := find_repository(root)):
         return None
     # Worktrees share this file, and are named after the checkout that holds it.
-    file = next(
-        f for f in map(Path, reversed(git_settings(top).config_files)) if f.name == "config"
-    )
+    file = Repository(top).shared / "config"
     main, urls = file.parents[1] if file.parent.name == ".git" else top, {}
     with suppress(OSError, ValueError):
         config = ConfigFile.from_path(file)

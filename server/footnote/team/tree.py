@@ -1,7 +1,6 @@
 """The files of a checkout's last commit, through the same rules as files on disk."""
 
 import os
-import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -9,8 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from footnote.errors import FootnoteError
+from footnote.git.run import GitFailed, GitMissing, run, start
 from footnote.team.checkout import Checkout
 from footnote.workspace.rules import Rules
+
+LISTING_SECONDS = 600
 
 
 class Blob(NamedTuple):
@@ -20,7 +22,7 @@ class Blob(NamedTuple):
 
 
 class CommittedTree:
-    """Git itself reads the objects: it knows partial clones and every pack format."""
+    """Git itself reads the objects: it knows every pack format."""
 
     def __init__(self, checkout: Checkout) -> None:
         self._checkout = checkout
@@ -58,7 +60,7 @@ class CommittedTree:
                 raise FootnoteError(f"Git cannot read {blob.path} at {self.commit[:12]}.")
             return data[:-1]
 
-        with self._start("cat-file", "--batch") as git:
+        with start(self._checkout.top, "cat-file", "--batch") as git:
             yield read
 
     def _blobs(self) -> Iterator[Blob]:
@@ -75,24 +77,11 @@ class CommittedTree:
                     raise FootnoteError(f"Git cannot read {path} at {self.commit[:12]}.")
                 yield Blob(path, id, int(size))
 
-    def _git(self, *arguments: str) -> bytes:
-        with self._start(*arguments) as git:
-            output, errors = git.communicate()
-        if git.returncode:
-            # Only its first line: later ones may quote a remote's address.
-            said = errors.decode(errors="replace").partition("\n")[0].removeprefix("fatal: ")
-            raise FootnoteError(
-                f"Cannot publish {self._checkout.top}: {said or 'it has no commit yet'}."
-            )
-        return output
-
-    def _start(self, *arguments: str) -> "subprocess.Popen[bytes]":
+    def _git(self, command: str, *arguments: str) -> bytes:
         try:
-            return subprocess.Popen(
-                ["git", "-C", self._checkout.top, *arguments],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-            )
-        except FileNotFoundError:
+            return run(self._checkout.top, command, *arguments, timeout=LISTING_SECONDS)
+        except GitMissing:
             raise FootnoteError("Publishing needs git, which is not on the PATH.") from None
+        except GitFailed as error:
+            why = error.said or "it has no commit yet"
+            raise FootnoteError(f"Cannot publish {self._checkout.top}: {why}.") from None

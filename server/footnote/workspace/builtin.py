@@ -2,33 +2,66 @@
 
 A name goes here only if it is almost never someone's own source: `build/`, `env/`, `vendor/` and
 `secrets.py` often are, so they are left to the ignore files or recognised by their contents.
+Unlike git's, a glob matches a folder only if it ends in a slash.
 """
 
-from footnote.workspace.exclusion import Kind
+import os
+import re
+from functools import cache
+
+from footnote.workspace.exclusion import Exclusion, Kind
+from footnote.workspace.patterns import parse
 
 CREDENTIAL_GLOBS = """
-    id_rsa* id_dsa* id_ecdsa* id_ed25519* !id_*.* !id_*/ ssh_host_*_key
+    id_rsa* id_dsa* id_ecdsa* id_ed25519* !id_*.* ssh_host_*_key
     .env .env.* .env-* .env_* *.env .envrc .flaskenv .dev.vars .dev.vars.*
-    !.env*/ !*.env/ !.env*.example !.env*.sample !.env*.template !.env*.dist !.env.d.ts
+    !.env*.example !.env*.sample !.env*.template !.env*.dist !.env.d.ts
     !example.env !sample.env
     *.pem *.key *.p8 *.p12 *.pfx *.pkcs12 *.ppk *.jks *.keystore *.kdbx *.keytab *.ovpn *.gpg
-    !*.key/ !*.keystore/ !*.gpg/
-    .ssh/ .aws/ .gnupg/ .password-store/ .secrets .vault-token .vault_pass .vault_pass.txt
+    .ssh/ .aws/ .gnupg/ .password-store/ .secrets .secrets/ .credentials/
+    .vault-token .vault_pass .vault_pass.txt
     .netrc _netrc .authinfo .npmrc .pypirc .pgpass pgpass.conf .my.cnf .htpasswd .s3cfg .boto
     .git-credentials .dockercfg .terraformrc kubeconfig *.kubeconfig
-    .credentials .credentials.json credentials.json credentials.yml credentials.yaml
-    credentials.toml credentials.ini credentials.csv credentials.txt credentials.tfrc.json
-    secrets.json secrets.yml secrets.yaml secrets.toml secrets.ini secrets.txt secrets.properties
+    .credentials .credentials.json credentials.tfrc.json
     .secrets.toml .secrets.yaml .secrets.yml .secrets.json
-    client_secret*.json service-account*.json service_account*.json serviceaccount*.json
-    application_default_credentials.json *.tfstate *.tfstate.backup *.tfvars *.tfvars.json
+    application_default_credentials.json *.tfstate *.tfstate.[0-9]* *.tfvars *.tfvars.json
     .bash_history .zsh_history .python_history .psql_history .mysql_history
 """
+
+# These hold credentials, but not in a folder of files that are each named after their subject.
+SUBJECT_GLOBS = """
+    credentials.json credentials.yml credentials.yaml credentials.toml credentials.ini
+    credentials.csv credentials.txt
+    secrets.json secrets.yml secrets.yaml secrets.toml secrets.ini secrets.txt secrets.properties
+    client_secret*.json service-account*.json service_account*.json serviceaccount*.json
+    !client_secret*.schema.json !service*.schema.json
+"""
+# Such folders: translations, templates, schemas, CI workflows and Ansible's tasks.
+_DESCRIBING = re.compile(
+    r"""/(?: (?:_?locales?|i18n|l10n|langs?|languages|translations?|messages)
+             /(?!(?:go|js|ts|py|rb|rs|qa|ci)$)[a-z]{2}(?:[-_][a-z0-9]{2,4}){0,2}
+           | templates | (?:json-?)?schemas?
+           | \.github/(?:workflows|issue_template) | roles/[^/]+/(?:tasks|handlers)
+        )$""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# All below the `templates` beside this file are Helm's.
+CHART = "Chart.yaml"
+
+# What people and programs add to the name of a copy: `.old`, `.1767225600.backup`, ` (2)`.
+_COPY_MARK = re.compile(
+    rb"""^copy\ of\ | ~$
+       | (?: [-._\ ](?:-\ )?(?:backup|bak|bkp?|old|orig|original|saved?|copy|prev|tmp|new)\d*
+           | [-._\ ]\d[-\dtz_]* | \ ?\([^()]*\) | _(?:base|local|remote)(?=_\d)
+         )(?=[-._\ ]|$)""",
+    re.VERBOSE,
+)
 
 # Files whose names are ordinary anywhere but in one folder.
 CREDENTIALS_IN = {
     ".azure": "*.json *.bin",
-    ".kube": "config*",
+    ".kube": "config* config*/",
+    "kubeconfig": "* !*.* !build !makefile !owners *.yaml *.yml *.json *.conf *.config",
     ".docker": "config.json",
     ".gem": "credentials",
     ".cargo": "credentials",
@@ -40,25 +73,28 @@ CREDENTIALS_IN = {
 }
 
 GLOBS = {
-    Kind.CREDENTIALS: CREDENTIAL_GLOBS,
     Kind.DEPENDENCY: """
         node_modules/ bower_components/ jspm_packages/ .pnpm-store/ .yarn/ .pnp.cjs .pnp.loader.mjs
         site-packages/ dist-packages/ __pypackages__/ .eggs/ .venv/ .tox/ .nox/ .pixi/ .direnv/
         .terraform/ .stack-work/ .dart_tool/
     """,
-    Kind.VERSION_CONTROL: ".git .hg/ .svn/ .bzr/ .jj/ _darcs/ .pijul/",
+    # It names what must not be volunteered.
+    Kind.RULE_FILE: ".footnoteignore",
+    Kind.VERSION_CONTROL: ".git .git/ .hg/ .svn/ .bzr/ .jj/ _darcs/ .pijul/",
     Kind.LOCK_FILE: """
-        *.lock !*.lock/ *.lockb *.lockfile package-lock.json npm-shrinkwrap.json pnpm-lock.yaml
+        *.lock *.lockb *.lockfile package-lock.json npm-shrinkwrap.json pnpm-lock.yaml
         packages.lock.json go.sum go.work.sum package.resolved .terraform.lock.hcl pylock.toml
     """,
     Kind.GENERATED: """
-        *.min.js *.min.mjs *.min.cjs *.min.css *-min.js *.js.map *.mjs.map *.cjs.map *.css.map
+        *.min.js *.min.mjs *.min.cjs *.min.css *.js.map *.mjs.map *.cjs.map *.css.map
         *.ts.map __pycache__/ *.pyc .mypy_cache/ .ruff_cache/ .pytest_cache/ .ds_store thumbs.db
     """,
     # These are copies, perhaps of a file that is excluded under its own name.
     Kind.BACKUP: r"""
         *~ *.swp *.swo *.swn *.swx .#* \#*# *.bak *.orig *.rej *.vsctmp *.kate-swp *.crswap
-        *___jb_tmp___ *___jb_old___ .history/
+        *___jb_tmp___ *___jb_old___ *.backup *.bkp *.old *.save *.save.[0-9] *.bak[0-9]
+        *.bak[-._][0-9]* *.sync-conflict-* *.bak/ *.orig/ *~/ .history/ .vshistory/ .lh/
+        .ipynb_checkpoints/ .virtual_documents/ .stversions/ .trash/ .trash-[0-9]*/
     """,
 }
 
@@ -85,3 +121,46 @@ ENVIRONMENT_MARKERS = [marker for marker, folder in DEPENDENCY_MARKERS.items() i
 # Where a virtual environment is the project's own folder, only these parts of it are excluded.
 ENVIRONMENT_GLOBS = "/bin/ /lib/ /lib64/ /include/ /share/ /scripts/ /conda-meta/ /pyvenv.cfg"
 PROJECT_MARKERS = (".git", "pyproject.toml", "setup.py", "requirements.txt")
+
+
+class Globs:
+    def __init__(self, by_kind: dict[Kind, str]) -> None:
+        lines = [(glob, kind) for kind, text in by_kind.items() for glob in text.split()]
+        self._kinds = [kind for _, kind in lines]
+        for_files = "\n".join(glob for glob, _ in lines)
+        for_folders = "\n".join(glob if glob.endswith("/") else "" for glob, _ in lines)
+        self._patterns = parse(for_files.encode(), True), parse(for_folders.encode(), True)
+
+    def exclusion(self, entry: bytes, is_dir: bool) -> Exclusion | None:
+        line = self._patterns[is_dir].match(b"", entry, is_dir)
+        if not (line and line.excludes):
+            return None
+        kind = self._kinds[line.number - 1]
+        return Exclusion(kind, f"the built-in rule for {kind.value} (`{line.text}`)", is_dir)
+
+
+@cache
+def globs(text: str, kind: Kind) -> Globs:
+    return Globs({kind: text})
+
+
+def exclusion(entry: bytes, is_dir: bool, is_subject: bool = False) -> Exclusion | None:
+    """The verdict on a name. A copy of a credential file is one too, however it is marked."""
+    everything = _everything(is_subject)
+    original, marks = _COPY_MARK.subn(b"", entry.lower())
+    if marks and (why := everything.exclusion(original, is_dir)) and why.kind is Kind.CREDENTIALS:
+        return why
+    return everything.exclusion(entry, is_dir)
+
+
+def describes(location: str) -> bool:
+    """Whether the files in this folder are named after their subjects."""
+    path = location.replace(os.sep, "/")
+    chart, is_template, _ = path.rpartition("/templates/")
+    return bool(_DESCRIBING.search(path) or (is_template and os.path.isfile(f"{chart}/{CHART}")))
+
+
+@cache
+def _everything(is_subject: bool) -> Globs:
+    credentials = CREDENTIAL_GLOBS + ("" if is_subject else SUBJECT_GLOBS)
+    return Globs({Kind.CREDENTIALS: credentials} | GLOBS)

@@ -15,6 +15,7 @@ class Kind(Enum):
     GENERATED = "generated files"
     VERSION_CONTROL = "version control files"
     BACKUP = "swap files, backups and copies"
+    RULE_FILE = "Footnote's own ignore files"
     WORKTREE = "other worktrees of the repository"
 
 
@@ -28,5 +29,25 @@ class Exclusion:
 
     @property
     def dependency(self) -> bool:
-        """An installed dependency is not indexed, but a selection in it may be asked about."""
         return self.kind is Kind.DEPENDENCY
+
+    @property
+    def may_be_asked_about(self) -> bool:
+        """These are not indexed, but are no secret, so a selection in one is sent."""
+        return self.kind in (Kind.DEPENDENCY, Kind.WORKTREE, Kind.RULE_FILE)
+
+
+# The other kinds lie at 2. So a dependency, which git nearly always ignores and much of which is
+# minified, can be asked about, but its credentials are still credentials.
+_STRENGTH = {
+    Kind.FOOTNOTEIGNORE: 4,
+    Kind.CREDENTIALS: 3,
+    Kind.GIT: 1,
+    Kind.WORKTREE: 0,
+    Kind.RULE_FILE: 0,
+}
+
+
+def strongest(*exclusions: Exclusion | None) -> Exclusion | None:
+    """Of equally strong ones, the first."""
+    return max(filter(None, exclusions), key=lambda why: _STRENGTH.get(why.kind, 2), default=None)

@@ -1,110 +1,52 @@
 """The one verdict on whether a path counts, shared by the scan, the watcher, buffers and tools."""
 
 import os
-import sys
 import threading
-import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 
+from footnote.git.run import distrust
 from footnote.text import WIDE_MARKS, Unreadable, decode
 from footnote.workspace import builtin
-from footnote.workspace.exclusion import Exclusion, Kind
+from footnote.workspace.exclusion import Exclusion, Kind, strongest
 from footnote.workspace.files import find_repository, read_small
-from footnote.workspace.git import git_settings
-from footnote.workspace.patterns import Line, Patterns, parse
+from footnote.workspace.folder_rules import FolderRules, IgnoreFile, decide, entry_of
+from footnote.workspace.git import GitConfig, Repository
+from footnote.workspace.include import Include
+from footnote.workspace.patterns import parse
 
 GITIGNORE = ".gitignore"
 FOOTNOTEIGNORE = ".footnoteignore"
-_RULE_NAMES = (GITIGNORE, FOOTNOTEIGNORE, ".git", *builtin.DEPENDENCY_MARKERS)
-
-
-@dataclass(frozen=True)
-class _Layer:
-    """An ignore file as one folder sees it: `way` leads from the file's folder to that one."""
-
-    patterns: Patterns
-    source: str
-    kind: Kind
-    way: bytes = b""
-    is_readable: bool = True
-
-    def below(self, name: bytes) -> "_Layer":
-        return _Layer(
-            self.patterns, self.source, self.kind, self.way + name + b"/", self.is_readable
-        )
-
-
-@dataclass
-class FolderRules:
-    """The rules in force for one folder's entries. In each tuple the strongest layer is first."""
-
-    location: str
-    ignore_case: bool = False
-    git: tuple[_Layer, ...] = ()
-    own: tuple[_Layer, ...] = ()
-    # Built-in globs that apply in this folder alone, and their kind.
-    local: tuple[Patterns, Kind] | None = None
-    # Set if the folder's contents show that a package manager filled it.
-    installed: Exclusion | None = None
-    children: dict[str, "FolderRules"] = field(default_factory=dict)
-
-    def exclusion(self, name: str, is_dir: bool) -> Exclusion | None:
-        entry = _entry(name)
-        return (
-            _decide(self.own, entry, is_dir)
-            or self.built_in(entry, is_dir)
-            or _decide(self.git, entry, is_dir)
-        )
-
-    def built_in(self, entry: bytes, is_dir: bool) -> Exclusion | None:
-        patterns, kinds = _built_in()
-        if (line := patterns.match(b"", entry, is_dir)) and line.excludes:
-            return _built_in_exclusion(line, kinds[line.number - 1], is_dir)
-        if self.local and (line := self.local[0].match(b"", entry, is_dir)):
-            return _built_in_exclusion(line, self.local[1], is_dir)
-        return None
+_RULE_NAMES = (GITIGNORE, FOOTNOTEIGNORE, ".git", builtin.CHART, *builtin.DEPENDENCY_MARKERS)
+_WORKTREE = Exclusion(Kind.WORKTREE, f"the built-in rule for {Kind.WORKTREE.value}", True)
 
 
 class Rules:
-    """Git's rules from the top of the repository down, less `.footnoteignore` and the built-ins.
+    """Git's rules and the built-in list, less what is included, plus every `.footnoteignore`.
 
     Each folder's ignore files are read once, and again when it is scanned or after `reload`.
     """
 
-    def __init__(self, root: Path) -> None:
-        self.root = root
-        self._state: tuple[FolderRules, Exclusion | None] | None = None
+    def __init__(self, root: Path, include: Sequence[str] = ()) -> None:
+        self.root, self.include = root, tuple(include)
+        self._top: FolderRules | None = None
+        self._config = GitConfig(root)
         self._outer_files: set[str] = set()
         # Or rules read just before a change could be stored just after its `reload`.
         self._reading = threading.Lock()
+        distrust(root)
+
+    def fresh(self) -> "Rules":
+        """The same rules, with nothing read yet."""
+        return Rules(self.root, self.include)
 
     def exclusion(self, path: str, is_dir: bool = False) -> Exclusion | None:
         """Why `path`, or a folder above it, does not count. "" is the root."""
-        dependency = ignored = None
-        folder, above = self._start()
-        if above:
-            return above
-        names = path.split("/") if path else []
-        for depth, name in enumerate(names, 1):
-            entry, is_folder = _entry(name), is_dir or depth < len(names)
-            if own := _decide(folder.own, entry, is_folder):
-                return own
-            built_in = folder.built_in(entry, is_folder)
-            # Much of a dependency is minified, but its credentials are still credentials.
-            is_final = built_in and (not dependency or built_in.kind is Kind.CREDENTIALS)
-            if built_in and is_final and not built_in.dependency:
-                return built_in
-            # Dependencies are nearly always ignored by git too, and can be asked about even so.
-            ignored = ignored or _decide(folder.git, entry, is_folder)
-            dependency = dependency or built_in
-            if is_folder:
-                folder = self._child(folder, name, keep=not (dependency or ignored))
-                dependency = dependency or folder.installed
-        return dependency or ignored
+        if is_dir or not path:
+            return self.folder(path).closed
+        above, _, name = path.rpartition("/")
+        return self.folder(above).exclusion(name, False)
 
     def is_rule_file(self, path: str) -> bool:
         """Whether a change to `path` can change the verdict on other paths."""
@@ -115,121 +57,154 @@ class Rules:
 
     def reload(self) -> None:
         with self._reading:
-            self._state = None
+            self._top, self._config = None, GitConfig(self.root)
 
     def outer_files(self) -> list[str]:
         """The files that rules have been read from, or looked for in, that no scan passes."""
-        self._start()
+        self.folder("")
         return list(self._outer_files)
 
     def folder(self, path: str) -> FolderRules:
-        folder, _ = self._start()
+        with self._reading:
+            folder = self._top = self._top or self._read_to_root()
         for name in path.split("/") if path else []:
-            folder = self._child(folder, name)
+            child = folder.children.get(name) or self.enter(folder, name)
+            # No scan or watch reaches a closed folder, so nothing would renew its rules.
+            folder = child if child.closed else folder.children.setdefault(name, child)
         return folder
 
     def enter(
         self, parent: FolderRules, name: str, entries: Collection[str] | None = None
     ) -> FolderRules:
         """Read the rules of a subfolder afresh. A listing of its `entries` saves looking."""
-        entry = _entry(name)
-        folder = FolderRules(
-            os.path.join(parent.location, name),
-            parent.ignore_case,
-            tuple(layer.below(entry) for layer in parent.git),
-            tuple(layer.below(entry) for layer in parent.own),
-        )
-        return self._read(folder, entries)
+        folder = parent.below(name)
+        if (closed := folder.closed) and not (closed.kind is Kind.GIT or closed.may_be_asked_about):
+            return folder
+        if why := self._read(folder, _holder(folder.location, entries)):
+            parent.close_unless_included(folder, name, why)
+        return folder
 
-    def _child(self, parent: FolderRules, name: str, keep: bool = True) -> FolderRules:
-        child = parent.children.get(name)
-        if child is None:
-            child = self.enter(parent, name)
-            if keep:
-                child = parent.children.setdefault(name, child)
-        return child
-
-    def _start(self) -> tuple[FolderRules, Exclusion | None]:
-        """The root's rules, and the rule from above that excludes the root itself, if any."""
-        with self._reading:
-            self._state = self._state or self._read_to_root()
-            return self._state
-
-    def _read_to_root(self) -> tuple[FolderRules, Exclusion | None]:
+    def _read_to_root(self) -> FolderRules:
         root = Path(os.path.realpath(self.root))
         top = find_repository(root)
         if top is None:  # Until `git init` makes a folder above it the top.
             self._outer_files |= {str(parent / ".git" / "config") for parent in root.parents}
             top = root
-        folder = self._read(FolderRules(str(top)), None, is_top=True)
-        above = next(_credential_folders(root), None)
+        folder, ignored = FolderRules(str(top)), None
+        self._add_repository(folder)
         for name in root.relative_to(top).parts:
-            self._outer_files |= {
-                os.path.join(folder.location, file) for file in (GITIGNORE, FOOTNOTEIGNORE)
-            }
-            entry = _entry(name)
-            above = above or _decide(folder.own, entry, True) or _decide(folder.git, entry, True)
-            folder = self.enter(folder, name)
-        if folder.installed and _is_environment(root):
-            folder.local = (_globs(builtin.ENVIRONMENT_GLOBS), Kind.DEPENDENCY)
-        return folder, above
+            self._outer_files.add(os.path.join(folder.location, GITIGNORE))
+            self._add_gitignore(folder)
+            ignored = ignored or decide(folder.git, entry_of(name), True)
+            folder = folder.below(name)
 
-    def _read(
-        self, folder: FolderRules, entries: Collection[str] | None, is_top: bool = False
-    ) -> FolderRules:
-        def holds(name: str) -> bool:
-            if entries is None:
-                return os.path.lexists(f"{folder.location}{os.sep}{name}")
-            return name in entries
+        folder.own, hidden = self._own_files_above(root, folder.ignore_case)
+        if (as_opened := Path(os.path.abspath(self.root))) != root:
+            more, also_hidden = self._own_files_above(as_opened, folder.ignore_case)
+            folder.own, hidden = folder.own + more, hidden or also_hidden
+        # Opening `~/.ssh` as a workspace does not make it source code.
+        built_in = (builtin.exclusion(entry_of(name), True) for name in root.parts)
+        store = next((why for why in built_in if why and why.kind is Kind.CREDENTIALS), None)
+        folder.inherited, folder.way = strongest(hidden, store, ignored), b""
+        if self.include and not (hidden or store):
+            folder.include = Include(self.include)
+        holds = _holder(folder.location, None)
+        self._read(folder, lambda name: name != ".git" and holds(name))  # That is read by now.
+        if _is_environment(root):
+            folder.local = builtin.globs(builtin.ENVIRONMENT_GLOBS, Kind.DEPENDENCY)
+        return folder
 
-        if is_top or holds(".git"):
-            # A nested repository adds its own rules. The outer one's still apply.
-            settings = git_settings(Path(folder.location))
-            self._outer_files |= {*settings.ignore_files, *settings.config_files}
-            folder.ignore_case = settings.ignore_case
-            for file in reversed(settings.ignore_files):
-                folder.git = self._layers(file, read_small(file), folder) + folder.git
+    def _own_files_above(
+        self, root: Path, ignore_case: bool
+    ) -> tuple[tuple[IgnoreFile, ...], Exclusion | None]:
+        """A `.footnoteignore` reaches past the top of a repository. One may name `root` itself."""
+        files: tuple[IgnoreFile, ...] = ()
+        hidden = None
+        for parent, name in zip(reversed(root.parents), root.parts[1:], strict=True):
+            self._outer_files.add(file := str(parent / FOOTNOTEIGNORE))
+            if os.path.lexists(file):
+                files = self._own_file(file, ignore_case) + files
+            hidden = hidden or decide(files, entry_of(name), True)
+            files = tuple(outer.below(entry_of(name)) for outer in files)
+        return files, hidden
+
+    def _read(self, folder: FolderRules, holds: Callable[[str], bool]) -> Exclusion | None:
+        """Add the folder's own rules. Returns why it is excluded, if its contents show that."""
+        why = None
+        if holds(".git"):
+            why = _WORKTREE if self._is_second_copy(folder) else None
+            if folder.is_included:  # A clone that is included is judged as if it were opened.
+                folder.git, folder.inherited, folder.is_included = (), None, False
+            self._add_repository(folder)
         if holds(GITIGNORE):
-            file = os.path.join(folder.location, GITIGNORE)
-            folder.git = (
-                self._layers(file, read_small(file, follow_link=False), folder) + folder.git
-            )
+            self._add_gitignore(folder)
         if holds(FOOTNOTEIGNORE):
             file = os.path.join(folder.location, FOOTNOTEIGNORE)
-            folder.own = self._own_layers(file, folder) + folder.own
+            folder.own = self._own_file(file, folder.ignore_case) + folder.own
 
         name = os.path.basename(folder.location)
+        is_project = any(str(each.top) == folder.location for each in folder.repositories[-1:])
+        folder.describes = not is_project and builtin.describes(folder.location)
         if globs := builtin.CREDENTIALS_IN.get(name):
-            folder.local = (_globs(globs), Kind.CREDENTIALS)
+            folder.local = builtin.globs(globs, Kind.CREDENTIALS)
         for marker, folder_name in builtin.DEPENDENCY_MARKERS.items():
             if folder_name in (None, name) and holds(marker):
                 if folder_name is None and any(map(holds, builtin.PROJECT_MARKERS)):
-                    folder.local = (_globs(builtin.ENVIRONMENT_GLOBS), Kind.DEPENDENCY)
+                    folder.local = builtin.globs(builtin.ENVIRONMENT_GLOBS, Kind.DEPENDENCY)
                 else:
                     rule = f"the built-in rule for {Kind.DEPENDENCY.value} (a folder with {marker})"
-                    folder.installed = Exclusion(Kind.DEPENDENCY, rule, True)
-        return folder
+                    why = Exclusion(Kind.DEPENDENCY, rule, True)
+        return why
 
-    def _layers(
-        self, file: str, content: bytes, folder: FolderRules, kind: Kind = Kind.GIT
-    ) -> tuple[_Layer, ...]:
+    def _is_second_copy(self, folder: FolderRules) -> bool:
+        """Whether this is a worktree of a checkout that is around it, or beside it in the root."""
+        repository, others = Repository(Path(folder.location)), list(folder.repositories)
+        main = repository.shared.parent
+        is_linked = repository.shared != repository.own and repository.shared.name == ".git"
+        if is_linked and main.is_relative_to(os.path.realpath(self.root)):
+            others.append(Repository(main))
+        # A bare repository has no files, so the worktrees in its folder are all there is.
+        return any(
+            repository.is_worktree_of(other)
+            and not (other.own == other.shared and self._config.settings(other).is_bare)
+            for other in others
+        )
+
+    def _add_repository(self, folder: FolderRules) -> None:
+        """A nested repository adds its own rules. The outer one's still apply."""
+        repository = Repository(Path(folder.location))
+        settings = self._config.settings(repository)
+        files = [str(repository.shared / "info" / "exclude")]
+        files += [
+            os.path.join(folder.location, file) for file in settings.global_ignore_files if file
+        ]
+        self._outer_files |= {*files, *repository.config_files, *settings.sources}
+        folder.ignore_case = settings.ignore_case
+        folder.repositories += (repository,)
+        for file in reversed(files):
+            folder.git = self._git_file(file, read_small(file), folder) + folder.git
+
+    def _add_gitignore(self, folder: FolderRules) -> None:
+        file = os.path.join(folder.location, GITIGNORE)
+        folder.git = self._git_file(file, read_small(file, follow_link=False), folder) + folder.git
+
+    def _git_file(self, file: str, content: bytes, folder: FolderRules) -> tuple[IgnoreFile, ...]:
         # Git compares bytes, and so gets nothing from the UTF-16 that PowerShell writes.
         if content.startswith(WIDE_MARKS):
             with suppress(Unreadable):
                 content = decode(content).encode()
         patterns = parse(content, folder.ignore_case)
-        return (_Layer(patterns, self._shown(file), kind),) if patterns else ()
+        return (IgnoreFile(patterns, self._shown(file), Kind.GIT),) if patterns else ()
 
-    def _own_layers(self, file: str, folder: FolderRules) -> tuple[_Layer, ...]:
+    def _own_file(self, file: str, ignore_case: bool) -> tuple[IgnoreFile, ...]:
         """One that cannot be read excludes everything, since nobody knows what it should."""
         if os.path.islink(file):
             self._outer_files.add(file)
         if os.access(file, os.R_OK):
             with suppress(Unreadable):
-                return self._layers(
-                    file, decode(read_small(file)).encode(), folder, Kind.FOOTNOTEIGNORE
-                )
-        return (_Layer(parse(b"*"), self._shown(file), Kind.FOOTNOTEIGNORE, is_readable=False),)
+                patterns = parse(decode(read_small(file)).encode(), ignore_case)
+                return (IgnoreFile(patterns, self._shown(file), Kind.FOOTNOTEIGNORE),)
+        return (IgnoreFile(parse(b"*"), self._shown(file), Kind.FOOTNOTEIGNORE, is_readable=False),)
 
     def _shown(self, file: str) -> str:
         inside = os.path.join(os.path.realpath(self.root), "")
@@ -242,57 +217,14 @@ def outside_exclusion(path: Path) -> Exclusion | None:
     for file in dict.fromkeys((path, Path(os.path.realpath(path)))):
         top = find_repository(file.parent) or Path(file.anchor)
         verdicts.append(Rules(top).exclusion(file.relative_to(top).as_posix()))
-    return min(filter(None, verdicts), key=lambda verdict: verdict.dependency, default=None)
+    return min(filter(None, verdicts), key=lambda why: why.may_be_asked_about, default=None)
+
+
+def _holder(location: str, entries: Collection[str] | None) -> Callable[[str], bool]:
+    if entries is None:
+        return lambda name: os.path.lexists(f"{location}{os.sep}{name}")
+    return entries.__contains__
 
 
 def _is_environment(folder: Path) -> bool:
     return any(os.path.lexists(folder / marker) for marker in builtin.ENVIRONMENT_MARKERS)
-
-
-def _composed(name: str) -> bytes:
-    return os.fsencode(unicodedata.normalize("NFC", name))
-
-
-# A name as patterns see it. On macOS, git composes the accents that Finder writes apart.
-_entry = _composed if sys.platform == "darwin" else os.fsencode
-
-
-def _decide(layers: tuple[_Layer, ...], entry: bytes, is_dir: bool) -> Exclusion | None:
-    for layer in layers:
-        if line := layer.patterns.match(layer.way, entry, is_dir):
-            if not layer.is_readable:
-                return Exclusion(
-                    layer.kind, f"{layer.source}, which cannot be read as text", is_dir
-                )
-            rule = f"`{line.text}` in {layer.source}, line {line.number}"
-            return Exclusion(layer.kind, rule, is_dir) if line.excludes else None
-    return None
-
-
-def _credential_folders(root: Path) -> Iterator[Exclusion]:
-    """Opening `~/.ssh` as a workspace does not make it source code."""
-    patterns, kinds = _built_in()
-    for name in root.parts:
-        line = patterns.match(b"", _entry(name), True)
-        if (
-            line
-            and line.text.endswith("/")
-            and line.excludes
-            and kinds[line.number - 1] is Kind.CREDENTIALS
-        ):
-            yield _built_in_exclusion(line, Kind.CREDENTIALS, True)
-
-
-def _globs(globs: str) -> Patterns:
-    return parse("\n".join(globs.split()).encode(), ignore_case=True)
-
-
-@cache
-def _built_in() -> tuple[Patterns, list[Kind]]:
-    """All the built-in globs as one file, and the kind of each line."""
-    kinds = [kind for kind, globs in builtin.GLOBS.items() for _ in globs.split()]
-    return _globs(" ".join(builtin.GLOBS.values())), kinds
-
-
-def _built_in_exclusion(line: Line, kind: Kind, is_dir: bool) -> Exclusion:
-    return Exclusion(kind, f"the built-in rule for {kind.value} (`{line.text}`)", is_dir)

@@ -20,7 +20,8 @@ from footnote.workspace.files import (
     stamp_of,
     status_within,
 )
-from footnote.workspace.rules import FolderRules, Rules
+from footnote.workspace.folder_rules import FolderRules
+from footnote.workspace.rules import Rules
 
 BINARY = "binary"
 _BINARY_ENDINGS = {f".{ending}" for ending in BINARY_ENDINGS.split()}
@@ -98,8 +99,8 @@ def _list_folder(
     else:
         name = path.rpartition("/")[2]
         folder = parent.children[name] = rules.enter(parent, name, entries)
-        if folder.installed:
-            found.excluded[path] = folder.installed
+        if folder.closed:
+            found.excluded[path] = folder.closed
             return []
     prefix = f"{path}/" if path else ""
     subfolders: list[tuple[FolderRules | None, str]] = []

@@ -143,7 +143,7 @@ class Watcher:
         """Changes when the workspace does, even back again. None while a stamp is in doubt."""
         root, folders = self._rules.root, list[str]()
         # Rules of its own, read afresh: an ignore file may itself be ignored.
-        files = scan(Rules(root), max_files=sys.maxsize, on_folder=folders.append).files
+        files = scan(self._rules.fresh(), max_files=sys.maxsize, on_folder=folders.append).files
         if not all(stamp for stamp, _ in files.values()):
             return None
         identities = (_identity(os.path.join(root, folder)) for folder in folders)
