@@ -11,6 +11,7 @@ from mcp import Client, StdioServerParameters
 from support.claude import Reply, Text, Tool
 from support.files import write
 from support.fronts import Refusal, Terminal
+from support.git import commit_all, git
 from support.history import stored_records
 from support.lsp import Editor, ServerError, at
 from support.programs import FOOTNOTE
@@ -21,12 +22,13 @@ SECRET = f"def lighthouse():\n    return '{MARKER}'\n"
 EXCLUDED = """
     .env config/.env.local id_rsa deploy.pem .aws/credentials secrets.yml .npmrc ignored.py
     out/made.py sub/nested.py local.py global.py private/notes.md é/spaced.py .git/config.py
-    app.py.bak .app.py.swp node_modules/lib/.env
+    app.py.bak .app.py.swp node_modules/lib/.env terraform.tfstate.1767225600.backup
+    .ipynb_checkpoints/a-checkpoint.py secrets.old.yml outer.py
 """.split()  # noqa: SIM905
 # These lead to an excluded file, or have an excluded name.
 LINKS = {"alias.py": ".env", "door": "out", "mounted": "../elsewhere", "x.env": "../elsewhere/a.py"}
 THROUGH_LINKS = ["alias.py", "door/made.py", "mounted/a.py", "x.env"]
-NOT_INDEXED = ["node_modules/lib/index.js", "../elsewhere/a.py", "away/a.py"]
+NOT_INDEXED = ["node_modules/lib/index.js", "../elsewhere/a.py", "away/a.py", "tree/old.py"]
 APP = f'''\
 from ignored import lighthouse
 
@@ -42,11 +44,16 @@ def connect():
 
 @pytest.fixture
 def planted(root, home):
+    commit_all(write(root, {"old.py": SECRET}))
+    git(root, "worktree", "add", "tree")
+    (root / "old.py").unlink()
     write(root, dict.fromkeys([*EXCLUDED, *NOT_INDEXED[:2]], SECRET))
+    write(root.parent, {".footnoteignore": "outer.py"})
     write(root, {".gitignore": "ignored.py\nout/\né/\n/mounted\n", "sub/.gitignore": "nested.py"})
     write(root, {".git/info/exclude": "local.py", ".footnoteignore": "private/"})
     write(root, {"app.py": APP, "deploy.yml": f"lighthouse:\n  password: {MARKER}\n"})
-    write(home, {".config/git/ignore": "global.py"})
+    write(home, {".gitconfig": '[includeIf "onbranch:main"]\npath = job'})
+    write(home, {"job": "[core]\nexcludesFile = ~/mine", "mine": "global.py"})
     for name, target in (LINKS | {"away": "../elsewhere"}).items():
         (root / name).symlink_to(target)
     return root
@@ -164,6 +171,15 @@ def test_a_file_made_just_after_its_rule_is_not_uploaded(root, voyage):
         write(root, {".git/info/exclude": "notes.py", "notes.py": SECRET, "z.py": "late = 1"})
         voyage.wait_until(lambda: "late = 1" in "".join(voyage.sent()))
     assert MARKER not in "".join(voyage.sent())
+
+
+def test_a_rule_that_comes_with_a_branch_holds_at_once(start, root, home):
+    front = start(commit_all(write(root, {"a.py": "beacon = 1", "notes.py": SECRET})))
+    write(home, {".gitconfig": '[includeIf "onbranch:job"]\npath = job'})
+    write(home, {"job": "[core]\nexcludesFile = ~/mine", "mine": "notes.py"})
+    assert MARKER in str(front.search("lighthouse"))
+    git(root, "switch", "-c", "job")
+    assert MARKER not in str(front.search("lighthouse"))
 
 
 def test_nothing_is_sent_until_the_user_asks(start, planted, claude, voyage):

@@ -1,5 +1,5 @@
 import os
-import subprocess
+import shutil
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -9,21 +9,13 @@ from footnote.errors import FootnoteError
 from footnote.workspace.rules import Rules, outside_exclusion
 from footnote.workspace.scan import scan
 from support.files import write
-from support.programs import require
+from support.git import commit_all, git
 
 
-def git(folder, *arguments, stdin=b""):
-    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
-    command = [require("git"), *identity, "-c", "protocol.file.allow=always", *map(str, arguments)]
-    result = subprocess.run(command, cwd=folder, input=stdin, capture_output=True)
-    assert result.returncode in (0, 1), result.stderr
-    return result.stdout
-
-
-def counted(root):
+def counted(root, *include):
     """What a scan finds, having checked that asking about each file gives the same verdict."""
-    found = set(scan(Rules(root), max_files=10_000).files)
-    rules = Rules(root)
+    found = set(scan(Rules(root, include), max_files=10_000).files)
+    rules = Rules(root, include)
     assert found == {path for path in files_in(root) if not rules.exclusion(path)}
     return {path for path in found if not path.endswith("ignore")}
 
@@ -163,6 +155,112 @@ def test_the_global_ignore_file(repository, home, files):
     assert check_against_git(write(repository, empty("a.py", "b.py"))) == {"a.py"}
 
 
+@pytest.mark.parametrize("has_git", [True, False])
+@pytest.mark.parametrize(
+    ("condition", "holds"),
+    [
+        ("hasconfig:remote.*.url:https://git.example/job/**", True),
+        ("hasconfig:remote.*.url:https://git.example/play/**", False),
+        ("onbranch:main", True),
+        ("onbranch:release/", False),
+        ("gitdir:~/job/", True),
+        ("gitdir/i:~/JOB/", True),
+        ("gitdir:~/play/", False),
+    ],
+)
+def test_conditional_config(root, home, monkeypatch, condition, holds, has_git):
+    commit_all(write(root, empty("a.py", "b.py")))
+    git(root, "config", "remote.origin.url", "https://git.example/job/app.git")
+    config = f'[core]\nexcludesFile = ~/none\n[includeIf "{condition}"]\npath = x\n'
+    write(home, {".gitconfig": config, "x": "[core]\nexcludesFile = ~/y", "y": "b.py"})
+    (home / "job").symlink_to(root.parent)
+    expected = check_against_git(home / "job/workspace")
+    assert expected == ({"a.py"} if holds else {"a.py", "b.py"})
+    if not has_git:
+        monkeypatch.setenv("PATH", "")
+    assert counted(home / "job/workspace") == expected
+    if "JOB" not in condition:  # A command knows only where it really is.
+        assert counted(root) == expected
+
+
+@pytest.mark.skipif(os.name == "nt", reason="The wrapper is a shell script")
+def test_a_system_config_that_only_git_knows_of(repository, home, monkeypatch):
+    wrapper = f'#!/bin/sh\nGIT_CONFIG_SYSTEM={home}/etc exec {shutil.which("git")} "$@"\n'
+    write(home, {"bin/git": wrapper, "etc": "[core]\nexcludesFile = ~/y", "y": "b.py"})
+    (home / "bin/git").chmod(0o755)
+    monkeypatch.setenv("PATH", str(home / "bin"), prepend=os.pathsep)
+    monkeypatch.delenv("GIT_CONFIG_NOSYSTEM")
+    assert check_against_git(write(repository, empty("a.py", "b.py"))) == {"a.py"}
+    assert str(home / "etc") in Rules(repository).outer_files()
+
+
+def test_each_nested_repository_has_its_own_config(repository, home):
+    for name in "abc":
+        git(write(repository / name, empty("x.py")), "init")
+    git(repository / "b", "config", "core.excludesFile", write(home, {"y": "x.py"}) / "y")
+    assert counted(repository) == {"a/x.py", "c/x.py"}
+
+
+@pytest.mark.parametrize("is_repository", [True, False])
+def test_a_footnoteignore_reaches_into_the_repositories_below_it(root, is_repository):
+    write(root, {".footnoteignore": "customers/\n/kit/src/b.py\nmounted/"})
+    for name in ("customers/acme", "kit", "../elsewhere", *["."] * is_repository):
+        git(write(root / name, empty("src/a.py", "src/b.py")), "init")
+    (root / "mounted").symlink_to("../elsewhere")
+    for start in ("customers/acme", "customers/acme/src", "mounted"):
+        assert counted(root / start, "**") == set()
+    assert counted(root / "kit") == {"src/a.py"}
+    assert outside_exclusion(root / "customers/acme/src/a.py")
+
+
+def test_another_worktree_is_not_indexed(root):
+    main = commit_all(write(root / "main", {"a.py": "", ".gitignore": "b.py"}))
+    for place in (".claude/worktrees/one", "../beside", "../beside/inner"):
+        git(main, "worktree", "add", place)
+    assert counted(main) == counted(root / "beside") == {"a.py"}
+    assert counted(main / ".claude/worktrees/one") == {"a.py"}
+    assert counted(root) == {"main/a.py"}
+    assert Rules(main).exclusion(".claude/worktrees/one/a.py").may_be_asked_about
+    assert not Rules(main).exclusion(".claude/worktrees/one/b.py").may_be_asked_about
+    assert counted(main.rename(root / "moved")) == {"a.py"}
+
+
+def test_the_worktrees_of_a_bare_repository_are_indexed(root):
+    git(root, "clone", "--bare", commit_all(write(root.parent / "source", empty("a.py"))), ".bare")
+    git(write(root, {".git": "gitdir: ./.bare"}), "worktree", "add", "main")
+    assert "main/a.py" in counted(root)
+
+
+EXCLUDED = """
+    gen/a.py gen/deep/b.py gen/.env gen/credentials.json api.pb.go prod.tfvars private/a.py
+    node_modules/kit/a.js node_modules/other/a.js py3/pyvenv.cfg py3/a.py clone/a.py clone/b.py
+"""
+
+
+@pytest.mark.parametrize(
+    ("include", "expected"),
+    [
+        ("gen/", "gen/a.py gen/deep/b.py"),
+        ("gen/**", "gen/a.py gen/deep/b.py"),
+        ("gen !gen/deep/", "gen/a.py"),
+        ("./gen/deep/b.py", "gen/deep/b.py"),
+        ("**/a.py", "gen/a.py clone/a.py"),
+        ("*.go *.tfvars", "api.pb.go prod.tfvars"),
+        ("gen/*.json", ""),
+        ("gen/.env", "gen/.env"),
+        ("node_modules/kit/", "node_modules/kit/a.js"),
+        ("py3/a.py", "py3/a.py"),
+        ("clone/", "clone/a.py"),
+        ("private/ private/a.py", ""),
+    ],
+)
+def test_include_lifts_what_it_names_and_no_more(repository, include, expected):
+    write(repository, {".gitignore": "gen/\n*.pb.go\nclone/", ".footnoteignore": "private"})
+    write(repository, empty(*EXCLUDED.split()) | {"clone/.gitignore": "b.py"})
+    git(repository / "clone", "init")
+    assert counted(repository, *include.split()) == set(expected.split())
+
+
 def test_footnoteignore_only_subtracts(root):
     write(root, {".gitignore": "secret.py", "sub/.footnoteignore": "c.py"})
     write(root, {".footnoteignore": "!secret.py\n!.env\n*.md\n!README.md"})
@@ -195,11 +293,19 @@ BUILT_IN = """
     id_ed25519_work .ssh/config node_modules/a/b.js py3/pyvenv.cfg py3/bin/tool.py
     conda/conda-meta/history conda/a.py vendor/modules.txt vendor/a/b.go x/site-packages/a.py
     yarn.lock package-lock.json go.sum a.min.js a.js.map .hg/hgrc .a.py.swp a.py~ #a.py# a.py.orig
+    terraform.tfstate.1767225600.backup .ipynb_checkpoints/a-checkpoint.ipynb id_rsa.old a.py.old
+    server.key.2026-01-02 secrets.old.yml credentials(1).json secrets_BACKUP_123.yml .npmrc.save
+    .aws.bak/config .ssh-old/work prod.tfvars.1 kubeconfig/prod.yaml kubeconfig/dev .secrets/db
+    i18n/credentials.json lang/go/secrets.yml templates/app/secrets.yml chart/secrets.yaml
 """.split()  # noqa: SIM905
 SOURCE = """
     secrets.py credentials.go src/env/a.py env.py build/a.py dist/a.js target/a.rs lib/vendor/a.js
     venv/__init__.py keys.ts password.rb .env.example environment.ts lock.rs source.map.ts
     config.json credentials/provider.py docs/secrets.md .github/workflows/ci.yml id_rsa_parser.py
+    pkg/kubeconfig/load.go range-min.js chart/Chart.yaml chart/templates/secrets.yaml backup/a.py
+    chart/templates/db/secrets.yaml locales/en/credentials.json src/i18n/pt-BR/secrets.json
+    .github/workflows/secrets.yml roles/db/tasks/secrets.yml schemas/credentials.json old_api.py
+    crypto.pem/parse.go com.acme.backup/A.java secrets_old.py id_rsa_2.py credentials.new.ts
 """.split()  # noqa: SIM905
 
 
