@@ -306,11 +306,17 @@ SOURCE = """
     chart/templates/db/secrets.yaml locales/en/credentials.json src/i18n/pt-BR/secrets.json
     .github/workflows/secrets.yml roles/db/tasks/secrets.yml schemas/credentials.json old_api.py
     crypto.pem/parse.go com.acme.backup/A.java secrets_old.py id_rsa_2.py credentials.new.ts
+    CHANGES.old
 """.split()  # noqa: SIM905
 
 
 def test_the_built_in_list_leaves_real_source(root):
     assert counted(write(root, empty(*BUILT_IN, *SOURCE))) == set(SOURCE)
+
+
+def test_copies_as_file_managers_name_them(root):
+    names = ["secrets copy 2.yml", "secrets - Copy (2).yml", "Copy of secrets.yml", "id_rsa (1)"]
+    assert counted(write(root, empty(*names, "notes copy.md"))) == {"notes copy.md"}
 
 
 def test_a_project_that_is_its_own_virtual_environment_keeps_its_source(root):

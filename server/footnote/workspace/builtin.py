@@ -50,10 +50,10 @@ CHART = "Chart.yaml"
 
 # What people and programs add to the name of a copy: `.old`, `.1767225600.backup`, ` (2)`.
 _COPY_MARK = re.compile(
-    rb"""^copy\ of\ | ~$
-       | (?: [-._\ ](?:-\ )?(?:backup|bak|bkp?|old|orig|original|saved?|copy|prev|tmp|new)\d*
-           | [-._\ ]\d[-\dtz_]* | \ ?\([^()]*\) | _(?:base|local|remote)(?=_\d)
-         )(?=[-._\ ]|$)""",
+    rb"""[-._ (]
+         (?: (?:-\ )?(?:backup|bak|bkp?|old|orig|original|saved?|copy|prev|tmp|new)\d*
+           | \d[-\dtz_]* | (?:\(|(?<=\())[^()]*\) | (?:base|local|remote)(?=_\d)
+         )(?=[-._ ]|$)""",
     re.VERBOSE,
 )
 
@@ -92,7 +92,7 @@ GLOBS = {
     # These are copies, perhaps of a file that is excluded under its own name.
     Kind.BACKUP: r"""
         *~ *.swp *.swo *.swn *.swx .#* \#*# *.bak *.orig *.rej *.vsctmp *.kate-swp *.crswap
-        *___jb_tmp___ *___jb_old___ *.backup *.bkp *.old *.save *.save.[0-9] *.bak[0-9]
+        *___jb_tmp___ *___jb_old___ *.backup *.bkp *.*.old *.save *.save.[0-9] *.bak[0-9]
         *.bak[-._][0-9]* *.sync-conflict-* *.bak/ *.orig/ *~/ .history/ .vshistory/ .lh/
         .ipynb_checkpoints/ .virtual_documents/ .stversions/ .trash/ .trash-[0-9]*/
     """,
@@ -147,10 +147,10 @@ def globs(text: str, kind: Kind) -> Globs:
 def exclusion(entry: bytes, is_dir: bool, is_subject: bool = False) -> Exclusion | None:
     """The verdict on a name. A copy of a credential file is one too, however it is marked."""
     everything = _everything(is_subject)
-    original, marks = _COPY_MARK.subn(b"", entry.lower())
-    if marks and (why := everything.exclusion(original, is_dir)) and why.kind is Kind.CREDENTIALS:
-        return why
-    return everything.exclusion(entry, is_dir)
+    name = entry.lower()
+    original = _COPY_MARK.sub(b"", name.removeprefix(b"copy of ").removesuffix(b"~"))
+    why = everything.exclusion(original, is_dir) if original != name else None
+    return why if why and why.kind is Kind.CREDENTIALS else everything.exclusion(name, is_dir)
 
 
 def describes(location: str) -> bool:

@@ -55,13 +55,14 @@ class FolderRules:
     def exclusion(self, name: str, is_dir: bool) -> Exclusion | None:
         """None also for an excluded folder that must be entered, to reach what is included."""
         entry = entry_of(name)
-        return self._after_include(entry, is_dir, *self._verdicts(entry, is_dir))
+        verdict, built_in = self._verdicts(entry, is_dir)
+        return verdict and self._after_include(entry, is_dir, verdict, built_in)
 
     def below(self, name: str) -> "FolderRules":
         """What a subfolder takes over from this one."""
         entry = entry_of(name)
         verdict, built_in = self._verdicts(entry, True)
-        is_open = not self._after_include(entry, True, verdict, built_in)
+        is_open = not (verdict and self._after_include(entry, True, verdict, built_in))
         line = self._include_line(entry)
         return FolderRules(
             os.path.join(self.location, name),
@@ -91,15 +92,16 @@ class FolderRules:
         built_in = builtin.exclusion(entry, is_dir, self.describes) or (
             self.local.exclusion(entry, is_dir) if self.local else None
         )
-        own, git = decide(self.own, entry, is_dir), decide(self.git, entry, is_dir)
+        own = decide(self.own, entry, is_dir) if self.own else None
+        git = decide(self.git, entry, is_dir)
         if not (own or built_in or git or self.inherited):
             return None, None
         return strongest(self.inherited, own, built_in, git), built_in
 
     def _after_include(
-        self, entry: bytes, is_dir: bool, verdict: Exclusion | None, built_in: Exclusion | None
+        self, entry: bytes, is_dir: bool, verdict: Exclusion, built_in: Exclusion | None
     ) -> Exclusion | None:
-        if not (verdict and self.include) or verdict.kind is Kind.FOOTNOTEIGNORE:
+        if not self.include or verdict.kind is Kind.FOOTNOTEIGNORE:
             return verdict
         line = self.include.patterns.match(self.way, entry, is_dir)
         if line.excludes if line else self.is_included:
