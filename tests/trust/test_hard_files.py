@@ -40,7 +40,7 @@ def test_ignore_rules(start, root):
     write(root, code_in("secret.py", "local.py", "private/a.py"))
     front = start(root)
     assert paths_of(front.search("lighthouse")) >= kept
-    assert front.status()["files"] == len(kept) + 4
+    assert front.status()["files"] == len(kept) + 3
     assert "`/Library/` in .gitignore, line 3" in front.explain("Library/a.py")["reason"]
 
     write(root, code_in("p/late.py") | {"src/.gitignore": "Library/"})

@@ -328,9 +328,9 @@ def test_only_dependencies_may_still_be_asked_about(root):
     write(root, {".gitignore": "node_modules\npy3\nout", ".footnoteignore": "private"})
     rules = Rules(write(root, empty("py3/pyvenv.cfg")))
     for path in ("node_modules/a/b.js", "node_modules/a/b.min.js", "py3/lib/a.py"):
-        assert rules.exclusion(path).dependency
+        assert rules.exclusion(path).may_be_asked_about
     for path in ("node_modules/a/.env", "node_modules/private/a.js", "out/a.js"):
-        assert not rules.exclusion(path).dependency
+        assert not rules.exclusion(path).may_be_asked_about
 
 
 def test_a_credential_folder_is_excluded_even_as_the_root(root):
@@ -343,9 +343,9 @@ def test_a_file_outside_any_workspace_is_judged_by_its_surroundings(repository, 
     loose = write(repository.parent / "loose", {".gitignore": "b.py", ".footnoteignore": "c.py"})
     (loose / "notes.txt").symlink_to(repository / ".env")
     assert outside_exclusion(loose / "a.py") is None
-    assert outside_exclusion(loose / "site-packages/a.py").dependency
+    assert outside_exclusion(loose / "site-packages/a.py").may_be_asked_about
     for path in ("b.py", "c.py", "notes.txt", repository / "ignored.py", home / ".aws/credentials"):
-        assert not outside_exclusion(loose / path).dependency
+        assert not outside_exclusion(loose / path).may_be_asked_about
 
 
 def test_a_scan_follows_no_link(root):

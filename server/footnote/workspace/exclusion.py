@@ -28,10 +28,6 @@ class Exclusion:
     is_folder: bool
 
     @property
-    def dependency(self) -> bool:
-        return self.kind is Kind.DEPENDENCY
-
-    @property
     def may_be_asked_about(self) -> bool:
         """These are not indexed, but are no secret, so a selection in one is sent."""
         return self.kind in (Kind.DEPENDENCY, Kind.WORKTREE, Kind.RULE_FILE)
