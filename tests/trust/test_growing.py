@@ -88,7 +88,7 @@ def test_it_may_be_excluded_meanwhile(root, engine, monkeypatch):
     write(root, {"logs/run.jsonl": LOG + "zebra\n"})
     search(engine, "zebra")
     write(root, {".footnoteignore": "logs/"})
-    assert settled(engine).files == 2
+    assert settled(engine).files == 1
     assert not any("run.jsonl" in notice for notice in asyncio.run(engine.search("zebra")).notices)
 
 
