@@ -8,6 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from footnote.errors import FootnoteError
+from footnote.workspace import gate
+from footnote.workspace.credentials import named
 from footnote.workspace.gate import MASK, mask, mask_mode
 
 HEX = hashlib.sha512(b"hex").hexdigest()
@@ -156,6 +159,21 @@ SECRETS = [
     ("a.yml", "password: «&tyx#qn4tkp*0i8w»"),
     ("a.md", "API_KEY=«ac(e&4b=t7hpp$pha*w4»"),
     ("a.cs", '"Server=db;Password=«(L4R&74x!O+pyO»;User Id=sa"'),
+    # Near a name, whatever the syntax.
+    ("a.py", "add_argument('--password', default='«swordfish»')"),
+    ("a.kt", 'getenv("DB_PASSWORD") ?: "«hunter2»"'),
+    ("a.php", "new PDO($dsn, 'app', '«hunter2»')"),
+    ("a.yml", "DBPassword:\n  Type: String\n  NoEcho: true\n  Default: «swordfish»\nPort: db1234"),
+    ("a.yml", "args:\n  - --db-password\n  - «hunter2»\n  - --host\n  - server1"),
+    ("a.yml", "kind: Secret\ndata:\n  db: «b3R0ZXI=»\n---\nkind: ConfigMap\ndata:\n  db: server1"),
+    ("hosts", "web1 ansible_become_pass=«swordfish» ansible_user=deploy1"),
+    ("a.sh", "twine upload -p «swordfish» dist/*"),
+    ("a.py", 'url = "pg://app:«ot/ter9»@db"'),
+    ("bin/deploy", "#!/bin/sh\nexport db_password=«plain»"),
+    ("bin/deploy", "#!/usr/bin/env bash\nlogin --password «swordfish»"),
+    ("a.yml", f"password: «/{RANDOM[:10]}/{RANDOM[10:22]}»"),
+    ("a.java", 'if ("«hunter2»".equals(password)) {'),
+    ("locales/de.yml", "password: «Hunter-22»"),
     # Places.
     ("a.py", 'requests.get(url, auth=("bob", "«hunter2»"))'),
     ("a.py", 'smtp.login(user, "«Hunter2!»")'),
@@ -248,6 +266,11 @@ ORDINARY = {
         'Buffer.from(password, "base64");',
         'const UPDATE_PASSWORD = "users/updatePassword";',
     ],
+    "a.php": ["'password' => 'hashed',", "'password' => 'required|min:8',"],
+    "a.graphql": ["password: String!"],
+    "a.js": ["password: '#password-input',", "password: 'input[name=pw]',", "password: '.pw-box'"],
+    "locales/tr.yml": ["password: Sifre"],
+    "bin/tool": ["#!/usr/bin/env python3\nconnect(\n    password=entered\n)"],
     "a.h": ["#define CKO_SECRET_KEY 0x00000004UL"],
     "a.html": [f'<a class="token" href="#a">{RANDOM[:24]}</a>'],
     "a.go": ['Password string `json:"password" db:"password_hash"`'],
@@ -299,10 +322,19 @@ def test_a_token_is_found_at_any_offset_in_a_long_text():
 FLOODS = ["sk-", "1msk-", "ya29.", "key", "password=", 'token="', "://a:", "eyJ", "curl ", BEGIN]
 
 
-@pytest.mark.parametrize("piece", [*FLOODS, "pass: |\n ", "\n"])
+@pytest.mark.parametrize("piece", [*FLOODS, "pass: |\n ", "\n", "login(a,'", "kind: Secret\n"])
 def test_a_flood_of_near_misses_does_not_hang(piece):
     text = BEGIN + piece * (100_000 // len(piece)) + "!" + END
     assert mask(text, "a.yml").count("\n") == text.count("\n")
+
+
+def test_nothing_passes_a_gate_that_fails_its_self_check(monkeypatch):
+    monkeypatch.setattr(named, "DETECTORS", ())
+    gate._scanner.cache_clear()
+    with pytest.raises(FootnoteError, match="self-check"):
+        mask("a question")
+    with pytest.raises(FootnoteError, match="self-check"):
+        gate.check()
 
 
 def test_the_path_matters_only_through_its_mode():

@@ -10,11 +10,12 @@ import numpy as np
 from footnote.workspace.credentials.values import is_generated
 
 # In code a bare word is an expression. In configuration it is a value. In prose it may be either.
-Mode = Literal["code", "config", "prose"]
+# Labels are prose in which a plain word is never a password.
+Mode = Literal["code", "config", "prose", "labels"]
 Span = tuple[int, int]
 
 _BLOCK = 1 << 18
-_NEXT_WORD = re.compile(r"""(?:[\s"'`,+\\]|-[ ]){1,80}+([\w+/-]{20,}+=*+)(?=["'`,\\\n]|\Z)""")
+_NEXT_WORD = re.compile(r"""(?:[\s"'`,+\\]|-[ ]){1,80}([\w+/-]{20,4096}={0,2})(?=["'`,\\\n]|\Z)""")
 
 
 @dataclass(frozen=True)
@@ -51,14 +52,16 @@ class Scanner:
         for place, choice in self._places(text):
             for match_at, spans in self._choices[choice]:
                 match = place not in latest.get(spans, ()) and match_at(text, place)
-                if match and (found := list(spans(match, mode))):
+                if match and (found := sorted(spans(match, mode))):
                     found += _further_pieces(text, found[-1][1])
                     latest[spans] = range(found[0][0], found[-1][1])
                     yield from found
 
     def _places(self, text: str) -> Iterator[tuple[int, int]]:
         for start in range(0, len(text), _BLOCK):
-            trigrams = _trigrams(text[start : start + _BLOCK + 3])
+            # Highlighted code in a web page says this of every word.
+            block = text[start : start + _BLOCK + 3].replace('class="token ', " " * 13)
+            trigrams = _trigrams(block)
             first = self._table.take(trigrams[:-1])
             places = first.astype(bool).nonzero()[0]
             choices = first[places] & self._next_table[trigrams[1:][places]]

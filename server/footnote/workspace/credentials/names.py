@@ -1,83 +1,78 @@
-"""What a name, such as `DB_PASSWORD` or `cache_key`, says about the value stored under it."""
+"""What a name, such as `DB_PASSWORD` or `cache_key`, says about the values around it."""
 
 import re
+from functools import lru_cache
+from typing import NamedTuple
 
-from footnote.workspace.credentials.values import (
-    is_mixed,
-    is_placeholder,
-    is_random,
-    is_reference,
-    is_scrambled,
-    words,
-)
+from footnote.workspace.credentials.values import Look, words
 
-KEYWORDS = """
-    password passwort passwd passphrase passcode pass pwd pw psk secret token key credential creds
-    authorization auth pat salt mnemonic
+
+class Bar(NamedTuple):
+    """The least that a value must look like, if it is given to the name, or only near it."""
+
+    given: Look
+    near: Look
+
+
+SURE = Bar(Look.WORD, Look.MIXED)
+LIKELY = Bar(Look.MIXED, Look.GENERATED)
+# Tokens and keys are also the stuff of parsers and maps.
+POSSIBLE = Bar(Look.STRONG, Look.GENERATED)
+REMOTE = Bar(Look.GENERATED, Look.GENERATED)
+
+PASSWORDS = """
+    password passwort passwd passphrase passcode pass pwd pw psk securestring secret
+    credential creds mnemonic
 """.split()  # noqa: SIM905
-# The shortest are in many words, and are looked for only with what follows them.
-TRIGGERS = [
-    keyword + after
-    for keyword in KEYWORDS
-    for after in (" =:\"'" if keyword in ("pw", "pat") else [""])
-]
+KEYS = ["token", "key", "authorization", "auth", "pat", "salt", "pepper"]
+# These make a key or a token a secret one.
+KINDS = """
+    api|access|auth|bearer|bot|refresh|secret|private|admin|deploy|signing|encryption|master
+    |account|license|shared
+"""
 
-# Anything may be a password. Tokens and keys are also the stuff of parsers and maps, so unless
-# the name says which kind it is, the value has to look random.
-_SECRET_NAME = re.compile(
-    r"""(?x) (?:passwor[dt]|passwd|passphrase|passcode|secret|\bpsk)$
-    | (?:^|[ ]) (?:
-        (?:db|database|mysql|pg|postgres|redis|smtp|mail|email|ftp|ssh|admin|root|user|auth|proxy
-           |login|store|key|wifi|bind|require(?=pass)) [ ]? (?:pass|pwd?)
-      | (?:api|access|auth|bearer|bot|refresh|secret|private|oauth|admin|deploy) [ ]? token
-      | (?:api|access|secret|private|signing|encryption|master|auth|account|license) [ ]? key
-    )$"""
-)
-_HARMLESS_NAME = re.compile(
-    r"\b(?:public|pub|publishable|cache|idempotency|page|continuation|primary|foreign|sort|gpg)\b"
-    r"|(?:\b(?:bypass|compass|monkey)|\Bpat)$"
+_BARS = {
+    SURE: rf"""(?x) passwor[dt]$ | passwd$ | passphrase$ | passcode$ | secret$ | \bpsk$
+        | (?:{KINDS}) [ ]? (?:key|token)$ | \bmnemonic$ | secure[ ]string$
+        | (?:db|database|sql|pg|postgres|redis|smtp|mail|ftp|ssh|admin|root|user|auth|proxy|login
+            |store|key|wifi|bind|become|sudo|hash|require(?=pass)) [ ]? (?:pass|pwd?)$""",
+    LIKELY: r"(?:(?<!by)(?<!com)pass|pwd|pw|credential|creds)$",
+    POSSIBLE: r"(?:token|\bauth|\w key)$",
+    REMOTE: r"(?:(?<!mon)key|authorization|auth|\bpat|salt|pepper)$",
+}
+_PUBLIC = re.compile(
+    r"\b(?:public|pub|publishable|cache|idempotency|page|continuation|primary|foreign|sort)\b"
+    r"|gpg key$"
 )
 # Messages, options and labels that are about a password: `invalidPassword: "Try again"`.
 _ABOUT = re.compile(
-    r"(?:^| )(?:is|has|use|show|hide|ask|no|invalid|wrong|missing|forgot|reset|change|enter"
+    r"\b(?:is|has|use|show|hide|ask|no|invalid|wrong|missing|forgot|reset|change|enter"
     r"|label|err|error|msg|prompt|require|allow|type|field|url|route|existing|pull) "
 )
-_SENTENCE_WORDS = {*KEYWORDS, "must", "should", "cannot", "required", "invalid", "characters"}
-# In `PASSWORD_ADMIN` the last word says whose it is, but not in `PASSWORD_FIELD`.
 _PROPERTY = re.compile(
     r"\b(?:id|name|file|path|dir|ur[il]|uuid|arn|ref|field|input|label|type|kind|format|header"
     r"|prefix|suffix|len|length|size|alg|algo|algorithm|method|mode|scheme|cipher|encoding|encoder"
     r"|encryption|hash|hasher|digest|fingerprint|checksum|version|pattern|regex|re|char|character"
-    r"|alphabet|env|var|class|error|message|policy|ttl|timeout|expiry|lifetime|pub|public"
-    r"|rule|commit)s?\b"
+    r"|alphabet|env|var|class|error|message|policy|ttl|timeout|expiry|lifetime|pub|public|rule"
+    r"|commit|sha|image|host|user|username|description|help|href|src|integrity)s?\b"
 )
+_SAME = re.compile(r"(?:base|value|data|string|text|prod|production|dev|staging|old|new|hex|b)?")
 
 
-def is_property(ending: str) -> bool:
-    """With this after its keyword, a name is for some fact about a secret."""
-    return bool(_PROPERTY.search(" ".join(words(ending))))
+def is_property(name: str) -> bool:
+    """It is for some fact about a secret, as the end of `PASSWORD_FILE` is."""
+    return bool(_PROPERTY.search(" ".join(words(name))))
 
 
-def is_secret(name: str, value: str, doubtful: bool) -> bool:
+@lru_cache(maxsize=4096)
+def bar(name: str, ending: str) -> Bar | None:
+    """`name` stops after its telling word, and `ending` is the rest, as in `PASSWORD` `_ADMIN`."""
     phrase = " ".join(words(name))
-    if is_placeholder(value, name) or is_reference(value) or _HARMLESS_NAME.search(phrase):
-        return False
-    if is_random(value):
-        return True
-    if not _SECRET_NAME.search(phrase):
-        last = phrase.rpartition(" ")[2]
-        if last == "mnemonic":  # A wallet's, not an assembler's.
-            return bool(re.fullmatch(r"[a-z]+(?: [a-z]+){11,23}", value))
-        shortest = 12 if value.isalnum() else 16
-        shortest = 6 if phrase == "pass" or last in ("pwd", "pw", "creds") else shortest
-        may_be = last in ("pass", "pwd", "pw", "token", "creds") or name.endswith("_KEY")
-        is_word = len(value) >= shortest and is_mixed(value) and "[" not in value
-        return may_be and (is_word or is_scrambled(value)) and not doubtful
-    if doubtful or _ABOUT.search(phrase):
-        return (len(value) >= 6 and is_mixed(value)) or is_scrambled(value)
-    if " " in value:  # A passphrase, unless it reads like a label or a sentence.
-        is_phrase = re.fullmatch(r"[a-z0-9 ]+", value) or any(map(is_mixed, value.split()))
-        return bool(is_phrase) and not set(words(value)) & _SENTENCE_WORDS
-    # The word "password" itself, in a translation.
-    is_translation = not value.isascii() and (value.isalpha() or not re.search("[!-~]", value))
-    return value.islower() or not is_translation
+    found = next((each for each, pattern in _BARS.items() if re.search(pattern, phrase)), None)
+    if not found or _PUBLIC.search(phrase) or is_property(ending):
+        return None
+    if found == POSSIBLE and phrase.endswith("key") and not name.isupper():
+        return REMOTE
+    if _ABOUT.search(phrase) or not _SAME.fullmatch("".join(words(ending))):
+        return Bar(Look.MIXED, Look.STRONG) if found == SURE else REMOTE
+    return found

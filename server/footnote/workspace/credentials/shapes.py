@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from footnote.workspace.credentials.detector import Detector, Mode, Span
-from footnote.workspace.credentials.values import is_generated, is_random
+from footnote.workspace.credentials.values import is_generated
 
 _LETTERS = "[A-Za-z0-9]"
 _URL_SAFE = "[A-Za-z0-9_-]"
@@ -41,9 +41,9 @@ _START = r"""(?:
 )"""
 
 _KEY_LINE = re.compile(rf"(?<!\\)(?:{_BASE64}|\\/){{32,}}=*")
-_KEY_LINES = re.compile(rf"(?:\s*+[^\n]{{0,80}}?{_BASE64}{{32}}[^\n]*+|\s*+[\w-]+: [^\n]*+)*+")
-_DASHES = re.compile(r"-{4,6}+(?P<end> ?END)?")
-_KEY_TAIL = re.compile(rf"(?:\\[nr]|[^A-Za-z0-9+/]|[+/]+\s)*+({_BASE64}+=*)")
+_KEY_LINES = re.compile(rf"(?:\s{{0,80}}(?:[^\n]{{0,80}}?{_BASE64}{{32}}|[\w-]{{1,40}}: ).*)*")
+_DASHES = re.compile(r"-{4,6}(?P<end> ?END)?")
+_KEY_TAIL = re.compile(rf"(?:\\[nr]|\\(?![nr])|[^A-Za-z0-9+/\\]|[+/]+\s)*({_BASE64}+=*)?")
 
 
 def _token(match: re.Match[str], _: Mode) -> Iterator[Span]:
@@ -61,17 +61,17 @@ def _private_key(match: re.Match[str], _: Mode) -> Iterator[Span]:
         end = lines.end() if lines else start
     last = None
     for line in _KEY_LINE.finditer(text, start, end):
-        if not line[0].isalpha() or is_random(line[0]) or len(line[0]) >= 60:
+        if not line[0].isalpha() or is_generated(line[0]) or len(line[0]) >= 60:
             last = line.end()
             yield line.span()
-    if is_closed and last and (tail := _KEY_TAIL.match(text, last, end)):
+    if is_closed and last and (tail := _KEY_TAIL.match(text, last, end)) and tail[1]:
         yield tail.span(1)
-    elif is_closed and not last and re.fullmatch(r"[^\S\n]*+\n[\w+/=\s-]+", text[start:end]):
+    elif is_closed and not last and re.fullmatch(r"[^\S\n]*\n[\w+/=\s-]+", text[start:end]):
         yield from (word.span() for word in re.compile(r"\S+").finditer(text, start, end))
 
 
 def _secret(match: re.Match[str], _: Mode) -> Iterator[Span]:
-    if is_random(match["secret"].replace("%", "")):
+    if is_generated(match["secret"].replace("%", "")):
         yield match.span("secret")
 
 
@@ -93,9 +93,10 @@ DETECTORS = (
     ),
     # A Telegram bot's token follows its number, and a signed address is as good as a key.
     Detector(
-        [":AA", "sig=", "signature", "session", "sid="],
-        r"""(?x) (?: (?<=\d{8}):(?=AA) | (?i:sig|signature|session(?:_?id)?|sid)= )
-            (?P<secret>[\w%+/-]{26,4096}+=*) (?![.(\[])""",
+        [":AA", "sig=", "signature", "session", "sid=", "hooks", "discord"],
+        r"""(?x) (?: (?<=\d{8}):(?=AA) | (?i:sig|signature|session(?:_?id)?|sid)=
+              | hooks\.slack\.com/\w{1,20}/ | discord(?:app)?\.com/api/webhooks/ )
+            (?P<secret>[\w%+/-]{26,4096}=*) (?![\w%+/=(\[-]|\.\w)""",
         _secret,
     ),
 )
