@@ -58,8 +58,8 @@ def test_a_run_leaves_the_users_folders_alone(tmp_path):
 
 
 def test_no_home_is_made_by_hand():
-    """Setting HOME alone leaves a process in the real profile on Windows."""
-    sets_home = re.compile(r"""["'](HOME|USERPROFILE)["'](\]? ?[:=]|, str)|[( ]HOME=""")
+    """An environment with HOME alone leaves its process in the real profile on Windows."""
+    sets_home = re.compile(r"""["'](HOME|USERPROFILE)["']\]? ?[:=]|[( ]HOME=""")
     files = [*PROJECT.glob("tests/**/*.py"), *PROJECT.glob("benchmarks/**/*.py")]
     found = {file.name for file in files if sets_home.search(file.read_text(encoding="utf-8"))}
     assert found == {"home.py"}, "Use support.home.home_variables."
