@@ -6,6 +6,7 @@ Both sources raise OSError when the system can watch no more.
 import ctypes
 import errno
 import os
+import queue
 import re
 import select
 import struct
@@ -212,7 +213,10 @@ class TreeEvents:
         self._report = report
         self._observer = _observer(report)
         self._observer.schedule(Handler(), real_root, recursive=True, event_filter=wanted)
-        self._observer.start()
+        try:
+            self._observer.start()
+        except queue.Empty:  # All that watchdog says on Windows, when it cannot open the folder.
+            raise OSError(errno.EIO, "it could not be opened for watching") from None
 
     def watch_folder(self, path: str) -> None:
         if len(self._folders) <= self._SMALL_TREE_FOLDERS:
