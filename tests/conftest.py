@@ -8,6 +8,7 @@ import pytest
 from hypothesis import settings
 
 from support.claude import Claude
+from support.files import CAN_LINK
 from support.home import home_variables, leave_home
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
@@ -31,6 +32,13 @@ def home(tmp_path_factory, monkeypatch):
     for name, value in home_variables(folder).items():
         monkeypatch.setenv(name, value)
     return folder
+
+
+@pytest.fixture(autouse=True)
+def links(monkeypatch):
+    """A test is skipped at the point where it needs a link that this system cannot make."""
+    if not CAN_LINK:
+        monkeypatch.setattr(os, "symlink", lambda *_, **__: pytest.skip("Links cannot be made"))
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ import pytest
 from footnote.workspace import events, watch
 from footnote.workspace.rules import Rules
 from footnote.workspace.scan import scan
-from support.files import write
+from support.files import CAN_LINK, UNDER_WINE, write
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="This is about inotify")
 FILES = {".gitignore": "out/\n*.log\n", "a.py": "1", "src/b.py": "2", "out/c.py": "3"}
@@ -91,7 +91,8 @@ def changes(root, home):
     yield write(root, {"new/deep/d.py": "in a new folder"})
     yield (write(root, {"a.tmp": "replaced"}) / "a.tmp").replace(root / "a.py")
     yield (root / "new").rename(root / "moved")
-    yield write(root, {"moved/deep/d.py": "in a moved folder"})
+    if not UNDER_WINE:  # It reports this under the folder's old name.
+        yield write(root, {"moved/deep/d.py": "in a moved folder"})
     yield (root / "moved").rename(outside)
     yield write(outside, {"deep/d.py": "while outside"})
     yield shutil.copytree(outside, root.parent / "copy").rename(root / "back")
@@ -102,9 +103,10 @@ def changes(root, home):
     yield write(root, {"back/setup.py": "now a project that is its own environment"})
     yield (root / "back/setup.py").unlink()
     yield (root / "back/pyvenv.cfg").unlink()
-    yield (root / ".footnoteignore").symlink_to(write(home, {"shared": "e.py"}) / "shared")
-    yield write(home, {"shared": "back/"})
-    yield (root / ".footnoteignore").unlink()
+    if CAN_LINK:
+        yield (root / ".footnoteignore").symlink_to(write(home, {"shared": "e.py"}) / "shared")
+        yield write(home, {"shared": "back/"})
+        yield (root / ".footnoteignore").unlink()
     yield write(home, {".config/git/ignore": "d.py"})
     yield write(root, {".git/info/exclude": "c.py"})
     yield write(root, {".git/info/exclude": "a.py\n"})
@@ -121,6 +123,20 @@ def test_hints_keep_a_copy_current(start, root, home, source, check):
     mirror = start(SOURCES[source])
     for _ in changes(root, home):
         check(mirror)
+
+
+def test_a_flush_covers_a_tree_too_large_to_scan_again(start, root, monkeypatch):
+    monkeypatch.setattr(events.TreeEvents, "_SMALL_TREE_FOLDERS", 0)
+    monkeypatch.setattr(events.TreeEvents, "_DELIVERY_SECONDS", 0.8)
+    mirror = start(events.TreeEvents)
+    write(root, {"src/b.py": "saved"})
+    mirror.check_after_flush()
+
+
+def test_a_root_that_is_not_there_yet_is_found_when_it_comes(start, root):
+    mirror = start(folder=root / "later")
+    write(root, {"later/a.py": "made"})
+    mirror.check_after_flush()
 
 
 def test_a_copy_that_keeps_size_and_time_is_noticed(start, root):

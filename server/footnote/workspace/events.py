@@ -211,7 +211,7 @@ class TreeEvents:
             *(events.FileModifiedEvent, events.FileAttribEvent, events.EventsLostEvent),
         ]
         self._report = report
-        self._observer = _observer(report)
+        self._observer = _observer(report, self._DELIVERY_SECONDS / 2)
         self._observer.schedule(Handler(), real_root, recursive=True, event_filter=wanted)
         try:
             self._observer.start()
@@ -232,12 +232,13 @@ class TreeEvents:
         self._observer.stop()
 
 
-def _observer(report: Report) -> "BaseObserver":
+def _observer(report: Report, batch_seconds: float) -> "BaseObserver":
     """watchdog says when events were lost on every system but macOS, where the flags tell."""
     from watchdog.observers import Observer, api
 
     if Observer.__module__ != "watchdog.observers.fsevents":
-        return Observer()
+        # On Windows it holds events back for this long, which by default is a second.
+        return Observer(timeout=batch_seconds)
     from watchdog.observers.fsevents import FSEventsEmitter
 
     class Emitter(FSEventsEmitter):
