@@ -85,6 +85,6 @@ def test_the_faulty_syntax_is_recognised(code, expected):
 
 
 def test_no_pattern_repeats_a_plain_group_possessively():
-    files = [file for file in SOURCE.rglob("*.py") if file.parent.name != "credentials"]
+    files = list(SOURCE.rglob("*.py"))
     found = {file.name: lines for file in files if (lines := faulty_lines(file.read_bytes()))}
     assert found == {}

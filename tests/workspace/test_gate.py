@@ -290,6 +290,7 @@ ORDINARY = {
         "run: echo $PGP_SECRET | base64 -d",
     ],
     "a.sh": ["PASSWORD=$1", 'PASSWORD="$(cat file)"', "export TOKEN=$GITHUB_TOKEN", "PWD=/tmp/x1"],
+    "a.bash": ['mkdir -p "$folder/$number2"', "docker run -u root -p 8080:80 app"],
     "a.md": ["Password: choose a long one.", "```\npassword = read_password()\n```"],
     "a.json": [
         '{"js-tokens": "^4.0.0", "password": "Contraseña"}',
@@ -322,7 +323,9 @@ def test_a_token_is_found_at_any_offset_in_a_long_text():
 FLOODS = ["sk-", "1msk-", "ya29.", "key", "password=", 'token="', "://a:", "eyJ", "curl ", BEGIN]
 
 
-@pytest.mark.parametrize("piece", [*FLOODS, "pass: |\n ", "\n", "login(a,'", "kind: Secret\n"])
+@pytest.mark.parametrize(
+    "piece", [*FLOODS, "pass: |\n ", "\n", "login(a,'", "kind: Secret\n", " -p"]
+)
 def test_a_flood_of_near_misses_does_not_hang(piece):
     text = BEGIN + piece * (100_000 // len(piece)) + "!" + END
     assert mask(text, "a.yml").count("\n") == text.count("\n")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from footnote.workspace.credentials import statements
 from footnote.workspace.credentials.detector import Detector, Mode, Span
+from footnote.workspace.credentials.names import is_property
 from footnote.workspace.credentials.values import Look, look
 
 # Each group is named after the least that its value must look like.
@@ -13,6 +14,9 @@ _PLACE = r"""(?x)
       @ (?![^\s/"'`<>]{0,200}@) (?=[\w\[${%/])
     | :// (?P<GENERATED>[\w-]{20,200}) :?@
     | (?<=[_/d-])user [ :] (?!as|is) [\w.@\\-]{1,60} [ ] ["']? (?P<MIXED>[^\s"'`-][^\s"'`]{5,200})
+    | (?: (?<=\d{8}):(?=AA) | (?i:sig|signature|session(?:_?id)?|sid)= | hooks\.slack\.com/\w{1,20}/
+        | discord(?:app)?\.com/api/webhooks/ ) (?P<GENERATED_signed>[\w%+/-]{26,4096}=*)
+    | (?i:auth|login) (?:[ ]?=[ ]?)? \(["'][\w.@-]{1,60}["'],[ ]?["'] (?P<WORD_pair>[^\s"']{6,200})
     | thin: \w{1,100} / (?P<WORD_oracle>[^\s"'`@]{1,200}) @
     | \b(?i:bearer) [ ] (?P<STRONG>[\w+/.~=-]{12,4096})
     | \b(?:Basic|Bot) [ ] (?P<GENERATED_header>[\w+/.~=-]{16,4096})
@@ -20,28 +24,29 @@ _PLACE = r"""(?x)
     | \b(?: IDENTIFIED | identified (?=[^\n]{0,200}["'];) ) (?i:(?:[ ]with[ ]\w{1,40})?[ ]by[ ])
       (?: ["'] (?P<WORD_sql>[^\s"']{4,200}) | (?P<WORD_bare>(?=\w{0,40}\d)\w{4,200}) )
 """
+_PLACE_STARTS = (
+    "://,thin:,@tcp(,bearer,basic,bot ,identified,user ,user:,:AA,sig=,signature,session,sid=,"
+    "hooks,discord,auth,login"
+)
 _GO_LOGIN = re.compile(r"""\w:([^\s"'`:]+)\Z""")
 
-# Programs that take a password after a short option. So may any that is told a user.
-_PROGRAMS = "curl mysql mariadb sshpass login redis-cli twine sqlcmd mongo ldap unzip"
-_COMMAND = rf"\b(?P<known>{_PROGRAMS.replace(' ', '|')})\w{{0,7}}(?= )|(?= -[uU] | --user)"
-_OPTION = re.compile(
-    r"""(?x) [ ] (?: (?:-[uUa]|--(?:proxy-)?user|--auth) [ =]? (?P<both>["']?) [\w.@\\$-]+[:%]
-                   | -(?P<letter>[pPaw]) (?P<gap>[ ]?) )
-    (?: (?P<quote>["'])(?P<quoted>[^\n]{4,200}?)(?P=quote) | (?P<bare>[^\s"'`\\]{4,200}) )"""
+# An option that may hold a password, or a user and a password.
+_OPTION = r"""(?x) [ "'] (?: (?:-[uU]|--(?:proxy-)?user|--auth) [ =]? ["']? [\w.@\\$-]{1,60} [:%,]
+                          | (?:-|(?<=[ ])/(?=p[ ])) (?P<letter>[pPawN]) (?P<gap>[ ]|",[ ]?)? )
+    (?P<quote>["'])? (?P<value>(?(quote)[^\n"']|[^\s"'`\\]){4,200})"""
+# In these commands, that option is surely one, even if it is a plain word.
+_SURE = re.compile(
+    r"(?s)(?:\bcurl\b.* -(?:u|-user)|mysql\w* .*-p\S|redis-cli.*-a|(?:sshpass|login|twine) .*-p )"
 )
-_REST_OF_COMMAND = re.compile(r"(?:\\\n|(?! [|;&])[^\n]){0,400}")
+_TAKES_PASSWORDS = re.compile(r"(?i)[ \"]-u|--user|\bsql|mysql|mongo|ldap|zip|key|sign")
 
-_CALLS = """
-    auth login logon signin sign_in credential connect _bind pdo( hmac jwt. ftp smtp ldap user crypt
-    keystore wifi
-"""
-_CALL = rf"""(?x) (?P<name>(?i:{"|".join(map(re.escape, _CALLS.replace("(", "").split()))}))
-    (?![a-z_]*(?i:method|type|polic|names|s\b)) \w{{0,24}} (?:(?:\.|::)\w{{1,20}})?
-    (?:[ ]?[=:][ ]?[(\[]|\() (?=\s{{0,80}}[^\n,]{{1,200}},[^)]{{0,300}}["'])
+_CALLS = """auth login logon signin sign_in credential connect bind pdo( hmac jwt. ftp smtp ldap
+    user crypt keystore wifi mysql _hash certificate""".split()  # noqa: SIM905
+_CALL = rf"""(?x) (?i: (?:{"|".join(_CALLS).replace("(", "")}) (?!\w{{0,20}}(?:method|type|names)|ing))
+    \w{{0,24}} (?:(?:\.|::)\w{{1,20}})? (?:[ ]?[=:][ ]?[(\[]|\()
+    (?=[^)]{{0,300}}["']|[^\n]{{0,99}}["'])
     # Whatever is called, one of these accounts is followed by its password.
     | (?<=["']) (?:root|admin|postgres) (?=["'],[ ]?["'])"""
-_USER_AND_WORD = re.compile(r"""["'][\w.@-]+["'], ?["']([^\s"']{6,200})["']\)""")
 
 _RESOURCE = r"""kind"?: ["']?Secret\b"""
 _DATA = re.compile(r'(?m)^( *)"?(?:data|stringData)"?:(?: \{)? *$')
@@ -56,34 +61,34 @@ def _place(match: re.Match[str], _: Mode) -> Iterator[Span]:
         yield from [found.span(1)] if look(found[1]) else []
 
 
-def _command(match: re.Match[str], _: Mode) -> Iterator[Span]:
-    text, known = match.string, match["known"]
-    rest = _REST_OF_COMMAND.match(text, match.end())
-    for option in _OPTION.finditer(text, match.end(), rest.end() if rest else 0):
-        group = "quoted" if option["quoted"] else "bare"
-        value = option[group].rstrip(";)") if group == "bare" else option[group]
-        # After `mysql -p` and a space comes the database, and most other options are no password.
-        is_sure = {
-            None: known == "curl",
-            "p": known and known != "curl" and (known == "mysql") != bool(option["gap"]),
-            "a": known == "redis-cli",
-        }.get(option["letter"])
-        is_apart = option["gap"] or not option["letter"] or option["letter"] in "pP"
-        if is_apart and look(value) >= (Look.WORD if is_sure else Look.MIXED):
-            yield option.start(group), option.start(group) + len(value)
+def _option(match: re.Match[str], _: Mode) -> Iterator[Span]:
+    start, value = match.start("value"), match["value"]
+    lines = match.string[max(0, start - 300) : start + 1].replace("\\\n", " ")
+    command = re.split(r"\n| [|;&]", lines)[-1]
+    if _SURE.search(command) and not _SURE.search(command[: match.start() - start - 1]):
+        least = Look.WORD
+    elif _TAKES_PASSWORDS.search(command):
+        least = Look.MIXED
+    else:
+        least = Look.STRONG if match["letter"] in ("p", "P") and match["gap"] else Look.GENERATED
+    is_joined = match["letter"] and not match["gap"]
+    is_long_option = is_joined and (match["letter"] not in "pP" or least == Look.GENERATED)
+    if not is_long_option and look(value) >= least:
+        yield match.span("value")
 
 
 def _call(match: re.Match[str], _: Mode) -> Iterator[Span]:
-    """The password comes after a user's name, and in a connection after an address too."""
-    text, start = match.string, match.end()
-    is_login = (match["name"] or "").lower() in ("auth", "login", "credential")
-    if is_login and (pair := _USER_AND_WORD.match(text, start)) and look(pair[1]):
-        yield pair.span(1)
-    before = statements.line_before(text, start)
-    for literal in statements.literals(text, start, "code", before, 400):
-        is_later = "," in text[start : literal.span[0]] and not literal.label
-        if is_later and not literal.is_bare and look(text[slice(*literal.span)]) >= Look.MIXED:
-            yield literal.span
+    """The password mostly comes after a user's name, or an address."""
+    text, first = match.string, match.end()
+    last = statements.end_of(text, first, "code", 300)
+    for (start, end), label, _end in statements.literals(text, first, last, "code"):
+        is_later = "," in text[first:start] and not label
+        is_place = is_later or (
+            re.match("(?i)auth|crypt|_hash", match[0]) and not is_property(label)
+        )
+        least = Look.MIXED if is_later or match[0].startswith("crypt") else Look.STRONG
+        if is_place and text[start - 1] in "\"'" and look(text[start:end]) >= least:
+            yield start, end
 
 
 def _resource(match: re.Match[str], _: Mode) -> Iterator[Span]:
@@ -91,21 +96,20 @@ def _resource(match: re.Match[str], _: Mode) -> Iterator[Span]:
     text, place = match.string, match.start()
     depth = len(statements.line_before(text, place).rstrip('"'))
     earliest, latest = max(0, place - 20_000), place + 4000
-    start, end = text.rfind("\n---", earliest, place), text.find("\n---", place, latest)
-    for data in _DATA.finditer(text, max(start, earliest), end if end > 0 else latest):
+    first, last = text.rfind("\n---", earliest, place), text.find("\n---", place, latest)
+    for data in _DATA.finditer(text, max(first, earliest), last if last > 0 else latest):
         for line in statements.block(text, data.end(), depth) if len(data[1]) == depth else ():
-            entry = _ENTRY.match(text, line.start(2), line.end(2))
-            if entry and not line[2].startswith(("#", "-----")) and look(entry[2]):
+            if (entry := _ENTRY.match(text, *line)) and look(entry[2]):
                 yield entry.span(2)
 
 
 DETECTORS = (
+    Detector(_PLACE_STARTS.split(","), _PLACE + r"| @tcp\(", _place),
     Detector(
-        ["://", "thin:", "@tcp(", "bearer", "basic", "bot ", "identified", "user ", "user:"],
-        _PLACE + r"| @tcp\(",
-        _place,
+        [*(gap + "-" + letter for gap in " \"'" for letter in "upawn"), " --u", " /p "],
+        _OPTION,
+        _option,
     ),
-    Detector([*_PROGRAMS.split(), " -u ", " --u"], _COMMAND, _command),
-    Detector([*_CALLS.split(), "root", "admin", "postgres"], _CALL, _call),
+    Detector([*_CALLS, "root", "admin", "postgres"], _CALL, _call),
     Detector(["kind"], _RESOURCE, _resource),
 )

@@ -15,7 +15,7 @@ class Bar(NamedTuple):
 
 
 SURE = Bar(Look.WORD, Look.MIXED)
-LIKELY = Bar(Look.MIXED, Look.GENERATED)
+LIKELY = Bar(Look.MIXED, Look.STRONG)
 # Tokens and keys are also the stuff of parsers and maps.
 POSSIBLE = Bar(Look.STRONG, Look.GENERATED)
 REMOTE = Bar(Look.GENERATED, Look.GENERATED)
@@ -26,19 +26,17 @@ PASSWORDS = """
 """.split()  # noqa: SIM905
 KEYS = ["token", "key", "authorization", "auth", "pat", "salt", "pepper"]
 # These make a key or a token a secret one.
-KINDS = """
-    api|access|auth|bearer|bot|refresh|secret|private|admin|deploy|signing|encryption|master
-    |account|license|shared
-"""
+KINDS = """api|access|auth|bearer|bot|refresh|secret|private|admin|deploy|signing|encryption|master
+    |account|license|shared"""
 
 _BARS = {
     SURE: rf"""(?x) passwor[dt]$ | passwd$ | passphrase$ | passcode$ | secret$ | \bpsk$
         | (?:{KINDS}) [ ]? (?:key|token)$ | \bmnemonic$ | secure[ ]string$
         | (?:db|database|sql|pg|postgres|redis|smtp|mail|ftp|ssh|admin|root|user|auth|proxy|login
             |store|key|wifi|bind|become|sudo|hash|require(?=pass)) [ ]? (?:pass|pwd?)$""",
-    LIKELY: r"(?:(?<!by)(?<!com)pass|pwd|pw|credential|creds)$",
-    POSSIBLE: r"(?:token|\bauth|\w key)$",
-    REMOTE: r"(?:(?<!mon)key|authorization|auth|\bpat|salt|pepper)$",
+    LIKELY: r"(?:(?<!by)(?<!com)(?<!get)(?<!x)pass|pwd|pw|credential|creds)$",
+    POSSIBLE: r"(?:token|auth|\w key)$",
+    REMOTE: r"(?:(?<!mon)key|authorization|\bpat|salt|pepper)$",
 }
 _PUBLIC = re.compile(
     r"\b(?:public|pub|publishable|cache|idempotency|page|continuation|primary|foreign|sort)\b"
@@ -65,7 +63,7 @@ def is_property(name: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def bar(name: str, ending: str) -> Bar | None:
+def bar(name: str, ending: str, is_vague: bool) -> Bar | None:
     """`name` stops after its telling word, and `ending` is the rest, as in `PASSWORD` `_ADMIN`."""
     phrase = " ".join(words(name))
     found = next((each for each, pattern in _BARS.items() if re.search(pattern, phrase)), None)
@@ -74,5 +72,5 @@ def bar(name: str, ending: str) -> Bar | None:
     if found == POSSIBLE and phrase.endswith("key") and not name.isupper():
         return REMOTE
     if _ABOUT.search(phrase) or not _SAME.fullmatch("".join(words(ending))):
-        return Bar(Look.MIXED, Look.STRONG) if found == SURE else REMOTE
-    return found
+        return LIKELY if found == SURE else REMOTE
+    return Bar(max(found.given, Look.MIXED), found.near) if is_vague else found

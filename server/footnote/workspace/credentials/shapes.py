@@ -70,11 +70,6 @@ def _private_key(match: re.Match[str], _: Mode) -> Iterator[Span]:
         yield from (word.span() for word in re.compile(r"\S+").finditer(text, start, end))
 
 
-def _secret(match: re.Match[str], _: Mode) -> Iterator[Span]:
-    if is_generated(match["secret"].replace("%", "")):
-        yield match.span("secret")
-
-
 def _token_pattern() -> str:
     shapes = [
         re.escape(prefix) + rest
@@ -90,13 +85,5 @@ DETECTORS = (
         ["BEGIN"],
         r"BEGIN (?:[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?|OpenVPN Static key V1) ?-{4,5}",
         _private_key,
-    ),
-    # A Telegram bot's token follows its number, and a signed address is as good as a key.
-    Detector(
-        [":AA", "sig=", "signature", "session", "sid=", "hooks", "discord"],
-        r"""(?x) (?: (?<=\d{8}):(?=AA) | (?i:sig|signature|session(?:_?id)?|sid)=
-              | hooks\.slack\.com/\w{1,20}/ | discord(?:app)?\.com/api/webhooks/ )
-            (?P<secret>[\w%+/-]{26,4096}=*) (?![\w%+/=(\[-]|\.\w)""",
-        _secret,
     ),
 )

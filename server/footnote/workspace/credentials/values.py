@@ -19,7 +19,7 @@ _ODD = re.compile(
     r"|(?i:q[a-km-tv-z]|[jvz][b-df-hj-np-tv-x]|[b-df-hkmpw][qxz]))"
 )
 _LETTER = re.compile(r"[A-Za-z]")
-_PATH = re.compile(r"(?:[a-z]|[A-Z][a-z]+\.\w+(?=\.))[\w-]*(?:[./:]{1,2}[A-Za-z_][\w-]*)+(?:/\d)?")
+_PATH = re.compile(r"(?:[a-z]|[A-Z][a-z]+\.\w+(?=\.))[\w-]*(?:(?:[./]|::)[A-Za-z_][\w-]*)+(?:/\d)?")
 _SIGN = re.compile(r"[!@#$%^&*+=~?|<>;]")
 _SPEAKABLE = re.compile(r"(?i)(?:[b-df-hj-np-tv-z]{0,3}[aeiouy]{1,2}){1,6}[b-df-hj-np-tv-z]{0,3}")
 # Spaces, escapes, character ranges, templates, and words that a program would use.
@@ -31,15 +31,17 @@ _HARMLESS = re.compile(
     r"""(?x)
     # Variables and templates.
       \$(?:[{(]|(?:[a-z_]+(?:[A-Z][a-z]+)*|(?:[A-Z][a-z]+)+|[A-Z_][A-Z0-9_]*|\d)$|env:
-        |[a-z_]+(?:\.|->|\[))
-    | [\#%@]?\{.*\}$ | \{% | <.*>$ | <% | \[.*\]$ | %\(\w+\)s | %[sv]\W | %\w+%?$ | @\w+@$ | __
-    | .*(?:\$\{|\#\{|\\\(|\{\{|\{[\w.()]*\}|\$[A-Z]{2,20}_|\\0) | \\x..$
+        |[a-z_]+(?:[./\[]|->)|\$?[A-Z_]{3,40}/)
+    | [\#%@]?\{.*\}$ | \{% | <.*>$ | <% | \[.*\]$ | %\(\w+\)s | %[sv]\W | %\w+%$ | @\w+@$ | __
+    | .*(?:\$\{|\#\{|\\\(|\{\{|\{[\w.()]*\}|\$[A-Z]{2,20}_|\$\(\w+\)|\\0) | \\x..$
     # Blanks to fill in.
     | (?i:your|insert|enter|replace|change)(?:[-_ .]?(?i:me)$|[-_ ]|[A-Z][a-z]+\D*$) | (.)\1*$
     | .*(?:\.\.\.|…|(?i:xxxx)|\*\*\*|(?i:[-_ ]here)$)
     # Paths, addresses, versions, numbers, and the names of other settings.
     | (?:~|\.{1,2})?/[\w.-]+(?:/[\w.-]*)*$ | .*(?:://|arn:aws) | [A-Z]:\\
-    | [\w./@+-]+\.(?:pem|key|crt|json|txt|ya?ml|html?|php|[jt]sx?|py|sh|com|org|net|io)$
+    | jdbc: | [/\#][a-z]+[\#-][a-z-]+$ | \*[\w*]+\*$
+    | .*(?:&(?:[lg]t|amp|r?s?quot?)\b|\][=(]|\(\)$)
+    | [\w./@+-]+\.(?:pem|key|crt|json|txt|ya?ml|html?|php|[jt]sx?|py|sh|kt|md|com|org|net|io)$
     | [~^<>=v]*\d+\.\d+[\w.*-]*$ | 0x[\dA-Fa-f]{1,8}[UL]*$ | [a-z_]+=\w{1,5}$
     | /?\?\w+= | .*="%s | [a-z_]+%$ | (?:\w+=)?[a-z]+\d?[&;][a-z]{3,20}\d?=[a-z]+\d?$
     | (?:[A-Z][A-Z0-9]*_)+(?:PASSWORD|PASS|SECRET|TOKEN|KEY)$
@@ -71,9 +73,7 @@ _FILLERS = frozenset(
     passwort kennwort senha wachtwoord parola lozinka salasana heslo adgangskode passord
     """.split()  # noqa: SIM905
 )
-_SENTENCE = frozenset(
-    "password secret token key must should cannot required invalid characters de".split()  # noqa: SIM905
-)
+_SENTENCE = re.compile(r"(?i)\b(?:password|secret|token|key|must|should|cannot|required|invalid)\b")
 
 
 def words(name: str) -> list[str]:
@@ -84,7 +84,7 @@ def look(value: str, name: str = "") -> Look:
     value = value[:200]
     if len(value) < 4 or not any(map(str.isalnum, value)):
         return Look.HARMLESS
-    if is_generated(value) or is_scrambled(value):
+    if len(value) >= 12 and (is_generated(value) or is_scrambled(value)):
         return Look.GENERATED
     if _HARMLESS.match(value):
         return Look.HARMLESS
@@ -95,10 +95,10 @@ def look(value: str, name: str = "") -> Look:
             return Look.HARMLESS
     if " " in value:  # A passphrase, unless it reads like a label or a sentence.
         is_phrase = re.fullmatch(r"[a-z0-9 ]+", value) or re.search(r"[A-Za-z]\d", plain)
-        return Look.WORD if is_phrase and not _SENTENCE & set(words(value)) else Look.HARMLESS
+        return Look.WORD if is_phrase and not _SENTENCE.search(value) else Look.HARMLESS
     if not value.isascii() and not re.search(r"[\d!@#$%&*]", value):  # A translated label.
         return Look.WORD if value.islower() else Look.HARMLESS
-    has_sign = re.search(r".[!@#$%^&*]", plain)
+    has_sign = re.search(r".[!@#$%^&]|^\w+\*\w*$", plain)
     has_both_cases = plain not in (plain.lower(), plain.upper())
     is_mixed = has_sign or re.search(r"\d", plain) or (has_both_cases and _is_odd(plain, 2))
     if len(value) < 6 or not is_mixed or _PATH.fullmatch(value) or len(_LETTER.findall(plain)) < 3:
