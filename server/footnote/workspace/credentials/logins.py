@@ -42,7 +42,8 @@ _TAKES_PASSWORDS = re.compile(r"(?i)[ \"]-u|--user|\bsql|mysql|mongo|ldap|zip|ke
 
 _CALLS = """auth login logon signin sign_in credential connect bind pdo( hmac jwt. ftp smtp ldap
     user crypt keystore wifi mysql _hash certificate""".split()  # noqa: SIM905
-_CALL = rf"""(?x) (?i: (?:{"|".join(_CALLS).replace("(", "")}) (?!\w{{0,20}}(?:method|type|names)|ing))
+_CALL = rf"""(?x) (?i: (?:{"|".join(_CALLS).replace("(", "")})
+    (?!\w{{0,20}}(?:method|type|names)|ing))
     \w{{0,24}} (?:(?:\.|::)\w{{1,20}})? (?:[ ]?[=:][ ]?[(\[]|\()
     (?=[^)]{{0,300}}["']|[^\n]{{0,99}}["'])
     # Whatever is called, one of these accounts is followed by its password.
@@ -97,6 +98,7 @@ def _resource(match: re.Match[str], _: Mode) -> Iterator[Span]:
     depth = len(statements.line_before(text, place).rstrip('"'))
     earliest, latest = max(0, place - 20_000), place + 4000
     first, last = text.rfind("\n---", earliest, place), text.find("\n---", place, latest)
+    first = max(first, text.rfind(match[0], earliest, place))
     for data in _DATA.finditer(text, max(first, earliest), last if last > 0 else latest):
         for line in statements.block(text, data.end(), depth) if len(data[1]) == depth else ():
             if (entry := _ENTRY.match(text, *line)) and look(entry[2]):

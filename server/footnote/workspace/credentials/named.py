@@ -68,7 +68,8 @@ def _named(match: re.Match[str], mode: Mode) -> Iterator[Span]:
     if not bar or "arn:aws" in before or text.startswith(("@", "---"), end):
         return
     yield from (given := list(_given(text, end, mode, before, name, bar.given)))
-    if given and text[end] != "(":
+    # In a dense row of such names, reading around each would be slow.
+    if (given and text[end] != "(") or line[-60:].count(match["word"]) > 2:
         return
     if bar.near < Look.GENERATED and before.count("'") + before.count('"') > 1:
         # A value may come first, to be compared or piped.
