@@ -19,14 +19,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from footnote.base.settings import Settings
+from footnote.index.live import Index
 from footnote.index.snapshot import Snapshot
-from footnote.index.updater import Index
 from footnote.index.words import load_lexicon
-from footnote.retrieval import ranking
-from footnote.retrieval.query import parse
-from footnote.retrieval.ranking import Evidence, Purpose, Weights
-from footnote.retrieval.selection import Span, context_spans, search_spans
-from footnote.settings import Settings
+from footnote.search import ranking
+from footnote.search.query import parse
+from footnote.search.ranking import Evidence, Purpose, Weights
+from footnote.search.spans import Span, context_spans, search_spans
 from workbench import leave_home
 
 SUITES: dict[str, Purpose] = {"search": "search", "changes": "search", "questions": "context"}

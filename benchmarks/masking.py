@@ -18,9 +18,9 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from footnote.text import decode
+from footnote.base.text import decode
+from footnote.evidence.gate import mask
 from footnote.workspace.builtin import CREDENTIAL_GLOBS
-from footnote.workspace.gate import mask
 
 FORMS = Path(__file__).with_name("masking-forms.txt")
 # The examples of docs/privacy.md, with the signs that each cannot hold unescaped.

@@ -24,7 +24,7 @@ import psycopg
 from psycopg import sql
 from psycopg.conninfo import make_conninfo
 
-from footnote.settings import Settings
+from footnote.base.settings import Settings
 from footnote.syntax.languages import is_code, language_of
 from footnote.team import Team, search
 from footnote.team.candidates import Query

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from platformdirs.macos import MacOS
 
-from footnote.settings import config_file
-from footnote.storage import cache_folder, data_folder
+from footnote.base.settings import config_file
+from footnote.base.storage import cache_folder, data_folder
 from support.programs import footnote_json
 
 PROJECT = Path(__file__).parents[1]

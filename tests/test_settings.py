@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from footnote.errors import FootnoteError
-from footnote.settings import Settings, config_file, load_settings, variable_name
-from footnote.wire import camel_case
+from footnote.base.errors import FootnoteError
+from footnote.base.settings import Settings, config_file, load_settings, variable_name
+from footnote.base.wire import camel_case
 from support.files import write
 
 

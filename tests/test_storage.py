@@ -1,6 +1,6 @@
 import pytest
 
-from footnote.storage import Database, StorageError, replace_file
+from footnote.base.storage import Database, StorageError, replace_file
 
 FIRST = ["CREATE TABLE notes (text)"]
 SECOND = ["ALTER TABLE notes ADD COLUMN author DEFAULT 'unknown'"]

@@ -9,23 +9,24 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from footnote import __version__, storage
-from footnote.deadline import in_background
-from footnote.errors import FootnoteError
+from footnote import __version__
+from footnote.base import storage
+from footnote.base.background import in_background
+from footnote.base.errors import FootnoteError
+from footnote.base.settings import Settings, config_file
+from footnote.base.text import decode, some
+from footnote.context.place import Place, select
+from footnote.context.retriever import DocumentRetriever, checked
+from footnote.evidence.document import Document, Selection
+from footnote.evidence.found import NO_TEAM, Found
+from footnote.evidence.gate import mask
 from footnote.index import status as index_status
 from footnote.index.documents import noticing_stale
+from footnote.index.live import Index
 from footnote.index.memory import release_memory
 from footnote.index.paid import PaidVectors, clear_vectors
 from footnote.index.status import PathStatus, Status
-from footnote.index.updater import Index
 from footnote.index.words import load_lexicon
-from footnote.retrieval.place import Place, select
-from footnote.retrieval.retriever import DocumentRetriever, checked
-from footnote.retrieval.sources import NO_TEAM, Found
-from footnote.settings import Settings, config_file
-from footnote.text import decode, some
-from footnote.workspace.document import Document, Selection
-from footnote.workspace.gate import mask
 
 if TYPE_CHECKING:
     from footnote.answers.assistant import Assistant
@@ -92,7 +93,7 @@ class Engine:
             load_lexicon(self.settings.local_model)
             if self._watch:
                 mask(decode(b"x"))
-                import_module("footnote.retrieval.cursor")
+                import_module("footnote.context.related")
                 import_module("numpy.ma")  # `numpy.unique` would, during the first question.
                 release_memory()
 
@@ -165,8 +166,8 @@ class Engine:
 
     def details(self) -> dict[str, Any]:
         """The status and all that is slower to find out, in the camelCase of the JSON."""
+        from footnote.base.wire import to_json
         from footnote.index import omissions
-        from footnote.wire import to_json
 
         settings, status, voyage = self.settings, self.status(), self.voyage.status()
         more = {

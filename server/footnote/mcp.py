@@ -10,12 +10,12 @@ from mcp.server.stdio import stdio_server
 
 from footnote import __version__
 from footnote.answers import tools
-from footnote.answers.printable import printable
 from footnote.answers.prompt import title
+from footnote.base.errors import FootnoteError
+from footnote.base.printable import printable
+from footnote.base.settings import load_settings
 from footnote.engine import Engine
-from footnote.errors import FootnoteError
-from footnote.settings import load_settings
-from footnote.workspace.document import Passage
+from footnote.evidence.document import Passage
 
 # An agent would rather wait for the whole of a first index, though not until its client gives up.
 PATIENCE_SECONDS = 20

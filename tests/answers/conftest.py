@@ -2,9 +2,9 @@ import asyncio
 
 import pytest
 
+from footnote.base.settings import load_settings
+from footnote.base.uris import to_uri
 from footnote.engine import Engine, Place
-from footnote.settings import load_settings
-from footnote.workspace.uris import to_uri
 from support.files import write
 
 FILES = {

@@ -7,7 +7,7 @@ import pytest
 from footnote.answers.prompt import PromptContextGenerator
 from footnote.answers.references import ReferenceBuilder
 from footnote.engine import Place
-from footnote.workspace.document import Document
+from footnote.evidence.document import Document
 from support.claude import Reply, Text, Tool, result_text
 from support.history import stored_records
 

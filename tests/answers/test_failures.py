@@ -5,8 +5,8 @@ import socket
 
 import pytest
 
-from footnote.errors import FootnoteError
-from footnote.settings import load_settings
+from footnote.base.errors import FootnoteError
+from footnote.base.settings import load_settings
 from support.claude import Cut, Failure, Pause, Reply, Text, Tool
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import pytest
 
-from footnote.errors import FootnoteError
+from footnote.base.errors import FootnoteError
 from support.claude import Reply, Text, Tool
 from support.claude_rules import Invalid, check_request, search_results
 

@@ -8,8 +8,8 @@ import pytest
 import zstandard
 
 from footnote.answers.history import History
-from footnote.errors import FootnoteError
-from footnote.storage import make_private
+from footnote.base.errors import FootnoteError
+from footnote.base.storage import make_private
 from support.claude import Pause, Reply, Text
 
 RETRY = "jobs/retry.py"

@@ -1,7 +1,7 @@
 """What the rules leave out is known by name."""
 
-from footnote.index.updater import Index
-from footnote.settings import Settings
+from footnote.base.settings import Settings
+from footnote.index.live import Index
 from footnote.workspace.exclusion import Kind
 from support.files import write
 from support.fronts import Terminal

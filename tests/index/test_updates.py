@@ -17,12 +17,12 @@ from hypothesis import strategies as st
 from safetensors.numpy import save_file
 from tokenizers import Tokenizer
 
-from footnote.embeddings.local import load_model
+from footnote.base.text import digest, normalise
+from footnote.evidence.document import Document
 from footnote.index import cache, folder, record
 from footnote.index.record import embedding_text
+from footnote.index.vectors import load_model
 from footnote.index.words import load_lexicon
-from footnote.text import digest, normalise
-from footnote.workspace.document import Document
 from footnote.workspace.files import stamp_of
 from support.engine import open_engine, search, settled
 from support.files import write

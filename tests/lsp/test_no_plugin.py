@@ -7,9 +7,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 from footnote.answers.model import Answer, Reference
+from footnote.base.uris import to_path
 from footnote.lsp import render
 from footnote.lsp.actions import question_in
-from footnote.workspace.uris import to_path
 from support.claude import Failure, Reply, Text
 from support.files import write
 from support.lsp import BACKOFF, RETRY, UNSUPPORTED, Editor, ServerError, at, position, uri

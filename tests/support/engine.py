@@ -3,8 +3,8 @@
 import asyncio
 from contextlib import contextmanager
 
+from footnote.base.settings import Settings
 from footnote.engine import Engine
-from footnote.settings import Settings
 
 
 @contextmanager

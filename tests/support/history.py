@@ -5,7 +5,7 @@ from contextlib import closing
 
 import zstandard
 
-from footnote.storage import data_folder
+from footnote.base.storage import data_folder
 
 
 def stored_records():

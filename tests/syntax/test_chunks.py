@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from footnote.base.text import split_lines
 from footnote.syntax.chunks import LONGEST
 from footnote.syntax.languages import LANGUAGES
 from footnote.syntax.parse import outline
-from footnote.text import split_lines
 
 ALL = [*LANGUAGES, "markdown", "restructuredtext", "text"]
 PIECES = [

@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from footnote.settings import Settings
+from footnote.base.settings import Settings
 from footnote.team import Team
 from support.files import write
 from support.postgres import Postgres

@@ -8,8 +8,8 @@ from pathlib import Path
 import psycopg
 import pytest
 
+from footnote.base.errors import FootnoteError
 from footnote.embeddings.models import Model
-from footnote.errors import FootnoteError
 from support.files import write
 from support.home import home_variables
 from support.postgres import PASSWORD, free_port, query

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from footnote.errors import FootnoteError
+from footnote.base.errors import FootnoteError
 from footnote.team import publish
 from support.files import write
 from support.postgres import query

@@ -2,12 +2,12 @@
 
 import pytest
 
-from footnote.errors import FootnoteError
+from footnote.base.errors import FootnoteError
+from footnote.evidence.document import Passage
 from footnote.index import record
-from footnote.retrieval.fusion import interleave
+from footnote.search.fusion import interleave
 from footnote.team import search, terms
 from footnote.team.packed import unpack
-from footnote.workspace.document import Passage
 from support.claude import Reply, Text, Tool
 from support.files import write
 from support.lsp import Editor

@@ -6,7 +6,7 @@ import sqlite3
 import time
 from contextlib import ExitStack, closing
 
-from footnote.storage import cache_folder, data_folder
+from footnote.base.storage import cache_folder, data_folder
 from support.files import write
 from support.fronts import Terminal
 from support.lsp import TIMEOUT, Editor

@@ -12,9 +12,9 @@ from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
 
+from footnote.base.settings import Settings
 from footnote.engine import Engine
 from footnote.index.words import definition_term
-from footnote.settings import Settings
 from support.files import write
 
 FOLDERS = st.sampled_from(["a", "b", "a/b", "a/c", "b/a"])
@@ -139,7 +139,7 @@ class Workspace(RuleBasedStateMachine):
     def compare(self):
         live = contents(self.engine)
         empty = Path(tempfile.mkdtemp(dir=self.folder))
-        with patch("footnote.storage.cache_folder", lambda: empty):
+        with patch("footnote.base.storage.cache_folder", lambda: empty):
             fresh = self.open(watch=False)
             try:
                 assert live == contents(fresh)

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from footnote.answers.history import History
-from footnote.storage import cache_folder, data_folder, folder_bytes
+from footnote.base.storage import cache_folder, data_folder, folder_bytes
 from support.files import write
 from support.fronts import BOUND_BY_PERMISSIONS, FULL_DISK, Refusal, Terminal, Window
 from support.lsp import Editor

@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import pytest
 
+from footnote.base.settings import load_settings
 from footnote.embeddings import pace
 from footnote.engine import Engine
-from footnote.settings import load_settings
 from support.voyage import voyage  # noqa: F401
 
 

@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from footnote.errors import FootnoteError
+from footnote.base.errors import FootnoteError
 from footnote.index.paid import PaidVectors
 from footnote.lsp.consent import NO, YES
 from support.files import write

@@ -4,11 +4,11 @@ import asyncio
 
 import pytest
 
+from footnote.base.errors import FootnoteError
+from footnote.base.storage import StorageError
 from footnote.embeddings import pace
 from footnote.embeddings.cache import VectorCache
-from footnote.errors import FootnoteError
 from footnote.index.paid import upload
-from footnote.storage import StorageError
 from support.files import write
 from support.lsp import Editor
 from support.programs import footnote, footnote_json

@@ -3,8 +3,8 @@
 import shutil
 import subprocess
 
+from footnote.base.storage import data_folder, folder_bytes
 from footnote.engine import clear_cache
-from footnote.storage import data_folder, folder_bytes
 from support.files import write
 from support.lsp import Editor
 from support.programs import FOOTNOTE, footnote_json, require

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from footnote.retrieval.fusion import fuse, nearest
+from footnote.search.fusion import fuse, nearest
 from support.files import write
 from support.voyage import modules
 

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from footnote.base.errors import FootnoteError
 from footnote.embeddings.models import Model, expand
 from footnote.engine import clear_cache
-from footnote.errors import FootnoteError
 from support.files import write
 from support.home import home_variables
 from support.programs import footnote, footnote_json

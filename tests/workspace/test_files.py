@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from footnote.text import Unreadable
-from footnote.workspace import uris
+from footnote.base import uris
+from footnote.base.text import Unreadable
 from footnote.workspace.files import check_text, find_root, read_text, refusal, stamp_of
 from support.files import write
 

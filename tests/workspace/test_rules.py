@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from footnote.errors import FootnoteError
+from footnote.base.errors import FootnoteError
 from footnote.workspace.rules import Rules, outside_exclusion
 from footnote.workspace.scan import scan
 from support.files import write

@@ -18,19 +18,19 @@ from footnote.answers.followup import Replay, Turn, is_standing, passages_to_sen
 from footnote.answers.history import AnchorPin, Entry, History
 from footnote.answers.markdown import escape
 from footnote.answers.model import Anchor, Answer, AnswerStatus
-from footnote.answers.printable import one_line, printable
 from footnote.answers.prompt import PromptContextGenerator, Source, selection_note
 from footnote.answers.relocation import Current, Files, Hashes, Pin, make_pin
 from footnote.answers.tools import RunTool
-from footnote.errors import FootnoteError
-from footnote.settings import Settings
-from footnote.storage import StorageError
-from footnote.text import normalise
-from footnote.workspace.document import Document, Selection
-from footnote.workspace.gate import mask
+from footnote.base.errors import FootnoteError
+from footnote.base.printable import one_line, printable
+from footnote.base.settings import Settings
+from footnote.base.storage import StorageError
+from footnote.base.text import normalise
+from footnote.evidence.document import Document, Selection
+from footnote.evidence.gate import mask
 
 if TYPE_CHECKING:
-    from footnote.retrieval.sources import Found
+    from footnote.evidence.found import Found
     from footnote.syntax.outline import Outline
 
 # A cache breakpoint cannot be taken out of an append-only history, and a request may hold four.

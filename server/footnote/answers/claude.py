@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from footnote.answers import failures
-from footnote.deadline import in_background
-from footnote.errors import FootnoteError
-from footnote.settings import Settings
+from footnote.base.background import in_background
+from footnote.base.errors import FootnoteError
+from footnote.base.settings import Settings
 
 if TYPE_CHECKING:
     from anthropic import APIRequest, AsyncAnthropic, AsyncAPIResponse, AsyncCallNext

@@ -11,7 +11,6 @@ from footnote.answers import failures, tools
 from footnote.answers.claude import Claude
 from footnote.answers.draft import Draft
 from footnote.answers.model import Step
-from footnote.answers.printable import one_line
 from footnote.answers.prompt import (
     CACHE,
     SYSTEM,
@@ -21,10 +20,11 @@ from footnote.answers.prompt import (
     text_block,
 )
 from footnote.answers.reply import Reply
-from footnote.errors import FootnoteError
-from footnote.retrieval.sources import Found
-from footnote.settings import Settings
-from footnote.text import digest
+from footnote.base.errors import FootnoteError
+from footnote.base.printable import one_line
+from footnote.base.settings import Settings
+from footnote.base.text import digest
+from footnote.evidence.found import Found
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from footnote.answers.markdown import MarkdownWriter
 from footnote.answers.model import Event, Step, Usage
 from footnote.answers.prompt import Source
 from footnote.answers.references import ReferenceBuilder
-from footnote.workspace.document import Passage
+from footnote.evidence.document import Passage
 
 OnEvent = Callable[[Event], None]
 

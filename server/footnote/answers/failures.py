@@ -7,8 +7,8 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING
 
-from footnote.answers.printable import one_line
-from footnote.workspace.gate import mask
+from footnote.base.printable import one_line
+from footnote.evidence.gate import mask
 
 if TYPE_CHECKING:
     from anthropic import APIStatusError

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from footnote.answers.printable import line_range
 from footnote.answers.prompt import Message, Source
 from footnote.answers.relocation import Files, locate, with_additions
-from footnote.workspace.document import Passage
+from footnote.base.printable import line_range
+from footnote.evidence.document import Passage
 
 THINKING = ("thinking", "redacted_thinking")
 LEFT_OUT = "Earlier turns were not sent again, because they hold code that is now excluded."

@@ -16,13 +16,13 @@ import zstandard
 
 from footnote.answers.followup import Turn
 from footnote.answers.model import Anchor, Answer, Conversation, Reference
-from footnote.answers.printable import one_line
 from footnote.answers.relocation import NEIGHBOURS, Current, Files, Pin, locate
-from footnote.errors import FootnoteError
-from footnote.storage import Database, StorageError, cache_folder, data_folder
-from footnote.text import digest
-from footnote.workspace.document import Document
-from footnote.workspace.uris import to_uri
+from footnote.base.errors import FootnoteError
+from footnote.base.printable import one_line
+from footnote.base.storage import Database, StorageError, cache_folder, data_folder
+from footnote.base.text import digest
+from footnote.base.uris import to_uri
+from footnote.evidence.document import Document
 
 Stored = TypeVar("Stored")
 Placed = TypeVar("Placed", Reference, Anchor)

@@ -8,7 +8,7 @@ import re
 from collections import deque
 from collections.abc import Callable
 
-from footnote.answers.printable import printable
+from footnote.base.printable import printable
 
 # Holds a marker's place in the line. `printable` keeps it out of Claude's text.
 MARK = "\0"

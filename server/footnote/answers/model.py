@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from footnote.workspace.document import Passage
+from footnote.evidence.document import Passage
 
 # "moved": the same code, now at these lines. "changed": edited or gone, so the lines are a guess.
 State = Literal["current", "moved", "changed"]

@@ -5,9 +5,9 @@ from typing import Any
 
 import msgspec
 
-from footnote.answers.printable import line_range
 from footnote.answers.relocation import Pin
-from footnote.workspace.document import Passage, Selection
+from footnote.base.printable import line_range
+from footnote.evidence.document import Passage, Selection
 
 Block = dict[str, Any]
 Message = dict[str, Any]

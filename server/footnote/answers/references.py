@@ -7,8 +7,8 @@ from typing import Any
 from footnote.answers.model import Reference
 from footnote.answers.prompt import Source, source_name
 from footnote.answers.relocation import Hashes
-from footnote.workspace.document import Passage
-from footnote.workspace.permalinks import with_lines
+from footnote.evidence.document import Passage
+from footnote.git.permalinks import with_lines
 
 # What may stand before a path in prose. A path that follows anything else is part of a longer one.
 PATH_OPENERS = " \t`'\"([{<*_,;“‘（「、，。："

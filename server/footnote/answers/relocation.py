@@ -8,9 +8,9 @@ from itertools import islice, takewhile
 import msgspec
 
 from footnote.answers.model import State
-from footnote.errors import FootnoteError
-from footnote.text import Unreadable
-from footnote.workspace.document import Document
+from footnote.base.errors import FootnoteError
+from footnote.base.text import Unreadable
+from footnote.evidence.document import Document
 
 Hashes = tuple[int, ...]
 # Gives a file's text now. It raises `Unreadable` if there is none, and else if it is excluded.

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import msgspec
 from msgspec import Meta
 
-from footnote.errors import FootnoteError
+from footnote.base.errors import FootnoteError
 
 if TYPE_CHECKING:
-    from footnote.retrieval.retriever import DocumentRetriever
-    from footnote.retrieval.sources import Found
+    from footnote.context.retriever import DocumentRetriever
+    from footnote.evidence.found import Found
 
 Words = Annotated[str, Meta(pattern=r"\S")]
 Line = Annotated[int, Meta(ge=1)]

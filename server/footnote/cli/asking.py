@@ -12,15 +12,15 @@ from pathlib import Path
 import click
 
 from footnote.answers.model import Answer, Conversation, Event
-from footnote.answers.printable import one_line
+from footnote.base.errors import FootnoteError
+from footnote.base.printable import one_line
+from footnote.base.text import decode
+from footnote.base.uris import to_path, to_uri
 from footnote.cli import output
 from footnote.cli.session import Session
 from footnote.cli.views import View, choose_view
+from footnote.context.retriever import checked
 from footnote.engine import Place
-from footnote.errors import FootnoteError
-from footnote.retrieval.retriever import checked
-from footnote.text import decode
-from footnote.workspace.uris import to_path, to_uri
 
 # An editor's or a compiler's `path:line:column` is taken as its line.
 PLACE = re.compile(r"(.+?):(\d{1,9})(?:-(\d{1,9})|:\d+)?:?", re.DOTALL)

@@ -8,8 +8,8 @@ from typing import Any
 import click
 
 from footnote import __version__
+from footnote.base.errors import FootnoteError
 from footnote.cli import BROKEN_PIPE, INTERRUPTED, output
-from footnote.errors import FootnoteError
 
 Command = Callable[..., None]
 

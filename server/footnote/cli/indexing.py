@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
+from footnote.base.errors import FootnoteError
 from footnote.cli import output
 from footnote.cli.output import count
 from footnote.cli.progress import Progress
 from footnote.cli.session import Session
 from footnote.engine import Status, clear_cache
-from footnote.errors import FootnoteError
 from footnote.index.paid import Plan
 
 

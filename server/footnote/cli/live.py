@@ -16,7 +16,7 @@ from rich.text import Text
 
 from footnote.answers.markdown import replace_markers
 from footnote.answers.model import Answer, Event, Reference
-from footnote.answers.printable import printable
+from footnote.base.printable import printable
 from footnote.cli import output, terminal
 from footnote.cli.session import Session
 from footnote.cli.views import PASSAGE_LINES, PASSAGES_SHOWN, View, body, cost, remark

@@ -10,8 +10,8 @@ from typing import TextIO
 
 import click
 
-from footnote.answers.printable import printable
-from footnote.wire import to_json
+from footnote.base.printable import printable
+from footnote.base.wire import to_json
 
 COLOURS = {"Error": "red", "Warning": "yellow"}
 # Stand for the bytes of a name that is not UTF-8.

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from footnote.answers.printable import one_line
+from footnote.base.printable import one_line
 from footnote.cli import output
 from footnote.cli.output import count, size
 from footnote.cli.session import Session

@@ -4,11 +4,11 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from footnote.answers.printable import one_line
+from footnote.base.printable import one_line
 from footnote.cli import output
 from footnote.cli.session import Session
-from footnote.retrieval.retriever import checked
-from footnote.workspace.document import Passage
+from footnote.context.retriever import checked
+from footnote.evidence.document import Passage
 
 PREVIEW_LINES = 6
 

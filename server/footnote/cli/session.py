@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from footnote.answers.printable import line_range
+from footnote.base.errors import FootnoteError
+from footnote.base.printable import line_range
+from footnote.base.settings import load_settings
+from footnote.base.uris import to_path
 from footnote.cli import output
 from footnote.cli.progress import Progress
 from footnote.engine import Engine, Status
-from footnote.errors import FootnoteError
-from footnote.settings import load_settings
-from footnote.workspace.document import Passage
+from footnote.evidence.document import Passage
 from footnote.workspace.files import find_root
-from footnote.workspace.uris import to_path
 
 if TYPE_CHECKING:
     from footnote.answers.model import Anchor, Reference

@@ -3,11 +3,11 @@
 from contextlib import closing
 from pathlib import Path
 
+from footnote.base.settings import load_settings
 from footnote.cli import output
 from footnote.cli.output import count
 from footnote.cli.progress import Progress
 from footnote.cli.session import Session, choose_root
-from footnote.settings import load_settings
 from footnote.team import Team
 
 

@@ -10,9 +10,9 @@ from rich.text import Text
 from rich.theme import Theme
 
 from footnote.answers.model import Reference
-from footnote.answers.printable import one_line, printable
+from footnote.base.printable import one_line, printable
+from footnote.evidence.document import Passage
 from footnote.syntax.languages import language_of
-from footnote.workspace.document import Passage
 
 # Only the 16 named colours, and no background: these suit a light terminal as well as a dark one.
 CODE_THEME = "ansi_light"

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from footnote.base.storage import Database
 from footnote.embeddings.cache import voyage_folder
-from footnote.storage import Database
 
 _MIGRATIONS = [
     [

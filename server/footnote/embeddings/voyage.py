@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
+from footnote.base.errors import FootnoteError
+from footnote.base.settings import Settings
 from footnote.embeddings.models import LONGEST_TEXT, Model
-from footnote.errors import FootnoteError
-from footnote.settings import Settings
 
 
 class VoyageError(FootnoteError):

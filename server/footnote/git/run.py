@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from footnote.errors import FootnoteError
+from footnote.base.errors import FootnoteError
 
 TIMEOUT_SECONDS = 10.0
 

@@ -8,10 +8,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from footnote.base.text import Unreadable
 from footnote.index.builder import Batch, Builder, Built
 from footnote.index.workers import Workers
 from footnote.syntax.languages import is_code, language_of
-from footnote.text import Unreadable
 from footnote.workspace.files import stamp_of, status_within
 
 log = logging.getLogger(__name__)

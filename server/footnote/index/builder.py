@@ -9,19 +9,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from footnote import __version__
-from footnote.embeddings.local import model_identity
-from footnote.errors import FootnoteError
+from footnote.base.errors import FootnoteError
+from footnote.base.storage import StorageError
+from footnote.base.text import Unreadable, digest
+from footnote.evidence import gate
+from footnote.evidence.document import Document
 from footnote.index import record, segment
 from footnote.index.cache import Records
 from footnote.index.record import Draft, Record
 from footnote.index.segment import Entry, Segment
+from footnote.index.vectors import model_identity
 from footnote.index.words import Lexicon, load_lexicon
-from footnote.storage import StorageError
 from footnote.syntax import parse
 from footnote.syntax.languages import language_of
-from footnote.text import Unreadable, digest
-from footnote.workspace import gate
-from footnote.workspace.document import Document
 from footnote.workspace.files import check_text, read_text
 
 log = logging.getLogger(__name__)

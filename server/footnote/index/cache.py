@@ -15,11 +15,11 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from footnote import storage
+from footnote.base import storage
+from footnote.base.text import digest
 from footnote.index.postings import Postings
 from footnote.index.record import Record
 from footnote.index.segment import ROW_TYPES, Segment
-from footnote.text import digest
 
 log = logging.getLogger(__name__)
 

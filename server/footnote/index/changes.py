@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from footnote.errors import FootnoteError
+from footnote.base.errors import FootnoteError
+from footnote.base.settings import Settings
 from footnote.index.backlog import is_large
 from footnote.index.builder import Batch
 from footnote.index.layers import Layers
-from footnote.settings import Settings
 from footnote.workspace.exclusion import Exclusion
 from footnote.workspace.rules import Rules
 from footnote.workspace.scan import scan

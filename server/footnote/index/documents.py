@@ -8,11 +8,11 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from footnote.base.text import Unreadable, digest
+from footnote.base.uris import uri_below
+from footnote.evidence.document import Document
 from footnote.syntax.outline import Outline
-from footnote.text import Unreadable, digest
-from footnote.workspace.document import Document
 from footnote.workspace.files import read_text, stamp_of, status_within
-from footnote.workspace.uris import uri_below
 
 CACHED_CHARACTERS = 3_000_000
 CACHED_DEFINITIONS = 30_000

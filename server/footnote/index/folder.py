@@ -9,8 +9,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from footnote import storage
-from footnote.errors import FootnoteError
+from footnote.base import storage
+from footnote.base.errors import FootnoteError
+from footnote.base.settings import Settings
 from footnote.index import backlog, cache
 from footnote.index.backlog import Arrival, Backlog
 from footnote.index.builder import Batch, Builder, Built, warn_not_stored
@@ -20,7 +21,6 @@ from footnote.index.memory import release_memory
 from footnote.index.segment import Entry, merge
 from footnote.index.snapshot import Layer
 from footnote.index.workers import CRASHED, KILLED, Workers
-from footnote.settings import Settings
 from footnote.workspace.exclusion import Exclusion
 from footnote.workspace.files import real_path, refusal
 from footnote.workspace.rules import Rules

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from footnote.errors import FootnoteError
+from footnote.base.errors import FootnoteError
 from footnote.index.postings import MOST_OWNERS
 from footnote.index.segment import Segment, merge
 from footnote.index.snapshot import Layer

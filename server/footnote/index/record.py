@@ -9,13 +9,13 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from footnote.base.text import digest_bytes
+from footnote.evidence.document import Document
 from footnote.index import postings
 from footnote.index.postings import DEFINED, NAME, SCOPE, pack
 from footnote.index.words import COMPOUND, Lexicon, definition_term, use_term
 from footnote.syntax.outline import Chunk, Kind, Outline
 from footnote.syntax.parse import outline as parse_outline
-from footnote.text import digest_bytes
-from footnote.workspace.document import Document
 
 # Raise it when a text would give other terms, vectors or rows. A team's database goes by it too.
 VERSION = 10

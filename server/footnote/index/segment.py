@@ -11,11 +11,11 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from footnote.deadline import in_background
-from footnote.embeddings.local import signs
+from footnote.base.background import in_background
 from footnote.index.postings import COUNT, DEFINED, FILE_NAME, FOLDER, NAME, Postings, combine, pack
 from footnote.index.record import CHUNK, Record
 from footnote.index.roles import folder_and_name, role_of, subject_of
+from footnote.index.vectors import signs
 from footnote.index.words import COMPOUND, Lexicon
 from footnote.syntax.outline import Outline
 

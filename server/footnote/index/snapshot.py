@@ -12,14 +12,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from footnote.base.uris import to_path, uri_below
+from footnote.evidence.document import Document, Passage
 from footnote.index.documents import Documents
 from footnote.index.excerpts import read_lines
 from footnote.index.segment import ROW_TYPES, Segment
 from footnote.index.words import use_term
 from footnote.syntax.outline import Outline
-from footnote.workspace.document import Document, Passage
 from footnote.workspace.globs import is_glob, matcher
-from footnote.workspace.uris import to_path, uri_below
 
 
 class Layer(NamedTuple):

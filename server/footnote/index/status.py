@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from footnote.index.folder import Folder
-from footnote.index.updater import Index
+from footnote.index.live import Index
 
 State = Literal["indexing", "ready", "empty", "refused"]
 Watching = Literal["events", "polling", "off"]

@@ -12,7 +12,7 @@ import numpy as np
 import Stemmer
 from numpy.typing import NDArray
 
-from footnote.embeddings.local import LocalModel, load_model
+from footnote.index.vectors import LocalModel, load_model
 
 LONGEST_IDENTIFIER = 100
 CACHED_IDENTIFIERS = 200_000

@@ -18,7 +18,7 @@ from contextlib import suppress
 from dataclasses import replace
 from logging.handlers import BufferingHandler
 
-from footnote.errors import FootnoteError
+from footnote.base.errors import FootnoteError
 from footnote.index.builder import Batch, Builder, Built, Recipe
 from footnote.index.segment import Entry
 

@@ -6,7 +6,7 @@ from typing import Any
 from lsprotocol import types
 
 from footnote.answers.model import Answer
-from footnote.answers.printable import one_line
+from footnote.base.printable import one_line
 from footnote.lsp.arguments import EXPLAIN
 from footnote.lsp.messages import plain
 from footnote.lsp.pages import Page

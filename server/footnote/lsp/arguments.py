@@ -6,8 +6,8 @@ import msgspec
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
+from footnote.base.errors import FootnoteError
 from footnote.engine import Place
-from footnote.errors import FootnoteError
 
 Index = Annotated[int, msgspec.Meta(ge=0, le=2**32)]
 Count = Annotated[int, msgspec.Meta(ge=1, le=2**32)]

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 from lsprotocol import types
 
 from footnote.answers.model import Event
-from footnote.errors import FootnoteError
+from footnote.base.errors import FootnoteError
+from footnote.base.uris import to_path
+from footnote.base.wire import to_json
+from footnote.evidence.found import Found
 from footnote.lsp import arguments
 from footnote.lsp.arguments import parse
 from footnote.lsp.progress import Progress
-from footnote.retrieval.sources import Found
-from footnote.wire import to_json
-from footnote.workspace.uris import to_path
 
 if TYPE_CHECKING:
     from footnote.lsp.server import Server

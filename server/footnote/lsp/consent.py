@@ -7,8 +7,8 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
+from footnote.base.errors import FootnoteError
 from footnote.engine import Engine
-from footnote.errors import FootnoteError
 from footnote.index.paid import Plan
 from footnote.lsp.messages import plain, tell
 

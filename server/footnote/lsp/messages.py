@@ -7,7 +7,7 @@ import sys
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from footnote.answers.printable import one_line
+from footnote.base.printable import one_line
 
 LONGEST_MESSAGE = 1000
 

@@ -12,12 +12,12 @@ from pygls.lsp.server import LanguageServer
 
 from footnote.answers.history import page_tag, pages_folder
 from footnote.answers.model import Answer, Reference
+from footnote.base.storage import replace_file
+from footnote.base.uris import canonical, to_uri
+from footnote.evidence.document import Passage
+from footnote.evidence.found import Found
 from footnote.lsp import render
 from footnote.lsp.messages import tell
-from footnote.retrieval.sources import Found
-from footnote.storage import replace_file
-from footnote.workspace.document import Passage
-from footnote.workspace.uris import canonical, to_uri
 
 KEPT_PAGES = 50
 # How long an editor has to say that it opened a page, before the user is told where it is.

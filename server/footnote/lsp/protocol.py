@@ -18,7 +18,7 @@ from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from pygls.protocol import LanguageServerProtocol, lsp_method
 from pygls.protocol.json_rpc import MsgId
 
-from footnote.errors import FootnoteError
+from footnote.base.errors import FootnoteError
 from footnote.lsp.stdio import frame
 
 log = logging.getLogger(__name__)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from footnote.answers.markdown import escape, plain_text, replace_markers
 from footnote.answers.model import Answer, Reference
-from footnote.answers.printable import line_range, one_line, printable
+from footnote.base.printable import line_range, one_line, printable
+from footnote.evidence.document import Passage
 from footnote.syntax.languages import language_of
-from footnote.workspace.document import Passage
 
 HOVER_CHARACTERS = 1200
 HOVER_QUESTION_CHARACTERS = 200

@@ -20,8 +20,10 @@ from pygls.lsp.server import LanguageServer
 from footnote import __version__
 from footnote.answers.markdown import plain_text
 from footnote.answers.model import Answer
+from footnote.base.errors import FootnoteError
+from footnote.base.settings import Settings, load_settings
+from footnote.base.uris import canonical, to_path, to_uri
 from footnote.engine import Engine
-from footnote.errors import FootnoteError
 from footnote.lsp import actions, render
 from footnote.lsp.buffers import Buffer
 from footnote.lsp.commands import COMMANDS
@@ -32,8 +34,6 @@ from footnote.lsp.pages import Pages
 from footnote.lsp.protocol import Protocol, report_failure
 from footnote.lsp.status import StatusReporter
 from footnote.lsp.stdio import read_bodies
-from footnote.settings import Settings, load_settings
-from footnote.workspace.uris import canonical, to_path, to_uri
 
 log = logging.getLogger(__name__)
 

@@ -3,8 +3,8 @@
 import asyncio
 from typing import TYPE_CHECKING, Any
 
+from footnote.base.wire import to_json
 from footnote.lsp.progress import Progress
-from footnote.wire import to_json
 
 if TYPE_CHECKING:
     from footnote.lsp.server import Server

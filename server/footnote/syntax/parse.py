@@ -1,10 +1,10 @@
 """The outline of a text: what the index stores for each version of a file."""
 
+from footnote.base.text import split_lines
 from footnote.syntax.chunks import cut
 from footnote.syntax.headings import markdown_headings, restructuredtext_headings
 from footnote.syntax.languages import LANGUAGES, dialect
 from footnote.syntax.outline import Definition, Import, Outline
-from footnote.text import split_lines
 
 # Part of the key of stored outlines: raise it whenever the same text would give another outline.
 VERSION = 12

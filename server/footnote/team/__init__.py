@@ -6,16 +6,16 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from footnote.base.errors import FootnoteError
+from footnote.base.settings import Settings
 from footnote.embeddings.models import Model
-from footnote.errors import FootnoteError
-from footnote.retrieval.sources import NO_TEAM, Found
-from footnote.settings import Settings
+from footnote.evidence.found import NO_TEAM, Found
+from footnote.evidence.gate import mask
 from footnote.team import search, vectors
 from footnote.team.candidates import Query
 from footnote.team.checkout import find_checkout
 from footnote.team.model import NotAllowed, Published, Repository, TeamStatus
 from footnote.team.publish import Publication, remove
-from footnote.workspace.gate import mask
 
 if TYPE_CHECKING:
     from footnote.team.database import Database

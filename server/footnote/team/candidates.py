@@ -11,9 +11,9 @@ from functools import cache
 from itertools import combinations
 from typing import NamedTuple
 
-from footnote.embeddings.local import quantise
 from footnote.index.roles import Role, role_of
-from footnote.retrieval.query import parse
+from footnote.index.vectors import quantise
+from footnote.search.query import parse
 from footnote.team.model import Connection
 from footnote.team.terms import as_halfvec, in_name, in_text, team_lexicon
 

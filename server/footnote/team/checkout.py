@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from footnote.evidence.gate import mask
+from footnote.git.config import Repository
 from footnote.workspace.files import find_repository
-from footnote.workspace.gate import mask
-from footnote.workspace.git import Repository
 
 _ADDRESS = re.compile(
     r"(?P<host>[A-Za-z0-9][\w.-]*)(?P<port>:\d+(?=/))?[:/]/?(?P<path>[\w.~%+-][\w.~%+/-]*)",

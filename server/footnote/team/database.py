@@ -11,8 +11,8 @@ from typing import TypeVar
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
-from footnote.deadline import in_background
-from footnote.errors import FootnoteError
+from footnote.base.background import in_background
+from footnote.base.errors import FootnoteError
 from footnote.team import schema
 from footnote.team.model import Connection, NotAllowed
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeAlias
 from urllib.parse import quote
 
-from footnote.errors import FootnoteError
-from footnote.wire import INTERNAL
-from footnote.workspace.permalinks import permalink
+from footnote.base.errors import FootnoteError
+from footnote.base.wire import INTERNAL
+from footnote.git.permalinks import permalink
 
 if TYPE_CHECKING:
     import psycopg

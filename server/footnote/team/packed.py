@@ -3,9 +3,9 @@
 import msgspec
 import zstandard
 
+from footnote.evidence import gate
 from footnote.index import record
 from footnote.syntax import parse
-from footnote.workspace import gate
 
 # Raise the first number when the form below changes.
 PACKED_VERSION = f"1.{record.VERSION}.{parse.VERSION}.{gate.VERSION}"

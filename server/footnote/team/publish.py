@@ -8,7 +8,9 @@ from typing import Any
 
 import msgspec
 
-from footnote.errors import FootnoteError
+from footnote.base.errors import FootnoteError
+from footnote.base.text import Unreadable, decode
+from footnote.evidence.document import Document
 from footnote.index import record
 from footnote.syntax.languages import language_of
 from footnote.syntax.outline import Outline
@@ -17,9 +19,7 @@ from footnote.team.checkout import Checkout, find_checkout
 from footnote.team.model import Connection, Published, Repository
 from footnote.team.packed import PACKED_VERSION, pack
 from footnote.team.tree import Blob, CommittedTree
-from footnote.text import Unreadable, decode
 from footnote.workspace.builtin import BINARY_ENDINGS
-from footnote.workspace.document import Document
 from footnote.workspace.files import check_text
 
 # A tsvector holds at most 1 MB, which a chunk of one very long line could pass.

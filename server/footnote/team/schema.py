@@ -2,7 +2,7 @@
 
 import psycopg
 
-from footnote.errors import FootnoteError
+from footnote.base.errors import FootnoteError
 from footnote.team.model import Connection
 
 # `MIGRATIONS[n]` takes the schema from version n to n + 1.

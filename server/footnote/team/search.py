@@ -6,21 +6,21 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from footnote.errors import FootnoteError
+from footnote.base.errors import FootnoteError
+from footnote.base.settings import Settings
+from footnote.base.text import digest
+from footnote.context.retriever import DocumentRetriever
+from footnote.evidence.document import Document, Passage
 from footnote.index import record, segment
 from footnote.index.documents import Documents
 from footnote.index.snapshot import Layer, Snapshot
 from footnote.index.words import load_lexicon
-from footnote.retrieval.retriever import DocumentRetriever
-from footnote.settings import Settings
 from footnote.syntax.languages import language_of
 from footnote.team.candidates import File, Query
 from footnote.team.checkout import Checkout
 from footnote.team.model import Connection, Repository
 from footnote.team.packed import PACKED_VERSION, unpack
 from footnote.team.terms import TERMS_VERSION
-from footnote.text import digest
-from footnote.workspace.document import Document, Passage
 
 CANDIDATE_FILES = 30
 # Files are fetched whole while this lasts. Of the rest, only the best documents are.

@@ -5,9 +5,9 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from footnote.embeddings.local import load_model
 from footnote.index.postings import DEFINED, NAME
 from footnote.index.record import VERSION, Record
+from footnote.index.vectors import load_model
 from footnote.index.words import Lexicon
 
 # Under another of these, the same word may be another term. Raise the first number when this

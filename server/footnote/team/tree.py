@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from footnote.errors import FootnoteError
+from footnote.base.errors import FootnoteError
 from footnote.git.run import GitFailed, GitMissing, run, start
 from footnote.team.checkout import Checkout
 from footnote.workspace.rules import Rules

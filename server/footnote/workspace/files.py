@@ -8,7 +8,7 @@ import unicodedata
 from contextlib import suppress
 from pathlib import Path, PurePath
 
-from footnote.text import ZERO_BYTE, Unreadable, decode, reject_binary
+from footnote.base.text import ZERO_BYTE, Unreadable, decode, reject_binary
 
 Stamp = int
 

@@ -6,9 +6,9 @@ import unicodedata
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from footnote.git.config import Repository
 from footnote.workspace import builtin
 from footnote.workspace.exclusion import Exclusion, Kind, strongest
-from footnote.workspace.git import Repository
 from footnote.workspace.include import Include, is_meant
 from footnote.workspace.patterns import Line, Patterns
 

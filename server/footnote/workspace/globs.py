@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from functools import cache
 
-from footnote.errors import FootnoteError
+from footnote.base.errors import FootnoteError
 from footnote.workspace.patterns import parse
 
 MOST_ALTERNATIVES = 100

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
-from footnote.errors import FootnoteError
-from footnote.workspace.uris import to_path
+from footnote.base.errors import FootnoteError
+from footnote.base.uris import to_path
 
 
 class Roots:

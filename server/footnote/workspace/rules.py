@@ -6,13 +6,13 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from footnote.base.text import WIDE_MARKS, Unreadable, decode
+from footnote.git.config import GitConfig, Repository
 from footnote.git.run import distrust
-from footnote.text import WIDE_MARKS, Unreadable, decode
 from footnote.workspace import builtin
 from footnote.workspace.exclusion import Exclusion, Kind, strongest
 from footnote.workspace.files import find_repository, read_small
 from footnote.workspace.folder_rules import FolderRules, IgnoreFile, decide, entry_of
-from footnote.workspace.git import GitConfig, Repository
 from footnote.workspace.include import Include
 from footnote.workspace.patterns import parse
 

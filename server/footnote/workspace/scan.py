@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from footnote.errors import FootnoteError
-from footnote.text import Unreadable
+from footnote.base.errors import FootnoteError
+from footnote.base.text import Unreadable
 from footnote.workspace.builtin import BINARY_ENDINGS
 from footnote.workspace.exclusion import Exclusion
 from footnote.workspace.files import (

@@ -12,12 +12,14 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from footnote.deadline import in_background
+from footnote.base.background import in_background
+from footnote.base.errors import FootnoteError
+from footnote.base.settings import Settings
+from footnote.base.storage import StorageError
 from footnote.embeddings.cache import SharedVectors, VectorCache, clear_vectors
 from footnote.embeddings.consent import Consent
 from footnote.embeddings.models import Model
 from footnote.embeddings.voyage import Unavailable, load_sdk
-from footnote.errors import FootnoteError
 from footnote.index.paid.plan import Folder, Plan
 from footnote.index.paid.query import Querier
 from footnote.index.paid.sharing import Sharing
@@ -25,8 +27,6 @@ from footnote.index.paid.table import Tables
 from footnote.index.paid.transfer import export_vectors, import_vectors
 from footnote.index.paid.upload import NeedsConsent, Progress, Uploader
 from footnote.index.snapshot import Snapshot
-from footnote.settings import Settings
-from footnote.storage import StorageError
 
 __all__ = ["Folder", "PaidVectors", "Plan", "VoyageStatus", "clear_vectors"]
 

@@ -9,16 +9,16 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from footnote.deadline import in_background
+from footnote.base.background import in_background
+from footnote.base.errors import FootnoteError
+from footnote.base.settings import Settings
+from footnote.base.storage import StorageError
 from footnote.embeddings.consent import Consent
 from footnote.embeddings.voyage import Voyage, load_sdk
-from footnote.errors import FootnoteError
+from footnote.evidence.gate import mask
 from footnote.index.paid.table import Tables
 from footnote.index.record import embedding_text
 from footnote.index.snapshot import Snapshot
-from footnote.settings import Settings
-from footnote.storage import StorageError
-from footnote.workspace.gate import mask
 
 Result = TypeVar("Result")
 

@@ -4,8 +4,8 @@ import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
+from footnote.base.errors import FootnoteError
 from footnote.embeddings.cache import SharedVectors, VectorCache
-from footnote.errors import FootnoteError
 
 log = logging.getLogger(__name__)
 Result = TypeVar("Result")

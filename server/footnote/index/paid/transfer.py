@@ -8,12 +8,12 @@ from typing import Annotated
 
 import msgspec
 
+from footnote.base.errors import FootnoteError
+from footnote.base.storage import replace_file
 from footnote.embeddings.cache import VectorCache, split_keys
 from footnote.embeddings.models import Model, expand
-from footnote.errors import FootnoteError
 from footnote.index.paid.plan import Survey
 from footnote.index.snapshot import Snapshot
-from footnote.storage import replace_file
 
 FORMAT = 1
 _LONGEST_LINE = 1_000_000

@@ -5,18 +5,18 @@ from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 
+from footnote.base.errors import FootnoteError
+from footnote.base.settings import Settings
+from footnote.base.storage import StorageError, file_lock
 from footnote.embeddings.cache import voyage_folder
 from footnote.embeddings.consent import Consent
 from footnote.embeddings.pace import MOST_TEXTS, Pace
 from footnote.embeddings.voyage import TooLarge, Unavailable, Voyage
-from footnote.errors import FootnoteError
 from footnote.index.paid.plan import Plan, Survey, Wanted
 from footnote.index.paid.sharing import Sharing
 from footnote.index.paid.table import Tables
 from footnote.index.record import embedding_text
 from footnote.index.snapshot import Snapshot
-from footnote.settings import Settings
-from footnote.storage import StorageError, file_lock
 from footnote.workspace.rules import Rules
 
 REQUEST_SECONDS = 45

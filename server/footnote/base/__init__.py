@@ -1,0 +1,1 @@
+"""Settings, storage, text, errors and background work."""

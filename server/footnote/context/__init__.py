@@ -1,0 +1,1 @@
+"""The evidence for a question, from one provider for each source."""

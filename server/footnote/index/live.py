@@ -1,0 +1,264 @@
+"""The whole workspace's index: its folders, with the editor's buffers laid over them."""
+
+import re
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import quote, unquote, urlsplit
+
+from footnote.base.errors import FootnoteError
+from footnote.base.settings import Settings
+from footnote.base.text import Unreadable, digest, normalise
+from footnote.base.uris import canonical, to_path, to_uri
+from footnote.evidence.document import Document
+from footnote.index.builder import Builder, Recipe
+from footnote.index.documents import Documents
+from footnote.index.folder import Folder
+from footnote.index.layers import Layers
+from footnote.index.segment import Segment, merge
+from footnote.index.snapshot import Layer, Snapshot
+from footnote.syntax.languages import language_of
+from footnote.syntax.outline import Outline
+from footnote.syntax.parse import outline
+from footnote.workspace.exclusion import Exclusion
+from footnote.workspace.files import check_text, read_text, real_path
+from footnote.workspace.rules import outside_exclusion
+
+# How long a question waits for a large change, such as a checkout, before it goes ahead.
+PATIENCE_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Location:
+    """Where a file really is. Under no workspace folder, its `path` is absolute."""
+
+    file: Path
+    folder: Folder | None
+    path: str
+
+    @cached_property
+    def uri(self) -> str:
+        return to_uri(self.folder.root / self.path if self.folder else self.file)
+
+    def exclusion(self) -> Exclusion | None:
+        if self.folder:
+            return self.folder.rules.exclusion(self.path, self.file.is_dir())
+        return outside_exclusion(self.file)
+
+
+class Buffer:
+    """One version of an open file's text, and what has been worked out from it."""
+
+    def __init__(self, text: str) -> None:
+        self._given = text
+        self.segments: dict[str, Segment] = {}
+
+    @cached_property
+    def text(self) -> str:
+        # An editor may hold half of a surrogate pair in mid-edit, which no encoding can write.
+        return normalise(self._given.removeprefix("\ufeff").encode(errors="replace").decode())
+
+    @cached_property
+    def digest(self) -> bytes:
+        return digest(self.text)
+
+
+class Index:
+    def __init__(self, settings: Settings, watch: bool, on_change: Callable[[], None]) -> None:
+        self._settings, self._watch, self._on_change = settings, watch, on_change
+        self._builder = Builder(Recipe(settings.local_model, settings.max_file_bytes))
+        self._documents = Documents(settings.max_file_bytes, self._found_stale)
+        # These two are replaced, never changed, so that other threads can read them unlocked.
+        self.folders: dict[Path, Folder] = {}
+        self.buffers: dict[str, Buffer] = {}
+        self._composing = threading.Lock()
+        self._saved: tuple[object, Snapshot] | None = None
+        self._current: tuple[object, Snapshot] | None = None
+
+    def add_root(self, root: Path) -> None:
+        if all(folder.real_root != real_path(root) for folder in self.folders.values()):
+            folder = Folder(root, self._settings, self._builder, self._watch, self._changed)
+            self.folders = self.folders | {root: folder}
+            folder.start()
+
+    def remove_root(self, root: Path) -> None:
+        if folder := self.folders.get(root):
+            self.folders = {path: other for path, other in self.folders.items() if path != root}
+            folder.close()
+            self._changed()
+
+    def _changed(self) -> None:
+        # The segments that these hold may be large, and replaced by now.
+        self._saved = self._current = None
+        self._on_change()
+
+    def close(self) -> None:
+        for folder in self.folders.values():
+            folder.close()
+
+    def set_buffer(self, uri: str, text: str | None) -> None:
+        buffers, uri = dict(self.buffers), canonical(uri)
+        if text is None:
+            buffers.pop(uri, None)
+        else:
+            buffers[uri] = Buffer(text)
+        self.buffers = buffers
+
+    def hint(self, uri: str) -> None:
+        if (file := to_path(uri)) and (location := self.locate(file)).folder:
+            location.folder.hint(location.path)
+
+    def rescan_unwatched(self) -> None:
+        """Nothing else tells a folder with no watcher of what was saved since it was opened."""
+        if not self._watch:
+            for folder in self.folders.values():
+                folder.hint("")
+
+    def _found_stale(self, root: Path, path: str) -> None:
+        if folder := self.folders.get(root):
+            folder.hint(path)
+
+    def locate(self, file: Path) -> Location:
+        """Links are followed first, so that none hides an excluded file under another name."""
+        real = real_path(file)
+        holders = [f for f in self.folders.values() if real.is_relative_to(f.real_root)]
+        holders = [folder for folder in holders if folder.may_be_read]
+        if folder := max(holders, key=lambda f: len(f.real_root.parts), default=None):
+            return Location(real, folder, real.relative_to(folder.real_root).as_posix())
+        return Location(real, None, real.as_posix())
+
+    def document(self, uri: str) -> Document:
+        """A file's current text, if it may be asked about."""
+        uri, file, limit = canonical(uri), to_path(uri), self._settings.max_file_bytes
+        buffer = self.buffers.get(uri)
+        if file is None:
+            # An untitled buffer, or a view of a file, such as an old version in a diff.
+            name, location = unquote(urlsplit(uri).path), None
+            shown = to_path(f"file://{quote(name)}") if name.startswith("/") else None
+            exclusions = self._exclusions(shown, self.locate(shown)) if shown else []
+        else:
+            location = self.locate(file)
+            name, exclusions = location.path, self._exclusions(file, location)
+            buffer = buffer or self.buffers.get(location.uri)
+        if rule := next((e.rule for e in exclusions if e and not e.may_be_asked_about), None):
+            raise FootnoteError(f"{name} is excluded by {rule}, so it is never read or sent.")
+        try:
+            if buffer:
+                text = buffer.text
+                check_text(text, limit)
+            elif location:
+                text = read_text(location.file.parent, location.file.name, limit)
+            else:
+                raise Unreadable("it is not open")
+        except Unreadable as reason:
+            raise Unreadable(f"Cannot read {name}: {reason}.") from None
+        return Document(location.uri if location else uri, name, text)
+
+    def outline(self, document: Document) -> Outline:
+        """The stored one, unless the text is not in the latest snapshot."""
+        snapshot = latest[1] if (latest := self._current) else self.saved()
+        if (file := snapshot.file(document.uri)) and file.digest == digest(document.raw):
+            return snapshot.outline(file)
+        return outline(document.text, language_of(document.path))
+
+    def _exclusions(self, file: Path, location: Location) -> list[Exclusion | None]:
+        """A file reached through a link is judged both as it was named and as it really is."""
+        folder = location.folder
+        if file == (folder.root / location.path if folder else location.file):
+            return [location.exclusion()]
+        holders = (f for f in self.folders.values() if file.is_relative_to(f.root))
+        as_named = [f.rules.exclusion(file.relative_to(f.root).as_posix()) for f in holders]
+        return [location.exclusion(), outside_exclusion(file), *as_named]
+
+    def catch_up(self, patience: float | None = PATIENCE_SECONDS) -> bool:
+        results = [folder.catch_up(patience) for folder in self.folders.values()]
+        return all(results)
+
+    def saved(self) -> Snapshot:
+        """The files on the disk, as far as they are indexed."""
+        layers = {folder: folder.state.layers for folder in self.folders.values()}
+        latest = self._saved
+        if not latest or latest[0] != layers:
+            latest = self._saved = layers, self._compose(layers, {}, True)
+        return latest[1]
+
+    def current(self, request: str = "") -> Snapshot:
+        """Waits for every change made so far, and takes in the open buffers.
+
+        A large file that is in a backlog is left out, unless the `request` holds its name.
+        """
+        complete = self.catch_up()
+        states = {folder: folder.state for folder in self.folders.values()}
+        layers, buffers = {folder: state.layers for folder, state in states.items()}, self.buffers
+        left_out = []
+        for folder, path in ((f, p) for f, state in states.items() for p in sorted(state.lagging)):
+            uri, name = to_uri(folder.root / path), path.rpartition("/")[2]
+            if not re.search(rf"(?<!\w){re.escape(name)}(?!\w)", request):
+                left_out.append((folder.root, path))
+            elif uri not in buffers:
+                # Held as a buffer is, since the disk will have moved on before it is shown.
+                with suppress(Unreadable):
+                    text = read_text(folder.root, path, self._settings.max_file_bytes)
+                    buffers = buffers | {uri: Buffer(text)}
+        if buffers is not self.buffers:  # It is of use to no other question, and holds none up.
+            return self._compose(layers, buffers, complete, left_out)
+        with self._composing:
+            inputs = layers, buffers, complete, left_out, [f.rules_loaded for f in states]
+            latest = self._current
+            if not latest or latest[0] != inputs:
+                latest = self._current = inputs, self._compose(layers, buffers, complete, left_out)
+            return latest[1]
+
+    def _compose(
+        self,
+        layers: dict[Folder, Layers],
+        buffers: dict[str, Buffer],
+        complete: bool,
+        left_out: Sequence[tuple[Path, str]] = (),
+    ) -> Snapshot:
+        unsaved = self._unsaved(layers, buffers, left_out)
+        parts: list[tuple[Path, Layer, dict[str, Document]]] = []
+        for folder, saved in layers.items():
+            edited = unsaved.get(folder, {})
+            for layer in (saved.without(edited) if edited else saved).layers:
+                parts.append((folder.root, _without_inner(layer, folder, list(layers)), {}))
+            if edited:
+                overlay = [Layer.of(segment) for _, segment in edited.values()]
+                documents = {path: document for path, (document, _) in edited.items()}
+                merged = Layer.of(merge(overlay)) if len(overlay) > 1 else overlay[0]
+                parts.append((folder.root, merged, documents))
+        return Snapshot(parts, self._documents, complete, left_out)
+
+    def _unsaved(
+        self,
+        layers: dict[Folder, Layers],
+        buffers: dict[str, Buffer],
+        left_out: Sequence[tuple[Path, str]],
+    ) -> dict[Folder, dict[str, tuple[Document, Segment]]]:
+        """The buffers that count, and that differ from what is indexed."""
+        unsaved: dict[Folder, dict[str, tuple[Document, Segment]]] = {}
+        for uri, buffer in buffers.items():
+            if not (file := to_path(uri)) or not (location := self.locate(file)).folder:
+                continue
+            folder, path = location.folder, location.path
+            if folder not in layers or (folder.root, path) in left_out:
+                continue
+            if layers[folder].digest(path) == buffer.digest or location.exclusion():
+                continue
+            document = Document(location.uri, path, buffer.text)
+            if path not in buffer.segments:
+                buffer.segments[path] = self._builder.build_unsaved(document, buffer.digest)
+            unsaved.setdefault(folder, {})[path] = document, buffer.segments[path]
+        return unsaved
+
+
+def _without_inner(layer: Layer, folder: Folder, folders: Sequence[Folder]) -> Layer:
+    """A file belongs to the innermost workspace folder that holds it."""
+    for inner in folders:
+        if inner is not folder and inner.real_root.is_relative_to(folder.real_root):
+            path = inner.real_root.relative_to(folder.real_root).as_posix()
+            layer = layer.without(layer.segment.under(path))
+    return layer

@@ -1,0 +1,1 @@
+"""Finding the way around code: definitions, callers, grep and listings."""

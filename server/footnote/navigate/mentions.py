@@ -1,0 +1,42 @@
+"""The lines that mention a name, found through the word index and confirmed in the text."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from footnote.index.snapshot import Snapshot
+from footnote.navigate.codebase import SourceFile
+from footnote.syntax.languages import LANGUAGES
+
+
+def files_with(name: str, snapshot: Snapshot) -> NDArray[np.int32]:
+    """The numbers of the files that may mention this name, ascending."""
+    return np.unique(snapshot.file_of_chunk[snapshot.chunks_mentioning(name)])
+
+
+def lines_with(name: str, source: SourceFile) -> Iterator[int]:
+    """The lines that hold this name as a whole word, but for where it is defined."""
+    text = source.document.text
+    # Elsewhere, `$name` is a use of the name.
+    letter = r"[\w$]" if source.family == "js" else r"\w"
+    defined: set[int] | None = None
+    number, counted, latest = 1, 0, 0
+    # The name comes first, which lets the engine skip ahead to it.
+    for match in re.finditer(f"{re.escape(name)}(?<!{letter}{'.' * len(name)})(?!{letter})", text):
+        if defined is None:
+            defined = {symbol.definition.line for symbol in source.named(name)}
+        number += text.count("\n", counted, match.start())
+        counted = match.start()
+        if number in defined:
+            defined.remove(number)
+        elif number != latest:
+            yield number
+            latest = number
+
+
+def is_comment(source: SourceFile, number: int) -> bool:
+    language = LANGUAGES.get(source.language)
+    line = source.document.lines[number - 1].lstrip()
+    return language is not None and line.startswith((*language.comments, "* "))

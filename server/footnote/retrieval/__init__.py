@@ -1,1 +1,0 @@
-"""Ranking, cursor context and fitting a budget."""

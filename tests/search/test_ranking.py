@@ -1,0 +1,169 @@
+import tracemalloc
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from footnote.base.errors import FootnoteError
+from footnote.index.roles import Role, role_of
+from support.engine import context, open_engine, search
+from support.files import write
+
+FILES = {
+    "shop/retry.py": '''from shop.clock import pause_for
+
+
+def send_with_retry(request, attempts=3):
+    """Send a request again when it fails, with exponential backoff."""
+    for attempt in range(attempts):
+        if request.send():
+            return True
+        pause_for(2**attempt)
+    return False
+''',
+    "shop/clock.py": "import time\n\n\ndef pause_for(seconds):\n    time.sleep(seconds)\n",
+    "shop/garage.py": "def repair_automobile(engine):\n    return engine.overhaul()\n",
+    "shop/lock.py": "def write(pins):\n    return sorted(pins)\n",
+    "shop/pool.py": "# 数据库连接池满了就等待\ndef acquire():\n    pass\n",
+    "shop/mail.py": "# 사용자에게 알림을 보낸다\ndef dispatch():\n    pass\n",
+    "shop/cart.py": "# Вычисляет стоимость доставки заказа\ndef total():\n    pass\n",
+    "shop/tax.py": "# Berechnet die Gebühren für Überweisungen\ndef fees():\n    pass\n",
+    "shop/state.py": "class State:\n    pass\n\n\ng = State()\n",
+    "tests/test_retry.py": """from shop.retry import send_with_retry
+
+
+def test_retry_gives_up_after_backoff(failing_request):
+    assert not send_with_retry(failing_request, attempts=2)
+""",
+    "shop/fake.py": "class TestClient:\n    jar = 'cookies'\n",
+    "tests/test_jar.py": "def test_jar(client):\n    assert client.cookies\n",
+    "docs/developing.md": "# Developing\n\nTo run the tests, call pytest.\n",
+    "docs/retry.md": "# Retry\n\nA request that fails is sent again, with exponential backoff.\n",
+    "README.md": "# Shop\n\n## Install\n\nRun the installer, then open the shop.\n",
+    "CHANGELOG.md": "# Changes\n\n- Retry a request with backoff.\n- Drop the flibbertigibbet.\n",
+    "examples/demo.py": "def juggle_torches():\n    return 3\n",
+    "deploy.yaml": "replicas: 4\nregion: antarctica\n",
+}
+
+
+@pytest.fixture
+def engine(root):
+    with open_engine(write(root, FILES)) as engine:
+        yield engine
+
+
+@pytest.mark.parametrize(
+    ("query", "path"),
+    [
+        ("how is a failed request retried with backoff", "shop/retry.py"),
+        ("send_with_retry", "shop/retry.py"),
+        ("sendWithRetry", "shop/retry.py"),
+        ("g", "shop/state.py"),
+        ("fix the car", "shop/garage.py"),
+        ("which tests cover the retry backoff", "tests/test_retry.py"),
+        ("is send_with_retry tested?", "tests/test_retry.py"),
+        ("retry backoff test", "tests/test_retry.py"),
+        ("how does the test client keep cookies", "shop/fake.py"),
+        ("how do I run the tests", "docs/developing.md"),
+        ("documentación de retry backoff", "docs/retry.md"),
+        ("what does the documentation say about retry backoff", "docs/retry.md"),
+        ("how do I install the shop", "README.md"),
+        ("changelog entry about retry", "CHANGELOG.md"),
+        # Where the source has no such words, any kind of file can be first.
+        ("flibbertigibbet", "CHANGELOG.md"),
+        ("juggle_torches", "examples/demo.py"),
+        ("how many replicas in which region", "deploy.yaml"),
+        ("a request that fails is sent again", "docs/retry.md"),
+        ("where is pause_for defined?", "shop/clock.py"),
+        ("连接池满了怎么办", "shop/pool.py"),
+        ("알림은 어디서 보내나요", "shop/mail.py"),
+        ("где считается стоимость доставки", "shop/cart.py"),
+        ("Wo werden Gebuhren berechnet?", "shop/tax.py"),
+    ],
+)
+def test_the_right_file_is_first(engine, query, path):
+    assert search(engine, query)[0].path == path
+    assert context(engine, query)[0].path == path, "context"
+
+
+def test_a_name_finds_its_definition_before_its_uses(root):
+    uses = "".join(f"def use_{n}():\n    return load_plan(load_plan({n}))\n\n\n" for n in range(9))
+    write(root, {"load_plan.py": uses, "other.py": f"{uses}def load_plan(x):\n    pass\n"})
+    with open_engine(root) as engine:
+        assert search(engine, "load_plan")[0].symbol == "load_plan"
+
+
+@pytest.mark.parametrize(("name", "other"), [("left_pad", "right_pad"), ("right_pad", "left_pad")])
+def test_a_matching_test_vouches_for_the_file_that_it_is_named_after(root, name, other):
+    code = "def fill(text):\n    return widen(text)\n"
+    test = "def test_widen_keeps_emoji_whole():\n    assert fill(EMOJI)\n"
+    write(root, {f"{name}.py": code, f"{other}.py": code, f"tests/test_{name}.py": test})
+    with open_engine(root) as engine:
+        paths = [passage.path for passage in search(engine, "widen and keep emoji whole")]
+    assert paths.index(f"{name}.py") < paths.index(f"{other}.py")
+
+
+def test_a_question_about_the_whole_project_starts_with_its_readme(engine):
+    first = context(engine, "What does this project do?")[0]
+    assert (first.path, first.start_line, first.end_line) == ("README.md", 1, 5)
+
+
+def test_context_follows_a_call_to_code_that_shares_no_word(engine):
+    assert "pause_for" in [p.symbol for p in context(engine, "exponential backoff")]
+
+
+def test_a_search_keeps_to_its_folders_and_its_limit(engine):
+    assert {p.path for p in search(engine, "retry", paths=["docs"])} == {"docs/retry.md"}
+    assert len(search(engine, "retry request", limit=2)) == 2
+    with pytest.raises(FootnoteError, match="No indexed file is in nowhere"):
+        search(engine, "retry", paths=["nowhere"])
+
+
+def test_a_match_deep_in_a_long_function_reaches_the_context(root):
+    steps = "".join(f"    value = step_{number}(value)\n\n" for number in range(300))
+    write(root, {"long.py": f"def run(value):\n{steps}    rotate_signing_keys()\n"})
+    with open_engine(root) as engine:
+        assert any("rotate_signing" in p.text for p in context(engine, "rotate the signing keys"))
+
+
+def test_many_copies_of_one_file_still_give_results(root):
+    write(root, {f"copy{n}/a.py": "def frobnicate(): pass\n" for n in range(400)})
+    with open_engine(root) as engine:
+        assert len(search(engine, "frobnicate")) == 10
+
+
+def test_thousands_of_equal_chunks_cost_a_question_little_memory(root):
+    write(root, {"a.md": "# Model\n\nField value\n" * 5000})
+    with open_engine(root) as engine:
+        tracemalloc.start()
+        assert context(engine, "model field value")
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+    assert peak < 50_000_000
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.text(min_size=1).filter(str.strip) | st.sampled_from(["the", "?", "\0", "a " * 5000]))
+def test_any_query_gives_true_passages(engine, query):
+    for passage in search(engine, query) + context(engine, query):
+        lines = FILES[passage.path].split("\n")[passage.start_line - 1 : passage.end_line]
+        assert passage.text == "\n".join(lines)
+
+
+@pytest.mark.parametrize(
+    ("path", "role"),
+    [
+        ("src/latest.py", Role.SOURCE),
+        ("src/contest/Attest.java", Role.SOURCE),
+        ("src/UserTest.java", Role.TEST),
+        ("web/button.spec.tsx", Role.TEST),
+        ("router_test.go", Role.TEST),
+        ("docs/testing/guide.md", Role.DOCS),
+        ("benchmarks/run.py", Role.EXAMPLE),
+        ("third_party/zlib/inflate.c", Role.BORROWED),
+        ("ChangeLog", Role.CHANGELOG),
+        ("Makefile", Role.CONFIG),
+    ],
+)
+def test_roles_follow_the_conventions_of_paths(path, role):
+    assert role_of(path) == role
