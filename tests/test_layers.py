@@ -1,39 +1,69 @@
 import ast
 import subprocess
 import sys
+from functools import cache
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 from support.files import write
 
 SOURCE = Path(__file__).parents[1] / "server" / "footnote"
-ORDER = [
-    *("__init__", "errors", "text", "wire", "deadline", "settings", "storage", "git"),
-    *("workspace", "syntax", "embeddings", "index", "retrieval", "answers", "team", "engine"),
-    *("lsp", "mcp", "cli", "__main__"),
-]
+ORDER = """
+    __init__ base languages git.permalinks evidence git.run workspace.files workspace.patterns
+    git.config workspace git syntax embeddings index search navigate voyage context answers team
+    engine lsp mcp cli __main__
+""".split()  # noqa: SIM905
+FRONT_ENDS = {"lsp", "mcp", "cli"}
+MODULES = {
+    ".".join(file.relative_to(SOURCE).with_suffix("").parts).removesuffix(".__init__"): file
+    for file in SOURCE.rglob("*.py")
+}
 
 
+@cache
 def imports():
-    for file in SOURCE.rglob("*.py"):
-        package = file.relative_to(SOURCE).parts[0].removesuffix(".py")
+    """Pairs of a module and a dotted name that it imports, in a function or for typing too."""
+    pairs = []
+    for module, file in MODULES.items():
         for node in ast.walk(ast.parse(file.read_bytes())):
             if isinstance(node, ast.Import):
-                yield from ((package, alias.name.split(".")) for alias in node.names)
+                pairs += [(module, alias.name) for alias in node.names]
             elif isinstance(node, ast.ImportFrom):
-                yield from ((package, [*node.module.split("."), a.name]) for a in node.names)
+                pairs += [(module, f"{node.module}.{alias.name}") for alias in node.names]
+    return pairs
+
+
+def own_imports():
+    for module, name in imports():
+        if name.startswith("footnote."):
+            name = name.removeprefix("footnote.")
+            yield module, name if name in MODULES else name.rpartition(".")[0] or "__init__"
+
+
+def layer(module):
+    return next(name for name in ORDER if f"{module}.".startswith(f"{name}."))
 
 
 def test_a_package_imports_only_those_above_it():
-    upward = {
-        (package, name[1])
-        for package, name in imports()
-        if name[0] == "footnote" and name[1] in ORDER[ORDER.index(package) + 1 :]
-    }
-    assert upward == set()
+    place = {module: ORDER.index(layer(module)) for module in MODULES}
+    assert {pair for pair in own_imports() if place[pair[1]] > place[pair[0]]} == set()
+
+
+def test_front_ends_import_only_the_engine():
+    used = {layer(imported) for module, imported in own_imports() if layer(module) in FRONT_ENDS}
+    assert used - FRONT_ENDS == {"__init__", "base", "engine"}
+
+
+def test_no_imports_form_a_circle():
+    graph = TopologicalSorter()
+    for module, imported in own_imports():
+        graph.add(module, imported)
+    assert len(list(graph.static_order())) > 100
 
 
 def test_only_the_language_server_knows_lsp():
-    assert {package for package, name in imports() if name[0] in ("pygls", "lsprotocol")} == {"lsp"}
+    knowing = (module for module, name in imports() if name.startswith(("pygls", "lsprotocol")))
+    assert set(map(layer, knowing)) == {"lsp"}
 
 
 def test_a_search_imports_no_sdk_and_no_extra(root):

@@ -1,40 +1,69 @@
-"""Wires the parts together: the one object that the front ends call."""
+"""Wires the parts together. It is all that a front end imports, with the types that it returns."""
 
 import asyncio
 import os
 import shutil
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote
 
 from footnote import __version__
+from footnote.answers.model import Anchor, Answer, Conversation, Event, Reference
 from footnote.base import storage
 from footnote.base.background import in_background
 from footnote.base.errors import FootnoteError
-from footnote.base.settings import Settings, config_file
+from footnote.base.settings import NO_TEAM, Settings, config_file
 from footnote.base.text import decode, some
 from footnote.context.place import Place, select
-from footnote.context.retriever import DocumentRetriever, checked
-from footnote.evidence.document import Document, Selection
-from footnote.evidence.found import NO_TEAM, Found
+from footnote.context.provider import Sources
+from footnote.context.question import Question, checked
+from footnote.context.retriever import Context, DocumentRetriever, Result
+from footnote.evidence.document import Document, Passage, Selection
+from footnote.evidence.found import Found
 from footnote.evidence.gate import mask
+from footnote.evidence.origin import Lines
 from footnote.index import status as index_status
 from footnote.index.documents import noticing_stale
 from footnote.index.live import Index
 from footnote.index.memory import release_memory
-from footnote.index.paid import PaidVectors, clear_vectors
+from footnote.index.paid import PaidVectors, Plan, clear_vectors
 from footnote.index.status import PathStatus, Status
 from footnote.index.words import load_lexicon
+from footnote.syntax.languages import language_of
+from footnote.workspace.files import find_root
+from footnote.workspace.roots import Roots
 
 if TYPE_CHECKING:
     from footnote.answers.assistant import Assistant
     from footnote.answers.history import History
-    from footnote.answers.model import Answer, Event
     from footnote.team import Team
 
-__all__ = ["Engine", "PathStatus", "Place", "Status", "clear_cache"]
+__all__ = [
+    "Anchor",
+    "Answer",
+    "Conversation",
+    "Engine",
+    "Event",
+    "Found",
+    "Lines",
+    "Passage",
+    "PathStatus",
+    "Place",
+    "Plan",
+    "Question",
+    "Reference",
+    "Status",
+    "checked",
+    "clear_cache",
+    "find_root",
+    "import_for_answers",
+    "language_of",
+    "open_team",
+]
 
 ATTEMPTS = 3
 
@@ -57,11 +86,7 @@ class Engine:
         self._connect()
 
     def _connect(self) -> None:
-        self.team: Team | None = None
-        if self.settings.team_url:
-            from footnote import team
-
-            self.team = team.Team(self.settings)
+        self.team = open_team(self.settings) if self.settings.team_url else None
         saved = lambda: self._index.saved()  # noqa: E731  A new setting may replace the index.
         self.voyage = PaidVectors(self.settings, saved, self.team, self._on_change)
 
@@ -93,7 +118,7 @@ class Engine:
             load_lexicon(self.settings.local_model)
             if self._watch:
                 mask(decode(b"x"))
-                import_module("footnote.context.related")
+                import_module("footnote.navigate.related")
                 import_module("numpy.ma")  # `numpy.unique` would, during the first question.
                 release_memory()
 
@@ -156,6 +181,16 @@ class Engine:
     def selection(self, place: Place) -> Selection:
         return select(self._index, place)
 
+    def locate(self, uri: str, start_line: int, text: str) -> Anchor:
+        """Where the lines that held this text are now."""
+        from footnote.answers.relocation import find_text
+
+        try:
+            document = self.document(uri)
+        except FootnoteError:
+            document = Document(uri, unquote(uri.rpartition("/")[2]), "")
+        return find_text(Roots(self.roots).named(document), start_line, text)
+
     # Status
 
     def status(self) -> Status:
@@ -213,7 +248,9 @@ class Engine:
         """Over the code as it is now, for which it waits. `request` may name files."""
         load_lexicon(self.settings.local_model)  # The index is catching up meanwhile.
         snapshot = self._index.current(request)
-        return DocumentRetriever(snapshot, self.settings, self._index, self.voyage, self.team)
+        return DocumentRetriever(
+            Sources(self._index, snapshot, self.settings, self.voyage, self.team)
+        )
 
     async def search(
         self, query: str, limit: int = 10, paths: Sequence[str] = (), team: bool = False
@@ -225,43 +262,37 @@ class Engine:
         )
         return found.telling(*index_status.warnings(self._index))
 
-    async def context(
-        self,
-        question: str,
-        place: Place | None = None,
-        paths: Sequence[str] = (),
-        conversation: str | None = None,
-    ) -> Found:
-        found, _ = await self._context(question, place, paths)
-        if conversation:
+    async def context(self, question: Question) -> Found:
+        found = await self._gather(question)
+        if conversation := question.conversation:
             follow_up = self.assistant.follow_up_context
             found = await asyncio.to_thread(follow_up, found, conversation, self.document)
         return found.telling(*index_status.warnings(self._index))
 
     async def ask(
         self,
-        question: str,
-        place: Place | None = None,
-        paths: Sequence[str] = (),
-        conversation: str | None = None,
+        question: Question,
         id: str | None = None,
-        on_event: "Callable[[Event], None] | None" = None,
-    ) -> "Answer":
-        question = checked(question, "question")
-        found, selection = await self._context(question, place, paths)
+        on_event: Callable[[Event], None] | None = None,
+    ) -> Answer:
+        question = replace(question, text=checked(question.text, "question"))
         return await self.assistant.ask(
             question,
-            run_tool=partial(self.run_tool, paths=paths),
-            found=found,
-            selection=selection,
+            found=await self._gather(question),
+            run_tool=partial(self.run_tool, paths=question.paths),
             roots=self.roots,
             warnings=index_status.warnings(self._index),
             current=self.document,
             outline=self._index.outline,
-            conversation=conversation,
             id=id,
             on_event=on_event,
         )
+
+    def tools(self) -> list[dict[str, Any]]:
+        """Each one's `name`, `description` and `input_schema`."""
+        from footnote.answers.tools import definitions
+
+        return definitions()
 
     async def run_tool(self, name: str, arguments: object, paths: Sequence[str] = ()) -> Found:
         """Every call of Claude's or of an MCP client's. `paths` narrows one that gives none."""
@@ -273,10 +304,14 @@ class Engine:
             lambda retriever: tool.run(retriever, paths), repr(tool), *paths
         )
 
-    async def _retrieve(self, work: Callable[[DocumentRetriever], Found], *request: str) -> Found:
+    async def _gather(self, question: Question) -> Context:
+        named = question.text, *question.paths
+        return await self._retrieve(lambda retriever: retriever.context(question), *named)
+
+    async def _retrieve(self, work: Callable[[DocumentRetriever], Result], *request: str) -> Result:
         """A file that changed with no event is noticed when it is read, and indexed again."""
 
-        def until_current() -> Found:
+        def until_current() -> Result:
             for _ in range(ATTEMPTS):
                 with noticing_stale() as stale:
                     found = work(self.retriever("\n".join(request)))
@@ -286,18 +321,16 @@ class Engine:
 
         return await asyncio.to_thread(until_current)
 
-    async def _context(
-        self, question: str, place: Place | None, paths: Sequence[str]
-    ) -> tuple[Found, Selection | None]:
-        selection = None
 
-        def gather(retriever: DocumentRetriever) -> Found:
-            nonlocal selection
-            # Only now are the ignore rules sure to be current.
-            selection = self.selection(place) if place else None
-            return retriever.context(question, selection, paths)
+def import_for_answers() -> None:
+    """Else the first answer would, which a server must not leave to its event loop."""
+    import_module("footnote.answers.assistant")
 
-        return await self._retrieve(gather, question, *paths), selection
+
+def open_team(settings: Settings) -> "Team":
+    from footnote.team import Team
+
+    return Team(settings)
 
 
 def clear_cache(vectors: bool = False) -> int:

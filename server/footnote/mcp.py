@@ -9,13 +9,10 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from footnote import __version__
-from footnote.answers import tools
-from footnote.answers.prompt import title
 from footnote.base.errors import FootnoteError
 from footnote.base.printable import printable
 from footnote.base.settings import load_settings
-from footnote.engine import Engine
-from footnote.evidence.document import Passage
+from footnote.engine import Engine, Passage
 
 # An agent would rather wait for the whole of a first index, though not until its client gives up.
 PATIENCE_SECONDS = 20
@@ -46,7 +43,7 @@ async def _serve(engine: Engine) -> None:
 
     async def list_tools(context: object, params: object) -> types.ListToolsResult:
         hints = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
-        listed = [types.Tool(**tool, annotations=hints) for tool in tools.definitions()]
+        listed = [types.Tool(**tool, annotations=hints) for tool in engine.tools()]
         return types.ListToolsResult(tools=listed)
 
     async def call_tool(context: object, call: types.CallToolRequestParams) -> types.CallToolResult:
@@ -55,7 +52,7 @@ async def _serve(engine: Engine) -> None:
             found = await engine.run_tool(call.name, call.arguments or {})
         except FootnoteError as error:
             return types.CallToolResult(content=[_text(str(error))], is_error=True)
-        texts = [*map(_numbered, found.passages), *tools.remarks(found)]
+        texts = [*map(_numbered, found.passages), *found.remarks()]
         texts += engine.status().warnings if engine.status().state == "refused" else ()
         return types.CallToolResult(content=[_text(text) for text in texts])
 
@@ -72,8 +69,8 @@ async def _serve(engine: Engine) -> None:
 
 def _numbered(passage: Passage) -> str:
     lines = enumerate(passage.text.split("\n"), passage.start_line)
-    link = [passage.uri] if passage.repository else []
-    return "\n".join([title(passage), *link, *(f"{number}\t{line}" for number, line in lines)])
+    link = [passage.uri] if passage.origin.opens == "web" else []
+    return "\n".join([passage.title, *link, *(f"{number}\t{line}" for number, line in lines)])
 
 
 def _text(text: str) -> types.TextContent:

@@ -4,7 +4,7 @@ import pytest
 
 from footnote.base.settings import load_settings
 from footnote.base.uris import to_uri
-from footnote.engine import Engine, Place
+from footnote.engine import Engine, Place, Question
 from support.files import write
 
 FILES = {
@@ -55,13 +55,15 @@ class Workspace:
     async def edit(self, path, old, new):
         await self.save({path: (self.root / path).read_text().replace(old, new)})
 
-    async def ask(self, question="How does retry backoff work?", *place, after=None, **options):
+    async def ask(
+        self, question="How does retry backoff work?", *place, after=None, id=None, **options
+    ):
         self.events.clear()
         if not self.engine:
             await self.start()
         about = Place(self.uri(place[0]), *place[1:]) if place else None
         options = {"conversation": after and after.conversation} | options
-        return await self.engine.ask(question, about, on_event=self.events.append, **options)
+        return await self.engine.ask(Question(question, about, **options), id, self.events.append)
 
     async def cancel_when(self, is_due, *asked, **options):
         """Ask, cancel once `is_due()`, and give the answer that was stored."""

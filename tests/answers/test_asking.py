@@ -6,8 +6,9 @@ import pytest
 
 from footnote.answers.prompt import PromptContextGenerator
 from footnote.answers.references import ReferenceBuilder
-from footnote.engine import Place
+from footnote.engine import Place, Question
 from footnote.evidence.document import Document
+from footnote.evidence.origin import Team
 from support.claude import Reply, Text, Tool, result_text
 from support.history import stored_records
 
@@ -44,7 +45,7 @@ async def test_citations_become_true_references(claude, workspace):
 async def test_the_first_request_carries_exactly_the_context(claude, workspace):
     answer = await workspace.ask("Who delivers mail?", "jobs/retry.py", 5, 10)
     place = Place(workspace.uri("jobs/retry.py"), 5, 10)
-    context = await workspace.engine.context("Who delivers mail?", place)
+    context = await workspace.engine.context(Question("Who delivers mail?", place))
     (request,) = claude.requests
     sent = [(result["source"], result_text(result)) for result in request.results]
     assert sent == [(passage.path, passage.text) for passage in context.passages]
@@ -117,7 +118,7 @@ def test_blocks_are_short_and_never_blank_and_a_permalink_follows_the_lines():
     passage = Document("", "a.py", text).passage(1, 999)
     link = "https://gitlab.example/a/-/blob/f00/a.py"
     generator = PromptContextGenerator()
-    published = replace(passage, uri=f"{link}#L1-9", repository="a", commit="f00")
+    published = replace(passage, uri=f"{link}#L1-9", origin=Team("a", "f00"))
     (result,) = generator.search_results([published])
     builder = ReferenceBuilder(generator.metadata, lambda new: None)
     for index, block in enumerate(result["content"]):

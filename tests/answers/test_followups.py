@@ -7,6 +7,7 @@ from itertools import pairwise
 import pytest
 
 from footnote.base.errors import FootnoteError
+from footnote.engine import Question
 from support.claude import Reply, Text, Tool
 from support.claude_rules import Invalid, check_request, search_results
 
@@ -54,7 +55,7 @@ async def test_changed_code_is_sent_again_whatever_the_question(claude, workspac
         await workspace.edit("jobs/retry.py", old, new)
         claude.script(Reply(Text("Now.", cite=new)))
         engine = workspace.engine
-        found = await engine.context("And the letter?", paths=MAIL)
+        found = await engine.context(Question("And the letter?", paths=MAIL))
         found = engine.assistant.follow_up_context(found, answer.conversation, engine.document)
         answer = await workspace.ask("And the letter?", after=answer, paths=MAIL)
         assert answer.passages == found.passages

@@ -10,6 +10,7 @@ import zstandard
 from footnote.answers.history import History
 from footnote.base.errors import FootnoteError
 from footnote.base.storage import make_private
+from footnote.evidence.origin import Team
 from support.claude import Pause, Reply, Text
 
 RETRY = "jobs/retry.py"
@@ -136,14 +137,28 @@ async def test_an_answer_that_cannot_be_written_is_kept_until_it_can(claude, wor
     )
 
 
-async def test_format_1_still_opens(claude, workspace):
+def store_format_1(workspace, edit=lambda record: record):
     """The fixture is what the first release wrote. Never regenerate it."""
     script = (Path(__file__).parent / "history-1.sql").read_text(encoding="utf-8")
     path = History().path
     make_private(path.parent)
     with closing(sqlite3.connect(path)) as connection:
-        connection.create_function("compress", 1, lambda text: zstandard.compress(text.encode()))
+        connection.create_function("compress", 1, lambda t: zstandard.compress(edit(t).encode()))
         connection.executescript(script.replace("file:///workspace", workspace.uri("")))
+
+
+async def test_format_1_keeps_the_origin_of_published_code(claude, workspace):
+    published = '"repository":"acme/jobs","commit":"f00ba12345"'
+    store_format_1(workspace, lambda t: t.replace('"repository":null,"commit":null', published))
+    await workspace.start()
+    answer = hover(workspace, 13)
+    assert answer.references[0].label.startswith("acme/jobs@f00ba12/jobs/retry.py:")
+    assert {passage.origin for passage in answer.passages} == {Team("acme/jobs", "f00ba12345")}
+    assert (await workspace.ask(after=answer)).status == "complete"
+
+
+async def test_format_1_still_opens(claude, workspace):
+    store_format_1(workspace)
     await workspace.start()
     answer = hover(workspace, 13)
     assert (answer.question, answer.markdown) == ("Why?", "One.[^1]")

@@ -6,7 +6,8 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from footnote.answers.markdown import MarkdownWriter, escape, plain_text, replace_markers
+from footnote.answers.markdown import MarkdownWriter
+from footnote.base.markdown import escape, plain_text, replace_markers
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PARSER.validateLink = lambda url: True

@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from footnote.base.uris import to_uri
-from footnote.context.related import add_related
 from footnote.engine import Place
 from footnote.evidence.budget import Budget
 from footnote.evidence.document import Document, Selection
+from footnote.navigate.related import add_related
 from support.engine import context, open_engine
 from support.files import write
 

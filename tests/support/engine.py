@@ -4,7 +4,7 @@ import asyncio
 from contextlib import contextmanager
 
 from footnote.base.settings import Settings
-from footnote.engine import Engine
+from footnote.engine import Engine, Question
 
 
 @contextmanager
@@ -23,7 +23,7 @@ def search(engine, query, **options):
 
 
 def context(engine, question, place=None):
-    return asyncio.run(engine.context(question, place)).passages
+    return asyncio.run(engine.context(Question(question, place))).passages
 
 
 def settled(engine):

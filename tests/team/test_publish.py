@@ -71,7 +71,7 @@ def test_only_changes_are_written_and_the_result_equals_a_fresh_publish(
     assert team.publish(billing.root).changed_files == 0
     connect(fresh := postgres.new_database()).publish(billing.root)
     assert stored(url) == stored(fresh)
-    assert team.search("prorate", 1, []).passages[0].commit == billing.head
+    assert team.search("prorate", 1, []).passages[0].origin.commit == billing.head
 
 
 def test_readers_see_the_old_commit_until_the_new_one_is_whole(billing, team, url):
@@ -81,7 +81,7 @@ def test_readers_see_the_old_commit_until_the_new_one_is_whole(billing, team, ur
 
     def look_and_fail(done, total):
         found = team.search("issue refund", 1, []).passages[0]
-        assert (found.commit, "payment" in found.text) == (old, True)
+        assert (found.origin.commit, "payment" in found.text) == (old, True)
         if done == total:
             raise KeyboardInterrupt
 

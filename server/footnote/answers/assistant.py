@@ -16,12 +16,12 @@ from footnote.answers.draft import Draft, OnEvent
 from footnote.answers.failures import SET_KEY
 from footnote.answers.followup import Replay, Turn, is_standing, passages_to_send, plan_replay
 from footnote.answers.history import AnchorPin, Entry, History
-from footnote.answers.markdown import escape
 from footnote.answers.model import Anchor, Answer, AnswerStatus
-from footnote.answers.prompt import PromptContextGenerator, Source, selection_note
-from footnote.answers.relocation import Current, Files, Hashes, Pin, make_pin
+from footnote.answers.prompt import PromptContextGenerator
+from footnote.answers.relocation import Current, Files, Hashes, make_pin
 from footnote.answers.tools import RunTool
 from footnote.base.errors import FootnoteError
+from footnote.base.markdown import escape
 from footnote.base.printable import one_line, printable
 from footnote.base.settings import Settings
 from footnote.base.storage import StorageError
@@ -30,6 +30,8 @@ from footnote.evidence.document import Document, Selection
 from footnote.evidence.gate import mask
 
 if TYPE_CHECKING:
+    from footnote.context.question import Question
+    from footnote.context.retriever import Context
     from footnote.evidence.found import Found
     from footnote.syntax.outline import Outline
 
@@ -59,16 +61,14 @@ class Assistant:
 
     async def ask(
         self,
-        question: str,
+        asked: "Question",
         *,
         run_tool: RunTool,
-        found: "Found",
-        selection: Selection | None,
+        found: "Context",
         roots: Sequence[Path],
         current: Current,
         outline: "Callable[[Document], Outline]",
         warnings: Sequence[str] = (),
-        conversation: str | None = None,
         id: str | None = None,
         on_event: OnEvent | None = None,
     ) -> Answer:
@@ -76,7 +76,8 @@ class Assistant:
 
         A later failure gives a partial answer. A cancelled one is stored before this raises.
         """
-        question = mask(printable(normalise(question))).strip()
+        question = mask(printable(normalise(asked.text))).strip()
+        conversation, selection = asked.conversation, found.selection
         settings, claude = self._settings, self._claude()
         replay = Replay()
         if conversation:
@@ -106,8 +107,7 @@ class Assistant:
         draft.notices += replay.notices
         draft.add_passages(passages_to_send(found.passages, replay, settings.context_characters))
         new = [passage for passage in draft.passages if not is_standing(passage, replay)]
-        notes = [selection_note(selection)] if selection else []
-        notes += [*replay.notes, *found.notices, *found.notes]
+        notes = [*found.notes, *replay.notes, *found.notices]
         generator.add_question(question, new, notes, cache=len(replay.turns) < CACHED_QUESTIONS)
         try:
             await Dialogue(claude, settings, generator, run_tool, draft).run()
@@ -122,7 +122,7 @@ class Assistant:
             return await finish("partial", str(failure))
         return await finish("complete")
 
-    def follow_up_context(self, found: "Found", conversation: str, current: Current) -> "Found":
+    def follow_up_context(self, found: "Context", conversation: str, current: Current) -> "Context":
         """What `ask` would send in this conversation: also the earlier code that has changed."""
         replay = self._replay(conversation, self._settings.model, current)
         passages = passages_to_send(found.passages, replay, self._settings.context_characters)
@@ -158,12 +158,12 @@ class Assistant:
         roots: Sequence[Path],
         files: Files,
     ) -> Answer:
-        pins = [
-            None if ref.repository else make_pin(ref.start_line, lines, files.hashes(ref.uri))
-            for ref, lines in zip(answer.references, line_hashes, strict=True)
-        ]
+        pins = list(map(files.pin, answer.references, line_hashes))
         if turn:
-            sources = [msgspec.structs.replace(s, pin=_pin(s, files)) for s in turn.sources]
+            sources = [
+                msgspec.structs.replace(s, pin=files.pin(s.passage, s.passage.line_hashes()))
+                for s in turn.sources
+            ]
             turn = msgspec.structs.replace(turn, sources=sources)
         anchor, anchor_pin = pinned or (None, None)
         entry = Entry(replace(answer, anchor=anchor), pins, anchor_pin)
@@ -189,7 +189,7 @@ def _list_passages(draft: Draft, found: "Found") -> None:
     lines = [NOT_ASKED, "", "These passages look most relevant:", ""]
     for passage in found.passages:
         number = draft.builder.add(passage, passage.start_line, passage.end_line).number
-        name = f"{passage.symbol} in {passage.path}" if passage.symbol else passage.path
+        name = f"{passage.symbol} in {passage.name}" if passage.symbol else passage.name
         lines.append(f"- {escape(one_line(name))} [^{number}]")
     draft.add_markdown("\n".join(lines) if found.passages else f"{NOT_ASKED}\n\nNo code matched.")
 
@@ -225,17 +225,11 @@ def _turn(generator: PromptContextGenerator, replay: Replay, settings: Settings)
     )
 
 
-def _pin(source: Source, files: Files) -> Pin | None:
-    passage = source.passage
-    if passage.repository:
-        return None
-    return make_pin(passage.start_line, passage.line_hashes(), files.hashes(passage.uri))
-
-
 def _anchor(selection: Selection, outline: "Outline") -> tuple[Anchor, AnchorPin]:
     document, start, end = selection.document, selection.start_line, selection.end_line
     names = (d.line for d in outline.definitions if d.start <= start <= d.line <= end)
     name_line = next(names, start)
     hashes = document.line_hashes()
     pin = make_pin(start, hashes[start - 1 : end], hashes)
-    return Anchor(document.uri, document.path, start, end), AnchorPin(pin, name_line - start)
+    anchor = Anchor(document.uri, document.path, start, end, origin=document.origin)
+    return anchor, AnchorPin(pin, name_line - start)

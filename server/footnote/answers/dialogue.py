@@ -131,7 +131,7 @@ class Dialogue:
             elif failed:
                 results.append(result | {"content": " ".join(found.notices), "is_error": True})
             else:
-                results.append(result | {"content": "\n".join(tools.remarks(found))})
+                results.append(result | {"content": "\n".join(found.remarks())})
         self._rounds_left -= 1
         self._generator.add("assistant", reply.blocks())
         self._generator.add(

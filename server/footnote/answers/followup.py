@@ -1,7 +1,7 @@
 """What a follow-up replays of the turns before it, and what it must send afresh."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import msgspec
 
@@ -47,7 +47,7 @@ def plan_replay(turns: Sequence[Turn], setup: str, files: Files) -> Replay:
     replay = Replay()
     for turn in _lineage(turns):
         # Every later turn may quote that code, so they all go.
-        if any(files.is_excluded(s.passage.uri) for s in turn.sources if not s.passage.repository):
+        if any(files.is_excluded(source.passage) for source in turn.sources):
             replay.notes.append(LEFT_OUT)
             replay.notices.append(LEFT_OUT)
             break
@@ -97,11 +97,12 @@ def _check(number: int, source: Source, files: Files, replay: Replay) -> None:
         replay.standing.append(passage)
         return
     replay.outdated.append(number)
-    place = f"{passage.path}:{line_range(passage.start_line, passage.end_line)}"
+    place = f"{passage.name}:{line_range(passage.start_line, passage.end_line)}"
     document = files.document(passage.uri)
     if document and document.lines:
         reason = f"{spot.state} since it was sent"
-        replay.fresh.append(document.passage(spot.start, spot.end, passage.symbol, reason))
+        fresh = document.passage(spot.start, spot.end, passage.symbol, reason)
+        replay.fresh.append(replace(fresh, origin=passage.origin))
         now = f"has {spot.state}: rely on lines {line_range(spot.start, spot.end)} as they are now"
     else:
         now = "is gone"

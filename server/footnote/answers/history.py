@@ -15,17 +15,17 @@ import msgspec
 import zstandard
 
 from footnote.answers.followup import Turn
-from footnote.answers.model import Anchor, Answer, Conversation, Reference
-from footnote.answers.relocation import NEIGHBOURS, Current, Files, Pin, locate
+from footnote.answers.model import Answer, Conversation
+from footnote.answers.relocation import NEIGHBOURS, Current, Files, Pin, Placed, locate, placed
 from footnote.base.errors import FootnoteError
+from footnote.base.pages import page_tag, pages_folder
 from footnote.base.printable import one_line
-from footnote.base.storage import Database, StorageError, cache_folder, data_folder
-from footnote.base.text import digest
+from footnote.base.storage import Database, StorageError, data_folder
 from footnote.base.uris import to_uri
 from footnote.evidence.document import Document
+from footnote.evidence.origin import Team
 
 Stored = TypeVar("Stored")
-Placed = TypeVar("Placed", Reference, Anchor)
 
 # `anchor` is an `AnchorPin` in JSON, and `record` is packed by `_pack`. A new field in any of their
 # types needs a default.
@@ -38,7 +38,9 @@ MIGRATIONS = [
         "CREATE INDEX answers_by_id ON answers (id)",
         "CREATE INDEX answers_by_conversation ON answers (conversation)",
         "CREATE INDEX answers_by_anchor ON answers (anchor_uri)",
-    )
+    ),
+    # Format 2 gives passages an origin. Its tables are the same, and `_decode` reads both.
+    (),
 ]
 INSERT = "INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
 DAMAGED = "A stored answer is damaged. Delete its conversation."
@@ -52,7 +54,7 @@ class AnchorPin(msgspec.Struct, frozen=True):
 
 class Entry(msgspec.Struct, frozen=True):
     answer: Answer
-    # One for each reference, or None for code from a published repository.
+    # One for each reference, or None for text that cannot change.
     pins: list[Pin | None]
     anchor: AnchorPin | None
 
@@ -193,23 +195,13 @@ class History:
         return sorted(dict.fromkeys(rows), key=lambda row: row[0])
 
 
-def pages_folder() -> Path:
-    """Holds answers as files, named `*-<conversation's tag>*.md` so that deleting finds them."""
-    return cache_folder() / "pages"
-
-
-def page_tag(text: str) -> str:
-    return digest(text).hex()[:8]
-
-
 def _root_keys(roots: Sequence[Path]) -> list[str]:
     """The same for an editor that opened a link to a folder as for a shell inside it."""
     return [to_uri(Path(os.path.realpath(root))) for root in roots] or [""]
 
 
 def _moved(place: Placed, pin: Pin, files: Files) -> Placed:
-    spot = locate(pin, files.hashes(place.uri))
-    return replace(place, start_line=spot.start, end_line=spot.end, state=spot.state)
+    return placed(place, locate(pin, files.hashes(place.uri)))
 
 
 def _pack(entry: Entry, turn: Turn | None) -> bytes:
@@ -237,6 +229,13 @@ def _encode(value: object) -> str:
 
 def _decode(text: str, kind: type[Stored]) -> Stored:
     try:
-        return msgspec.convert(json.loads(text), kind)
+        return msgspec.convert(json.loads(text, object_hook=_with_origin), kind)
     except ValueError:
         raise FootnoteError(DAMAGED) from None
+
+
+def _with_origin(stored: dict[str, Any]) -> dict[str, Any]:
+    """In format 1, a passage or a reference of the team's had these two fields instead."""
+    if "uri" in stored and stored.get("repository") and stored.get("commit"):
+        stored["origin"] = msgspec.to_builtins(Team(stored["repository"], stored["commit"]))
+    return stored

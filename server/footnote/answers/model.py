@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from footnote.base.wire import INTERNAL
 from footnote.evidence.document import Passage
+from footnote.evidence.origin import WORKSPACE, Lines, Origin
 
 # "moved": the same code, now at these lines. "changed": edited or gone, so the lines are a guess.
 State = Literal["current", "moved", "changed"]
@@ -11,7 +13,7 @@ AnswerStatus = Literal["complete", "partial", "refused", "cancelled"]
 
 
 @dataclass(frozen=True)
-class Reference:
+class Reference(Lines):
     """What the marker `[^number]` stands for. `text` is always the code that was cited."""
 
     number: int
@@ -21,13 +23,13 @@ class Reference:
     end_line: int
     text: str
     state: State = "current"
-    # Set for code from a published repository, whose `uri` is then its permalink.
-    repository: str | None = None
-    commit: str | None = None
+    origin: Origin = field(default=WORKSPACE, metadata=INTERNAL)
+    # Nothing at these lines is known to be that code, even in an edited form.
+    gone: bool = False
 
 
 @dataclass(frozen=True)
-class Anchor:
+class Anchor(Lines):
     """The code that was asked about."""
 
     uri: str
@@ -35,6 +37,8 @@ class Anchor:
     start_line: int
     end_line: int
     state: State = "current"
+    origin: Origin = field(default=WORKSPACE, metadata=INTERNAL)
+    gone: bool = False
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,15 @@ class Usage:
     output_tokens: int = 0
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
+
+    @property
+    def label(self) -> str:
+        read = self.input_tokens + self.cache_read_tokens + self.cache_write_tokens
+        cached = f" ({self.cache_read_tokens:,} cached)" if self.cache_read_tokens else ""
+        return f"{read:,} tokens in{cached}, {self.output_tokens:,} out"
+
+    def shown(self) -> dict[str, str]:
+        return {"label": self.label}
 
 
 @dataclass(frozen=True)

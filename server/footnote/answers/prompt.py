@@ -6,8 +6,7 @@ from typing import Any
 import msgspec
 
 from footnote.answers.relocation import Pin
-from footnote.base.printable import line_range
-from footnote.evidence.document import Passage, Selection
+from footnote.evidence.document import Passage
 
 Block = dict[str, Any]
 Message = dict[str, Any]
@@ -86,8 +85,8 @@ class PromptContextGenerator:
             results.append(
                 {
                     "type": "search_result",
-                    "source": source_name(passage),
-                    "title": title(passage),
+                    "source": passage.name,
+                    "title": passage.title,
                     "content": [text_block(text) for text in texts],
                     "citations": {"enabled": True},
                 }
@@ -101,22 +100,6 @@ def text_block(text: str) -> Block:
 
 def note_blocks(notes: Sequence[str]) -> list[Block]:
     return [text_block("\n".join(["<notes>", *notes, "</notes>"]))] if notes else []
-
-
-def source_name(passage: Passage) -> str:
-    return f"{passage.repository}/{passage.path}" if passage.repository else passage.path
-
-
-def title(passage: Passage) -> str:
-    place = f"{passage.path}:{line_range(passage.start_line, passage.end_line)}"
-    origin = passage.repository and f"in the published repository {passage.repository}"
-    about = "; ".join(filter(None, (origin, passage.symbol, passage.reason)))
-    return f"{place} ({about})" if about else place
-
-
-def selection_note(selection: Selection) -> str:
-    lines = line_range(selection.start_line, selection.end_line)
-    return f'"This code" is {selection.document.path}:{lines}, which the user is asking about.'
 
 
 def _cut(lines: list[str]) -> list[tuple[int, int]]:

@@ -5,10 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from footnote.answers.model import Reference
-from footnote.answers.prompt import Source, source_name
+from footnote.answers.prompt import Source
 from footnote.answers.relocation import Hashes
 from footnote.evidence.document import Passage
-from footnote.git.permalinks import with_lines
 
 # What may stand before a path in prose. A path that follows anything else is part of a longer one.
 PATH_OPENERS = " \t`'\"([{<*_,;“‘（「、，。："
@@ -53,7 +52,7 @@ class ReferenceBuilder:
         """
         passages = [source.passage for source in self._sources]
         named = _named(before, passages)
-        if len({(p.repository, p.path) if p.repository else p.uri for p in named}) != 1:
+        if len({p.origin.link(p.uri, start, end) for p in named}) != 1:
             return None
         holders = (p for p in reversed(named) if p.start_line <= start <= end <= p.end_line)
         passage = next(holders, None)
@@ -64,10 +63,8 @@ class ReferenceBuilder:
         text = "\n".join(passage.text.split("\n")[lines])
         number = self._numbers.setdefault((passage.uri, start, text), len(self.references) + 1)
         if number > len(self.references):
-            uri, origin = passage.uri, (passage.repository, passage.commit)
-            if passage.repository:
-                uri = with_lines(uri, start, end)
-            reference = Reference(number, uri, passage.path, start, end, text, "current", *origin)
+            uri, origin = passage.origin.link(passage.uri, start, end), passage.origin
+            reference = Reference(number, uri, passage.path, start, end, text, "current", origin)
             self.references.append(reference)
             self.line_hashes.append(passage.line_hashes()[lines])
             self._on_new(reference)
@@ -81,11 +78,11 @@ def _named(before: str, passages: list[Passage]) -> list[Passage]:
         rest = before.removesuffix(path).removesuffix("./")
         return before.endswith(path) and (not rest or rest.rstrip("_")[-1:] in PATH_OPENERS)
 
-    if whole := [passage for passage in passages if is_whole(source_name(passage))]:
-        longest = max(len(source_name(passage)) for passage in whole)
-        return [passage for passage in whole if len(source_name(passage)) == longest]
+    if whole := [passage for passage in passages if is_whole(passage.name)]:
+        longest = max(len(passage.name) for passage in whole)
+        return [passage for passage in whole if len(passage.name) == longest]
     word = LAST_WORD.findall(before[::-1])[0][::-1]
-    return [passage for passage in passages if source_name(passage).endswith(f"/{word}")]
+    return [passage for passage in passages if passage.name.endswith(f"/{word}")]
 
 
 def _within(passage: Passage, start: int, end: int) -> slice:

@@ -2,19 +2,22 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, takewhile
+from typing import TypeVar
 
 import msgspec
 
-from footnote.answers.model import State
+from footnote.answers.model import Anchor, Reference, State
 from footnote.base.errors import FootnoteError
-from footnote.base.text import Unreadable
-from footnote.evidence.document import Document
+from footnote.base.text import Unreadable, normalise
+from footnote.evidence.document import Document, hash_lines
+from footnote.evidence.origin import Lines
 
 Hashes = tuple[int, ...]
 # Gives a file's text now. It raises `Unreadable` if there is none, and else if it is excluded.
 Current = Callable[[str], Document]
+Placed = TypeVar("Placed", Reference, Anchor)
 
 NEIGHBOURS = 8
 # Bounds the work in a file that repeats one line throughout.
@@ -54,8 +57,15 @@ class Files:
         document = self._load(uri)[0]
         return document if isinstance(document, Document) else None
 
-    def is_excluded(self, uri: str) -> bool:
-        return not isinstance(self._load(uri)[0], Document | Unreadable)
+    def is_excluded(self, lines: Lines) -> bool:
+        uri = lines.origin.file(lines.uri)
+        return uri is not None and not isinstance(self._load(uri)[0], Document | Unreadable)
+
+    def pin(self, lines: Lines, hashes: Hashes) -> Pin | None:
+        """None for text that cannot change."""
+        if not lines.origin.can_change:
+            return None
+        return make_pin(lines.start_line, hashes, self.hashes(lines.uri))
 
     def hashes(self, uri: str) -> Hashes:
         return self._load(uri)[1]
@@ -68,6 +78,19 @@ class Files:
             except FootnoteError as error:
                 self._read[uri] = error, ()
         return self._read[uri]
+
+
+def placed(lines: Placed, spot: Spot) -> Placed:
+    gone = not spot.recognised
+    return replace(lines, start_line=spot.start, end_line=spot.end, state=spot.state, gone=gone)
+
+
+def find_text(document: Document, start: int, text: str) -> Anchor:
+    """Where the text that began at `start` is now. A client may hold it masked or not."""
+    pin = Pin(start, hash_lines(normalise(text).split("\n")))
+    spots = (locate(pin, file) for file in (document.line_hashes(), hash_lines(document.lines)))
+    spot = min(spots, key=lambda spot: (spot.state == "changed", not spot.recognised))
+    return placed(Anchor(document.uri, document.path, start, start, origin=document.origin), spot)
 
 
 def make_pin(start: int, lines: Hashes, file: Hashes) -> Pin:

@@ -130,7 +130,6 @@ class Files(Tool, frozen=True):
 TOOLS = {
     tool.__name__.lower(): tool for tool in (Search, Grep, Read, Definition, References, Files)
 }
-NOTHING_FOUND = "Nothing was found."
 # From a tool's name and arguments to its result.
 RunTool = Callable[[str, object], Awaitable["Found"]]
 
@@ -149,12 +148,6 @@ def definitions() -> list[dict[str, Any]]:
         }
         for name, tool in TOOLS.items()
     ]
-
-
-def remarks(found: "Found") -> list[str]:
-    """All that a result says besides its passages."""
-    is_empty = not (found.passages or found.notes)
-    return [*[NOTHING_FOUND] * is_empty, *found.notes, *found.notices]
 
 
 def summary(name: str, arguments: object) -> str:

@@ -19,7 +19,9 @@ def to_json(value: Any) -> Any:
     kind: Any = type(value)
     if hasattr(kind, "__dataclass_fields__"):
         fields = [(key, getattr(value, name)) for name, key in _keys(kind)]
-        return {key: item if isinstance(item, _PLAIN) else to_json(item) for key, item in fields}
+        plain = {key: item if isinstance(item, _PLAIN) else to_json(item) for key, item in fields}
+        # A type's `shown` method gives the fields that it works out, such as a label.
+        return plain | value.shown() if hasattr(kind, "shown") else plain
     return str(value)
 
 

@@ -6,10 +6,10 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
+from footnote.cli.exits import INTERRUPTED
+
 # Start-up makes many objects and no garbage, so frequent collections would only delay it.
 YOUNG_OBJECTS = 100_000
-# As a shell reports a process that SIGINT or SIGPIPE ended.
-INTERRUPTED, BROKEN_PIPE = 130, 141
 
 
 def main() -> NoReturn:

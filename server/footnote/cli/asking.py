@@ -11,16 +11,14 @@ from pathlib import Path
 
 import click
 
-from footnote.answers.model import Answer, Conversation, Event
 from footnote.base.errors import FootnoteError
 from footnote.base.printable import one_line
 from footnote.base.text import decode
 from footnote.base.uris import to_path, to_uri
 from footnote.cli import output
 from footnote.cli.session import Session
-from footnote.cli.views import View, choose_view
-from footnote.context.retriever import checked
-from footnote.engine import Place
+from footnote.cli.views import PlainView, View
+from footnote.engine import Answer, Conversation, Event, Place, Question, checked
 
 # An editor's or a compiler's `path:line:column` is taken as its line.
 PLACE = re.compile(r"(.+?):(\d{1,9})(?:-(\d{1,9})|:\d+)?:?", re.DOTALL)
@@ -62,7 +60,9 @@ def ask(
             # Without Claude there is nothing to wait for, and the passages are shown instead.
             listener = on_event if engine.assistant.credentials() else None
             try:
-                return await engine.ask(question, about, paths, conversation, id, listener)
+                return await engine.ask(
+                    Question(question, about, paths, conversation), id, listener
+                )
             finally:
                 await engine.assistant.aclose()
 
@@ -105,6 +105,14 @@ def history(
         for number, answer in enumerate(answers):
             output.say(end="\n" * bool(number))
             _show(choose_view(session, as_json), answer)
+
+
+def choose_view(session: Session, as_json: bool) -> View:
+    if as_json or not output.is_terminal(sys.stdout):
+        return View(session) if as_json else PlainView(session)
+    from footnote.cli.live import LiveView
+
+    return LiveView(session)
 
 
 def _place(session: Session, name: str) -> Place:

@@ -9,7 +9,8 @@ import click
 
 from footnote import __version__
 from footnote.base.errors import FootnoteError
-from footnote.cli import BROKEN_PIPE, INTERRUPTED, output
+from footnote.cli import output
+from footnote.cli.exits import BROKEN_PIPE, INTERRUPTED
 
 Command = Callable[..., None]
 

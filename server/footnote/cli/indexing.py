@@ -10,8 +10,7 @@ from footnote.cli import output
 from footnote.cli.output import count
 from footnote.cli.progress import Progress
 from footnote.cli.session import Session
-from footnote.engine import Status, clear_cache
-from footnote.index.paid import Plan
+from footnote.engine import Plan, Status, clear_cache
 
 
 def index(dry_run: bool, yes: bool, withdraw: bool, root: Path | None, as_json: bool) -> None:

@@ -14,12 +14,12 @@ from rich.spinner import Spinner
 from rich.style import Style
 from rich.text import Text
 
-from footnote.answers.markdown import replace_markers
-from footnote.answers.model import Answer, Event, Reference
+from footnote.base.markdown import replace_markers
 from footnote.base.printable import printable
 from footnote.cli import output, terminal
 from footnote.cli.session import Session
 from footnote.cli.views import PASSAGE_LINES, PASSAGES_SHOWN, View, body, cost, remark
+from footnote.engine import Answer, Event, Reference
 
 Lines = list[list[Segment]]
 

@@ -2,13 +2,13 @@
 
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from footnote.base.printable import one_line
 from footnote.cli import output
 from footnote.cli.session import Session
-from footnote.context.retriever import checked
-from footnote.evidence.document import Passage
+from footnote.engine import Passage, checked
 
 PREVIEW_LINES = 6
 
@@ -37,7 +37,8 @@ def search(
             console.print(terminal.code(passage, PREVIEW_LINES))
     else:
         for passage in found.passages:
-            output.say(f"{session.name(passage)}:{passage.start_line}: {_gist(passage)}")
+            first_line = replace(passage, end_line=passage.start_line)
+            output.say(f"{session.label(first_line)}: {_gist(passage)}")
 
 
 def _gist(passage: Passage) -> str:

@@ -4,20 +4,14 @@ import asyncio
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from footnote.base.errors import FootnoteError
-from footnote.base.printable import line_range
 from footnote.base.settings import load_settings
 from footnote.base.uris import to_path
 from footnote.cli import output
 from footnote.cli.progress import Progress
-from footnote.engine import Engine, Status
-from footnote.evidence.document import Passage
-from footnote.workspace.files import find_root
-
-if TYPE_CHECKING:
-    from footnote.answers.model import Anchor, Reference
+from footnote.engine import Engine, Lines, Status, find_root
 
 
 def choose_root(root: Path | None) -> Path:
@@ -78,18 +72,15 @@ class Session:
             folders.append(path.relative_to(root).as_posix())
         return [] if "." in folders else folders
 
-    def name(self, place: "Passage | Reference | Anchor") -> str:
-        """A path that opens the file from the current folder, or else says where it lives."""
-        if repository := getattr(place, "repository", None):
-            name = f"{repository}@{getattr(place, 'commit', '')[:7]}/{place.path}"
-        elif (file := to_path(place.uri)) and file.is_relative_to(self.root):
-            name = os.path.relpath(file, self._base)
-        else:
-            name = str(file or place.path)
-        return name.replace("\n", "␊")
-
-    def label(self, place: "Passage | Reference | Anchor") -> str:
-        return f"{self.name(place)}:{line_range(place.start_line, place.end_line)}"
+    def label(self, place: Lines) -> str:
+        """A file of the workspace gets a path that opens it from the current folder."""
+        file = to_path(place.uri) if place.origin.opens == "file" else None
+        path = place.path
+        if file and place.name == path:
+            path = (
+                os.path.relpath(file, self._base) if file.is_relative_to(self.root) else str(file)
+            )
+        return place.origin.label(path, place.start_line, place.end_line).replace("\n", "␊")
 
     async def _wait(self, progress: Progress) -> Status:
         waiting = asyncio.ensure_future(self.engine.wait())

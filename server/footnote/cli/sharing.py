@@ -8,11 +8,11 @@ from footnote.cli import output
 from footnote.cli.output import count
 from footnote.cli.progress import Progress
 from footnote.cli.session import Session, choose_root
-from footnote.team import Team
+from footnote.engine import open_team
 
 
 def publish(name: str | None, root: Path | None, as_json: bool) -> None:
-    with closing(Team(load_settings())) as team, Progress("Publishing", "files") as progress:
+    with closing(open_team(load_settings())) as team, Progress("Publishing", "files") as progress:
         done = team.publish(choose_root(root), progress.update, name)
     text = (
         f"Published {done.repository} at {done.commit[:7]}: {count(done.files, 'file')} "
@@ -23,7 +23,7 @@ def publish(name: str | None, root: Path | None, as_json: bool) -> None:
 
 
 def list_published(as_json: bool) -> None:
-    with closing(Team(load_settings())) as team:
+    with closing(open_team(load_settings())) as team:
         repositories = team.repositories()
     rows: list[tuple[str, ...]] = [
         (
@@ -40,7 +40,7 @@ def list_published(as_json: bool) -> None:
 
 
 def remove(name: str, as_json: bool) -> None:
-    with closing(Team(load_settings())) as team:
+    with closing(open_team(load_settings())) as team:
         team.remove(name)
     output.report(as_json, {"removed": name}, f"Removed {name} from the team's database.")
 

@@ -9,10 +9,8 @@ from rich.syntax import Syntax
 from rich.text import Text
 from rich.theme import Theme
 
-from footnote.answers.model import Reference
 from footnote.base.printable import one_line, printable
-from footnote.evidence.document import Passage
-from footnote.syntax.languages import language_of
+from footnote.engine import Passage, Reference, language_of
 
 # Only the 16 named colours, and no background: these suit a light terminal as well as a dark one.
 CODE_THEME = "ansi_light"
@@ -27,7 +25,7 @@ def make_console() -> Console:
 
 def link(place: Passage | Reference) -> Style:
     """An OSC 8 link. `#12` is the form of a line that kitty, iTerm2 and VS Code all follow."""
-    target = place.uri if place.repository else f"{place.uri}#{place.start_line}"
+    target = f"{place.uri}#{place.start_line}" if place.origin.opens == "file" else place.uri
     if not target.startswith(("file:", "https:", "http:")):
         return Style()
     return Style(link=quote(target, safe="%/:?#=&@+", errors="replace"))

@@ -3,10 +3,10 @@
 import sys
 import textwrap
 
-from footnote.answers.markdown import plain_text
-from footnote.answers.model import Answer, Event, Reference
+from footnote.base.markdown import plain_text
 from footnote.cli import output
 from footnote.cli.session import Session
+from footnote.engine import Answer, Event, Reference
 
 # Where Claude was not asked, the code of this many passages is shown, and the rest are listed.
 PASSAGES_SHOWN = 5
@@ -60,7 +60,7 @@ class PlainView(View):
         output.say("\n" * bool(answer.references))
         for reference in answer.references:
             note = f" ({about})" if (about := remark(answer, reference)) else ""
-            link = f" {reference.uri}" if reference.repository else ""
+            link = f" {reference.uri}" if reference.origin.opens == "web" else ""
             output.say(f"[{reference.number}] {self._session.label(reference)}{note}{link}")
             if not answer.model and reference.number <= PASSAGES_SHOWN:
                 output.say(textwrap.indent(reference.text, "    ") + "\n")
@@ -73,17 +73,10 @@ class PlainView(View):
         self._written = len(text)
 
 
-def choose_view(session: Session, as_json: bool) -> View:
-    if as_json or not output.is_terminal(sys.stdout):
-        return View(session) if as_json else PlainView(session)
-    from footnote.cli.live import LiveView
-
-    return LiveView(session)
-
-
 def body(answer: Answer) -> str:
     """Where Claude was not asked, the list of passages would only repeat the references."""
-    return answer.markdown if answer.model else answer.markdown.partition("\n\nThese")[0]
+    is_list = answer.references and not answer.model
+    return answer.markdown.partition("\n\n")[0] if is_list else answer.markdown
 
 
 def remark(answer: Answer, reference: Reference) -> str:
@@ -92,7 +85,4 @@ def remark(answer: Answer, reference: Reference) -> str:
 
 
 def cost(answer: Answer) -> str:
-    usage = answer.usage
-    read = usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens
-    cached = f" ({usage.cache_read_tokens:,} cached)" if usage.cache_read_tokens else ""
-    return f"{answer.model}: {read:,} tokens in{cached}, {usage.output_tokens:,} out"
+    return f"{answer.model}: {answer.usage.label}"

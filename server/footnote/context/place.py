@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from footnote.base.errors import FootnoteError
 from footnote.evidence.document import Selection
 from footnote.index.live import Index
+from footnote.workspace.roots import Roots
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Place:
 
 
 def select(index: Index, place: Place) -> Selection:
-    document = index.document(place.uri)
+    document = Roots(list(index.folders)).named(index.document(place.uri))
     count = len(document.lines)
     if not count:
         raise FootnoteError(f"{document.path} is empty.")

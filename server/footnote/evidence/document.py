@@ -4,16 +4,18 @@ import zlib
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from footnote.base.printable import line_range
 from footnote.base.text import split_lines
 from footnote.base.wire import INTERNAL
 from footnote.evidence.gate import mask
+from footnote.evidence.origin import WORKSPACE, Lines, Origin
 
 # A line is cut in two only where stopping before it would waste more room than this.
 LONG_LINE = 2000
 
 
 @dataclass(frozen=True)
-class Passage:
+class Passage(Lines):
     """Lines of one file, 1-based and inclusive, with credentials masked."""
 
     uri: str
@@ -23,15 +25,20 @@ class Passage:
     text: str
     symbol: str | None = None
     reason: str = ""
-    # Set for a passage from a published repository, whose `uri` is then its permalink.
-    repository: str | None = None
-    commit: str | None = None
+    origin: Origin = field(default=WORKSPACE, metadata=INTERNAL)
     # May be left empty if no line is masked.
     raw_hashes: tuple[int, ...] = field(default=(), repr=False, metadata=INTERNAL)
 
+    @property
+    def title(self) -> str:
+        """For Claude: where it is, and why it is sent."""
+        place = f"{self.name}:{line_range(self.start_line, self.end_line)}"
+        about = "; ".join(filter(None, (self.origin.remark(), self.symbol, self.reason)))
+        return f"{place} ({about})" if about else place
+
     def line_hashes(self) -> tuple[int, ...]:
         """Of the lines before masking, so that references can follow them without storing them."""
-        return self.raw_hashes or _hash_lines(self.text.split("\n"))
+        return self.raw_hashes or hash_lines(self.text.split("\n"))
 
     def part(self, start: int, end: int) -> "Passage":
         lines = slice(start - self.start_line, end - self.start_line + 1)
@@ -69,6 +76,7 @@ class Document:
     raw: str = field(repr=False)
     # The index has already put this very text through the gate, which found nothing.
     known_clean: bool = False
+    origin: Origin = WORKSPACE
 
     @cached_property
     def text(self) -> str:
@@ -83,13 +91,13 @@ class Document:
         return split_lines(self.raw)
 
     def line_hashes(self, start: int = 1, end: int | None = None) -> tuple[int, ...]:
-        return _hash_lines(self._raw_lines[start - 1 : end])
+        return hash_lines(self._raw_lines[start - 1 : end])
 
     def passage(self, start: int, end: int, symbol: str | None = None, reason: str = "") -> Passage:
         end = min(end, len(self.lines))
         text = "\n".join(self.lines[start - 1 : end])
         hashes = () if self.text == self.raw else self.line_hashes(start, end)
-        return Passage(self.uri, self.path, start, end, text, symbol, reason, raw_hashes=hashes)
+        return Passage(self.uri, self.path, start, end, text, symbol, reason, self.origin, hashes)
 
 
 @dataclass(frozen=True)
@@ -102,5 +110,5 @@ class Selection:
     is_cursor: bool = False
 
 
-def _hash_lines(lines: list[str]) -> tuple[int, ...]:
+def hash_lines(lines: list[str]) -> tuple[int, ...]:
     return tuple(map(zlib.crc32, map(str.encode, lines)))

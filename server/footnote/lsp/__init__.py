@@ -13,9 +13,10 @@ def serve() -> NoReturn:
     with starting_up():
         import asyncio
 
-        # The engine would import this later, on the event loop, while an index is being built.
-        import footnote.answers.assistant  # noqa: F401
+        from footnote.engine import import_for_answers
         from footnote.lsp.server import Server
+
+        import_for_answers()
 
     async def session() -> int:
         return await Server().run(reader, writer)

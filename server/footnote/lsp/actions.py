@@ -5,12 +5,11 @@ from typing import Any
 
 from lsprotocol import types
 
-from footnote.answers.model import Answer
 from footnote.base.printable import one_line
+from footnote.engine import Answer
 from footnote.lsp.arguments import EXPLAIN
 from footnote.lsp.messages import plain
 from footnote.lsp.pages import Page
-from footnote.lsp.render import label
 
 LONGEST_LINE = 2000
 
@@ -56,7 +55,7 @@ def for_code(params: types.CodeActionParams, line: str, last: Answer | None) -> 
 def for_page(uri: str, page: Page, line: str) -> list[types.Command]:
     numbers = dict.fromkeys(map(int, MARKER.findall(line)))
     actions = [
-        _action(f"Open {label(page.places[number])}", "open", {"uri": uri, "number": number})
+        _action(f"Open {page.places[number].label}", "open", {"uri": uri, "number": number})
         for number in numbers
         if number in page.places
     ]

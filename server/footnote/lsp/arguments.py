@@ -7,7 +7,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
 from footnote.base.errors import FootnoteError
-from footnote.engine import Place
+from footnote.engine import Place, Question
 
 Index = Annotated[int, msgspec.Meta(ge=0, le=2**32)]
 Count = Annotated[int, msgspec.Meta(ge=1, le=2**32)]
@@ -50,7 +50,7 @@ class Related(Code, kw_only=True):
     uri: Name
 
 
-class Question(Code, kw_only=True):
+class Ask(Code, kw_only=True):
     question: str | None = None
     explain: bool | None = None
     paths: list[str] | None = None
@@ -61,9 +61,9 @@ class Question(Code, kw_only=True):
         if self.question is None and not self.explain:
             raise ValueError("Object missing required field `question`")
 
-    @property
-    def text(self) -> str:
-        return self.question or (EXPLAIN if self.explain else "")
+    def asked(self) -> Question:
+        text = self.question or (EXPLAIN if self.explain else "")
+        return Question(text, self.place(), self.paths or (), self.conversation)
 
 
 class Search(msgspec.Struct):
@@ -71,6 +71,12 @@ class Search(msgspec.Struct):
     limit: Count | None = None
     paths: list[str] | None = None
     team: bool | None = None
+
+
+class Locate(msgspec.Struct, rename="camel"):
+    uri: Name
+    start_line: Count
+    text: str
 
 
 class History(msgspec.Struct):

@@ -3,30 +3,27 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lsprotocol import types
 
-from footnote.answers.model import Event
 from footnote.base.errors import FootnoteError
 from footnote.base.uris import to_path
 from footnote.base.wire import to_json
-from footnote.evidence.found import Found
+from footnote.engine import Event, Found, Question
 from footnote.lsp import arguments
 from footnote.lsp.arguments import parse
 from footnote.lsp.progress import Progress
-
-if TYPE_CHECKING:
-    from footnote.lsp.server import Server
+from footnote.lsp.session import Session
 
 Params = types.ExecuteCommandParams
-Command = Callable[["Server", Params], Awaitable[Any]]
+Command = Callable[[Session, Params], Awaitable[Any]]
 
 RELATED_PASSAGES = 15
 
 
-async def ask(server: "Server", params: Params) -> Any:
-    asked = parse(params, arguments.Question)
+async def ask(server: Session, params: Params) -> Any:
+    asked = parse(params, arguments.Ask)
     progress: Progress | None = None
 
     def on_event(event: Event) -> None:
@@ -44,32 +41,28 @@ async def ask(server: "Server", params: Params) -> Any:
             token = params.work_done_token
             progress = Progress(server, "Asking Claude", token=token, on_cancel=task.cancel)
             stack.callback(progress.end)
-        answer = await server.engine.ask(
-            asked.text, asked.place(), asked.paths or (), asked.conversation, asked.id, on_event
-        )
+        answer = await server.engine.ask(asked.asked(), asked.id, on_event)
     if asked.show:
         await server.pages.show_answer(answer)
     return to_json(answer)
 
 
-async def context(server: "Server", params: Params) -> Any:
-    asked = parse(params, arguments.Question)
-    question = asked.text, asked.place(), asked.paths or (), asked.conversation
-    return to_json(await server.engine.context(*question))
+async def context(server: Session, params: Params) -> Any:
+    return to_json(await server.engine.context(parse(params, arguments.Ask).asked()))
 
 
-async def search(server: "Server", params: Params) -> Any:
+async def search(server: Session, params: Params) -> Any:
     asked = parse(params, arguments.Search)
     limit, paths = asked.limit or 10, asked.paths or ()
     return to_json(await server.engine.search(asked.query, limit, paths, bool(asked.team)))
 
 
-async def related(server: "Server", params: Params) -> Any:
+async def related(server: Session, params: Params) -> Any:
     asked = parse(params, arguments.Related)
     with ExitStack() as stack:
         if asked.show:
             stack.enter_context(server.showing_errors())
-        found = await server.engine.context("", asked.place())
+        found = await server.engine.context(Question("", asked.place()))
         if not found.passages:
             raise FootnoteError("There is no code here.")
     about, *others = found.passages
@@ -79,7 +72,13 @@ async def related(server: "Server", params: Params) -> Any:
     return to_json(found)
 
 
-async def history(server: "Server", params: Params) -> Any:
+async def locate(server: Session, params: Params) -> Any:
+    asked = parse(params, arguments.Locate)
+    found = await asyncio.to_thread(server.engine.locate, asked.uri, asked.start_line, asked.text)
+    return to_json(found)
+
+
+async def history(server: Session, params: Params) -> Any:
     asked, engine = parse(params, arguments.History), server.engine
     if asked.uri:
         answer = await server.answer_at(asked.uri, asked.line)
@@ -92,13 +91,13 @@ async def history(server: "Server", params: Params) -> Any:
     return {"conversations": to_json(conversations)}
 
 
-async def show(server: "Server", params: Params) -> Any:
+async def show(server: Session, params: Params) -> Any:
     answer = await server.stored_answer(parse(params, arguments.Show).id)
     await server.pages.show_answer(answer)
     return to_json(answer)
 
 
-async def open_place(server: "Server", params: Params) -> None:
+async def open_place(server: Session, params: Params) -> None:
     asked = parse(params, arguments.Open)
     with server.showing_errors():
         page = server.pages.get(asked.uri)
@@ -111,12 +110,12 @@ async def open_place(server: "Server", params: Params) -> None:
     server.pages.show_place(place)
 
 
-async def delete_conversation(server: "Server", params: Params) -> None:
+async def delete_conversation(server: Session, params: Params) -> None:
     conversation = parse(params, arguments.DeleteConversation).conversation
     await asyncio.to_thread(server.engine.history.delete, conversation)
 
 
-async def status(server: "Server", params: Params) -> Any:
+async def status(server: Session, params: Params) -> Any:
     asked = parse(params, arguments.Status)
     path = asked.uri and to_path(asked.uri)
     if asked.uri and not path:
@@ -129,12 +128,12 @@ async def status(server: "Server", params: Params) -> Any:
     return result
 
 
-async def reindex(server: "Server", _: Params) -> Any:
+async def reindex(server: Session, _: Params) -> Any:
     await server.engine.reindex()
     return await _details(server)
 
 
-async def consent(server: "Server", params: Params) -> Any:
+async def consent(server: Session, params: Params) -> Any:
     asked = parse(params, arguments.Consent)
     roots = server.engine.roots
     if asked.uri:
@@ -147,7 +146,7 @@ async def consent(server: "Server", params: Params) -> Any:
     return await _details(server)
 
 
-async def _details(server: "Server") -> Any:
+async def _details(server: Session) -> Any:
     return to_json(await asyncio.to_thread(server.engine.details))
 
 
@@ -156,6 +155,7 @@ COMMANDS: dict[str, Command] = {
     "footnote.context": context,
     "footnote.search": search,
     "footnote.related": related,
+    "footnote.locate": locate,
     "footnote.history": history,
     "footnote.show": show,
     "footnote.open": open_place,

@@ -8,8 +8,7 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from footnote.base.errors import FootnoteError
-from footnote.engine import Engine
-from footnote.index.paid import Plan
+from footnote.engine import Engine, Plan
 from footnote.lsp.messages import plain, tell
 
 YES, NO = "Yes, send it", "No, keep it local"

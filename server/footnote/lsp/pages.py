@@ -10,12 +10,10 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from footnote.answers.history import page_tag, pages_folder
-from footnote.answers.model import Answer, Reference
+from footnote.base.pages import page_tag, pages_folder
 from footnote.base.storage import replace_file
 from footnote.base.uris import canonical, to_uri
-from footnote.evidence.document import Passage
-from footnote.evidence.found import Found
+from footnote.engine import Answer, Found, Passage, Reference
 from footnote.lsp import render
 from footnote.lsp.messages import tell
 
@@ -50,7 +48,7 @@ class Pages:
         await self._show(name, render.answer_page(answer), page, "The answer", hint)
 
     async def show_related(self, about: Passage, found: Found) -> None:
-        title = f"Code related to {render.label(about)}"
+        title = f"Code related to {about.label}"
         text = render.related_page(title, found.passages, found.notices)
         page = Page(dict(enumerate(found.passages, 1)))
         await self._show(f"related-{page_tag(text)}.md", text, page, "The related code")
@@ -58,10 +56,10 @@ class Pages:
     def show_place(self, place: Reference | Passage) -> None:
         start = types.Position(line=place.start_line - 1, character=0)
         params = types.ShowDocumentParams(uri=place.uri, external=True)
-        if not place.repository:
+        if place.origin.opens == "file":
             selection = types.Range(start=start, end=start)
             params = types.ShowDocumentParams(uri=place.uri, take_focus=True, selection=selection)
-        self._open(params, f"This editor cannot open {render.label(place)} by itself.")
+        self._open(params, f"This editor cannot open {place.label} by itself.")
 
     async def _show(self, name: str, text: str, page: Page, what: str, hint: str = "") -> None:
         path = self._folder / name

@@ -3,11 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from footnote.answers.markdown import escape, plain_text, replace_markers
-from footnote.answers.model import Answer, Reference
-from footnote.base.printable import line_range, one_line, printable
-from footnote.evidence.document import Passage
-from footnote.syntax.languages import language_of
+from footnote.base.markdown import escape, plain_text, replace_markers
+from footnote.base.printable import one_line, printable
+from footnote.engine import Answer, Passage, Reference, language_of
 
 HOVER_CHARACTERS = 1200
 HOVER_QUESTION_CHARACTERS = 200
@@ -45,9 +43,7 @@ def answer_page(answer: Answer) -> str:
         f"[^{r.number}]: {_location(r, True)}{STATES[r.state]}\n\n{_code(r)}"
         for r in answer.references
     ]
-    usage = answer.usage
-    read = usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens
-    cost = f"{answer.model}: {read:,} tokens in, {usage.output_tokens:,} out."
+    cost = f"{answer.model}: {answer.usage.label}."
     return _page(
         answer.question,
         answer.markdown,
@@ -80,11 +76,6 @@ def related_page(title: str, passages: Sequence[Passage], notices: Sequence[str]
     )
 
 
-def label(place: Reference | Passage) -> str:
-    repository = f"{place.repository}@{(place.commit or '')[:7]} " if place.repository else ""
-    return f"{repository}{place.path}:{line_range(place.start_line, place.end_line)}"
-
-
 def _page(title: str, *paragraphs: str, footer: list[str]) -> str:
     """Vim reads modelines in the first and last five lines, so those hold no answer or code."""
     head = f"# {escape(one_line(title, 2000))}\n\n---\n\n\n"
@@ -104,13 +95,13 @@ def _outcome(answer: Answer) -> str:
 
 
 def _location(place: Reference | Passage, links: bool) -> str:
-    return _link(escape(label(place)), place) if links else _code_span(label(place))
+    return _link(escape(place.label), place) if links else _code_span(place.label)
 
 
 def _link(text: str, place: Reference | Passage) -> str:
     if not place.uri.startswith(("file:", "https:", "http:")):
         return text
-    lines = "" if place.repository else f"#L{place.start_line}-L{place.end_line}"
+    lines = f"#L{place.start_line}-L{place.end_line}" if place.origin.opens == "file" else ""
     target = re.sub(r"[\x00-\x20()<>\\]", lambda found: f"%{ord(found[0]):02X}", place.uri)
     return f"[{text}]({target}{lines})"
 

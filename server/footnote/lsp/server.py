@@ -5,9 +5,8 @@ import logging
 import signal
 import sys
 import threading
-from collections.abc import Callable, Coroutine, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -15,23 +14,17 @@ from typing import Any, BinaryIO
 import psutil
 from lsprotocol import types
 from pygls.io_ import StdoutWriter
-from pygls.lsp.server import LanguageServer
 
-from footnote import __version__
-from footnote.answers.markdown import plain_text
-from footnote.answers.model import Answer
-from footnote.base.errors import FootnoteError
+from footnote.base.markdown import plain_text
 from footnote.base.settings import Settings, load_settings
 from footnote.base.uris import canonical, to_path, to_uri
-from footnote.engine import Engine
+from footnote.engine import Answer, Engine
 from footnote.lsp import actions, render
 from footnote.lsp.buffers import Buffer
 from footnote.lsp.commands import COMMANDS
 from footnote.lsp.consent import Consent
-from footnote.lsp.interpreter import urgently
-from footnote.lsp.messages import Warnings, start_logging, tell
-from footnote.lsp.pages import Pages
-from footnote.lsp.protocol import Protocol, report_failure
+from footnote.lsp.messages import start_logging
+from footnote.lsp.session import Session
 from footnote.lsp.status import StatusReporter
 from footnote.lsp.stdio import read_bodies
 
@@ -40,25 +33,15 @@ log = logging.getLogger(__name__)
 EDITOR_CHECK_SECONDS = 2
 CLOSE_SECONDS = 10
 INDEX_FIRST_SECONDS = 5
-# A hover reads stored answers, and gives up on a disk that has stopped responding.
-HOVER_SECONDS = 10
 # Against the specification, these editors end no line at a lone carriage return.
 LINE_FEED_EDITORS = ("neovim", "helix")
 
 
-class Server(LanguageServer):
-    protocol: Protocol
-    # These exist from `initialize` on, and no other handler runs before that.
-    engine: Engine
-    consent: Consent
-
+class Server(Session):
     def __init__(self) -> None:
-        super().__init__("footnote", __version__, protocol_cls=Protocol)
-        self.warnings, self.pages = Warnings(self), Pages(self)
+        super().__init__()
         self._reporter = StatusReporter(self)
         self._buffers: dict[str, Buffer] = {}
-        self._hovers = ThreadPoolExecutor(1, "footnote-hover")
-        self._tasks: set[asyncio.Task[None]] = set()
         self._stopped = asyncio.Event()
         self._closing: asyncio.Task[None] | None = None
         self._options: dict[str, Any] = {}
@@ -100,37 +83,6 @@ class Server(LanguageServer):
         await self._stopped.wait()
         await self._shut_down(None)
         return 0 if self.protocol.is_shut_down else 1
-
-    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-        task.add_done_callback(report_failure)
-
-    @contextmanager
-    def showing_errors(self) -> Iterator[None]:
-        """Editors with no plugin only log the error of a command."""
-        try:
-            yield
-        except FootnoteError as error:
-            tell(self, types.MessageType.Error, str(error))
-            raise
-
-    async def answer_at(self, uri: str, line: int) -> Answer | None:
-        """Has a thread of its own, so that it never queues behind searches."""
-
-        def look() -> Answer | None:
-            return self.engine.history.at(self.engine.document(uri), line, self.engine.document)
-
-        with urgently(), suppress(FootnoteError, TimeoutError):
-            async with asyncio.timeout(HOVER_SECONDS):
-                return await asyncio.wrap_future(self._hovers.submit(look))
-        return None
-
-    async def stored_answer(self, id: str) -> Answer:
-        if answer := await asyncio.to_thread(self.engine.history.answer, id, self.engine.document):
-            return answer
-        raise FootnoteError("That answer is not stored.")
 
     def _initialize(self, params: types.InitializeParams) -> None:
         name = params.client_info.name.lower() if params.client_info else ""

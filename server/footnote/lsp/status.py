@@ -1,19 +1,17 @@
 """Keeping the editor told of the index: status, progress bars, warnings and consent."""
 
 import asyncio
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from footnote.base.wire import to_json
 from footnote.lsp.progress import Progress
-
-if TYPE_CHECKING:
-    from footnote.lsp.server import Server
+from footnote.lsp.session import Session
 
 PAUSE_SECONDS = 0.1
 
 
 class StatusReporter:
-    def __init__(self, server: "Server") -> None:
+    def __init__(self, server: Session) -> None:
         self._server, self._loop = server, asyncio.get_running_loop()
         self._changed = asyncio.Event()
         # Set once the index has first caught up.

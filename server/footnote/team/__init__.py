@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from footnote.base.errors import FootnoteError
-from footnote.base.settings import Settings
+from footnote.base.settings import NO_TEAM, Settings
 from footnote.embeddings.models import Model
-from footnote.evidence.found import NO_TEAM, Found
+from footnote.evidence.found import Found
 from footnote.evidence.gate import mask
+from footnote.navigate.lookup import read
+from footnote.search.searcher import Searcher
 from footnote.team import search, vectors
 from footnote.team.candidates import Query
 from footnote.team.checkout import find_checkout
@@ -48,8 +50,10 @@ class Team:
             raise FootnoteError(f"{error} Only local code was searched.") from None
         if not fetched:
             return Found((), notices)
-        found = search.retriever(fetched, self._settings).search(query, limit)
-        return Found(search.attributed(found.passages, fetched)[:limit], notices)
+        found = Searcher(search.snapshot(fetched, self._settings), self._settings).search(
+            query, limit
+        )
+        return Found(search.attributed(found, fetched)[:limit], notices)
 
     def read(
         self, repository: str, path: str, start_line: int | None, end_line: int | None
@@ -57,7 +61,10 @@ class Team:
         fetch = partial(search.fetch_file, name=repository, path=posixpath.normpath(path))
         if not (fetched := self._database.read(fetch, self._deadline)):
             raise FootnoteError("No repository is published.")
-        found = search.retriever(fetched, self._settings).read(path, start_line, end_line)
+        snapshot = search.snapshot(fetched, self._settings)
+        found = read(
+            list(filter(None, map(snapshot.document, snapshot.files()))), start_line, end_line
+        )
         return Found(search.attributed(found.passages, fetched), found.notices)
 
     # Publishing

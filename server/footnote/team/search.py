@@ -9,8 +9,8 @@ from typing import Any, Literal
 from footnote.base.errors import FootnoteError
 from footnote.base.settings import Settings
 from footnote.base.text import digest
-from footnote.context.retriever import DocumentRetriever
 from footnote.evidence.document import Document, Passage
+from footnote.evidence.origin import Team
 from footnote.index import record, segment
 from footnote.index.documents import Documents
 from footnote.index.snapshot import Layer, Snapshot
@@ -79,7 +79,7 @@ def fetch_file(connection: Connection, name: str, path: str) -> Fetched:
     return fetched
 
 
-def retriever(fetched: Fetched, settings: Settings) -> DocumentRetriever:
+def snapshot(fetched: Fetched, settings: Settings) -> Snapshot:
     """Over these files alone. Its passages have the repository's name as their `uri`."""
     lexicon, layers = load_lexicon(settings.local_model), []
     for number, (repository, files) in enumerate(fetched.items()):
@@ -92,7 +92,7 @@ def retriever(fetched: Fetched, settings: Settings) -> DocumentRetriever:
             entries.append(segment.Entry(path, 0, digest(text), made))
         layer = Layer.of(segment.build(entries, lexicon))
         layers.append((Path(f"/{number}").absolute(), layer, documents))
-    return DocumentRetriever(Snapshot(layers, Documents(0, lambda *_: None)), settings)
+    return Snapshot(layers, Documents(0, lambda *_: None))
 
 
 def attributed(passages: Iterable[Passage], fetched: Fetched) -> tuple[Passage, ...]:
@@ -106,8 +106,7 @@ def attributed(passages: Iterable[Passage], fetched: Fetched) -> tuple[Passage, 
                 replace(
                     passage.part(start, end),
                     uri=repository.link(passage.path, start, end),
-                    repository=repository.name,
-                    commit=repository.commit,
+                    origin=Team(repository.name, repository.commit),
                 )
             )
     return tuple(result)

@@ -4,10 +4,16 @@ import os
 import posixpath
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
+from typing import TypeVar
 
 from footnote.base.errors import FootnoteError
 from footnote.base.uris import to_path
+from footnote.evidence.document import Document, Passage
+from footnote.evidence.origin import WORKSPACE, Workspace
+
+Text = TypeVar("Text", Document, Passage)
 
 
 class Roots:
@@ -20,9 +26,20 @@ class Roots:
         """The path as a reader is given it."""
         return posixpath.join(self.names.get(root, ""), path)
 
+    def named(self, text: Text) -> Text:
+        """With its root's name in its origin."""
+        file = to_path(text.uri) if text.origin == WORKSPACE and self.paths[1:] else None
+        root = next((root for root, _ in self._holding(file)), None) if file else None
+        return replace(text, origin=Workspace(self.names[root])) if root else text
+
     def readings(self, written: str) -> list[tuple[Path, str]]:
         """Each root and relative path that it may mean, a named root first. "" is a root itself."""
-        given = to_path(written) or Path(written.replace("\\", "/"))
+        found = self._readings(written.replace("\\", "/"))
+        # Claude may write Windows' separator anywhere, where it can also be part of a name.
+        return [*self._readings(written), *found] if "\\" in written else found
+
+    def _readings(self, written: str) -> list[tuple[Path, str]]:
+        given = to_path(written) or Path(written)
         path = posixpath.normpath(given.as_posix())
         if given.is_absolute():
             found = list(self._holding(Path(path)))[:1]

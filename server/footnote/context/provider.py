@@ -1,0 +1,62 @@
+"""What a source of evidence is given, and what it does."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from footnote.base.settings import Settings
+from footnote.context.question import Question
+from footnote.evidence.budget import Budget
+from footnote.evidence.document import Selection
+from footnote.evidence.found import Found
+from footnote.index.live import Index
+from footnote.index.snapshot import Snapshot
+from footnote.navigate.gaps import Gaps
+from footnote.search.searcher import Searcher, VectorSource
+from footnote.workspace.roots import Roots
+
+
+class TeamSource(Protocol):
+    """Both methods raise `FootnoteError` when the source is down or past its deadline."""
+
+    def search(self, query: str, limit: int, roots: Sequence[Path]) -> Found:
+        """Leaves out the published copies of the repositories checked out at `roots`."""
+
+    def read(
+        self, repository: str, path: str, start_line: int | None, end_line: int | None
+    ) -> Found: ...
+
+
+class Sources:
+    """All that one retrieval may draw on."""
+
+    def __init__(
+        self,
+        index: Index,
+        snapshot: Snapshot,
+        settings: Settings,
+        vectors: VectorSource | None,
+        team: TeamSource | None,
+    ) -> None:
+        self.index, self.settings, self.team = index, settings, team
+        self.snapshot = snapshot
+        self.roots = Roots(list(index.folders))
+        self.gaps = Gaps(index.folders, self.roots)
+        self.searcher = Searcher(self.snapshot, settings, vectors)
+
+
+@dataclass
+class Provider:
+    """One source of evidence for one question."""
+
+    question: Question
+    selection: Selection | None
+    sources: Sources
+
+    def start(self) -> None:
+        """Begin slow work in the background. All providers start before any fills the budget."""
+
+    def fill(self, budget: Budget) -> None:
+        """Add passages, most useful first, and a notice of whatever is left out."""
+        raise NotImplementedError
