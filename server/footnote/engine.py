@@ -19,9 +19,9 @@ from footnote.base.errors import FootnoteError
 from footnote.base.settings import NO_TEAM, Settings, config_file
 from footnote.base.text import decode, some
 from footnote.context.place import Place, select
-from footnote.context.provider import Sources
+from footnote.context.provider import Context, Sources
 from footnote.context.question import Question, checked
-from footnote.context.retriever import Context, DocumentRetriever, Result
+from footnote.context.retriever import DocumentRetriever, Result
 from footnote.evidence.document import Document, Passage, Selection
 from footnote.evidence.found import Found
 from footnote.evidence.gate import mask
@@ -118,7 +118,7 @@ class Engine:
             load_lexicon(self.settings.local_model)
             if self._watch:
                 mask(decode(b"x"))
-                import_module("footnote.navigate.related")
+                import_module("footnote.context.gather")
                 import_module("numpy.ma")  # `numpy.unique` would, during the first question.
                 release_memory()
 
@@ -292,7 +292,7 @@ class Engine:
         """Each one's `name`, `description` and `input_schema`."""
         from footnote.answers.tools import definitions
 
-        return definitions()
+        return definitions(self.settings)
 
     async def run_tool(self, name: str, arguments: object, paths: Sequence[str] = ()) -> Found:
         """Every call of Claude's or of an MCP client's. `paths` narrows one that gives none."""

@@ -48,7 +48,7 @@ async def test_the_first_request_carries_exactly_the_context(claude, workspace):
     context = await workspace.engine.context(Question("Who delivers mail?", place))
     (request,) = claude.requests
     sent = [(result["source"], result_text(result)) for result in request.results]
-    assert sent == [(passage.path, passage.text) for passage in context.passages]
+    assert sent == [(passage.path, passage.text) for passage in context.passages] != []
     assert answer.passages == context.passages
     assert '"This code" is jobs/retry.py:5-10' in request.text
     assert request.body["cache_control"] == {"type": "ephemeral"}

@@ -9,6 +9,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from footnote.answers.tools import definitions
+from footnote.base.settings import Settings
 from support.files import write
 from support.programs import FOOTNOTE
 
@@ -28,7 +29,7 @@ async def test_claudes_tools_are_served_from_a_live_index(project):
         listed = (await client.list_tools()).tools
         fields = {"name", "description", "input_schema"}
         assert [tool.model_dump(include=fields) for tool in listed] == json.loads(
-            json.dumps(definitions())
+            json.dumps(definitions(Settings()))
         )
 
         for tool, arguments in {

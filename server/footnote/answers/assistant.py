@@ -30,14 +30,14 @@ from footnote.evidence.document import Document, Selection
 from footnote.evidence.gate import mask
 
 if TYPE_CHECKING:
+    from footnote.context.provider import Context
     from footnote.context.question import Question
-    from footnote.context.retriever import Context
     from footnote.evidence.found import Found
     from footnote.syntax.outline import Outline
 
 # A cache breakpoint cannot be taken out of an append-only history, and a request may hold four.
-# The fourth is the one that follows the end of the conversation.
-CACHED_QUESTIONS = 3
+# One follows the orientation, and one the end of the conversation.
+CACHED_QUESTIONS = 2
 NOT_ASKED = f"Claude was not asked, because no credentials were found. {SET_KEY}"
 
 
@@ -81,7 +81,7 @@ class Assistant:
         settings, claude = self._settings, self._claude()
         replay = Replay()
         if conversation:
-            replay = await asyncio.to_thread(self._replay, conversation, settings.model, current)
+            replay = await asyncio.to_thread(self._replay, conversation, settings, current)
         else:
             self._unanswered.add(conversation := _new_id())
         generator = PromptContextGenerator(replay.messages, replay.sources)
@@ -106,9 +106,11 @@ class Assistant:
 
         draft.notices += replay.notices
         draft.add_passages(passages_to_send(found.passages, replay, settings.context_characters))
-        new = [passage for passage in draft.passages if not is_standing(passage, replay)]
-        notes = [*found.notes, *replay.notes, *found.notices]
-        generator.add_question(question, new, notes, cache=len(replay.turns) < CACHED_QUESTIONS)
+        opening = found.orientation.passages if found.orientation else ()
+        new = tuple(p for p in draft.passages if not (p in opening or is_standing(p, replay)))
+        evidence = replace(found, passages=new, notes=(*found.notes, *replay.notes))
+        cache = len(replay.turns) < CACHED_QUESTIONS
+        generator.add_question(question, evidence, found.orientation, cache=cache)
         try:
             await Dialogue(claude, settings, generator, run_tool, draft).run()
         except asyncio.CancelledError:
@@ -124,7 +126,7 @@ class Assistant:
 
     def follow_up_context(self, found: "Context", conversation: str, current: Current) -> "Context":
         """What `ask` would send in this conversation: also the earlier code that has changed."""
-        replay = self._replay(conversation, self._settings.model, current)
+        replay = self._replay(conversation, self._settings, current)
         passages = passages_to_send(found.passages, replay, self._settings.context_characters)
         return replace(found, passages=tuple(passages), notices=(*found.notices, *replay.notices))
 
@@ -141,13 +143,13 @@ class Assistant:
             self._clients[key] = Claude(*key)
         return self._clients[key]
 
-    def _replay(self, conversation: str, model: str, current: Current) -> Replay:
+    def _replay(self, conversation: str, settings: Settings, current: Current) -> Replay:
         # In this order, because its first answer may be stored at any moment.
         is_unanswered = conversation in self._unanswered
         turns = self._history.turns(conversation)
         if turns is None and not is_unanswered:
             raise FootnoteError("That conversation is not stored. Ask a new question instead.")
-        return plan_replay(turns or [], setup_digest(model), Files(current))
+        return plan_replay(turns or [], setup_digest(settings), Files(current))
 
     def _store(
         self,
@@ -218,7 +220,7 @@ def _turn(generator: PromptContextGenerator, replay: Replay, settings: Settings)
     return Turn(
         key=_new_id(),
         parent=replay.turns[-1].key if replay.turns else None,
-        setup=setup_digest(settings.model),
+        setup=setup_digest(settings),
         messages=generator.prompt[len(replay.messages) :],
         sources=generator.metadata[len(replay.sources) :],
         outdated=replay.outdated,

@@ -10,10 +10,10 @@ from typing import Any
 from footnote.answers import failures, tools
 from footnote.answers.claude import Claude
 from footnote.answers.draft import Draft
+from footnote.answers.instructions import MAX_CALLS_A_ROUND, instructions
 from footnote.answers.model import Step
 from footnote.answers.prompt import (
     CACHE,
-    SYSTEM,
     Block,
     PromptContextGenerator,
     note_blocks,
@@ -28,7 +28,6 @@ from footnote.evidence.found import Found
 
 log = logging.getLogger(__name__)
 
-MAX_CALLS_A_ROUND = 10
 # The tools' results for one question may total this many times `context_characters`.
 TOOL_BUDGET = 4
 LAST_ROUND = "No tool calls are left. Answer with what you have, and say what you could not check."
@@ -43,8 +42,9 @@ class Refused(FootnoteError):
 
 
 @cache
-def setup_digest(model: str) -> str:
-    return digest(json.dumps([model, SYSTEM, tools.definitions()])).hex()
+def setup_digest(settings: Settings) -> str:
+    setup = settings.model, instructions(settings), tools.definitions(settings)
+    return digest(json.dumps(setup)).hex()
 
 
 class Dialogue:
@@ -87,9 +87,9 @@ class Dialogue:
         request = {
             "model": settings.model,
             "max_tokens": settings.max_answer_tokens,
-            "system": SYSTEM,
+            "system": instructions(settings),
             # The tools stay listed at the bound, because earlier thinking depends on them.
-            "tools": tools.definitions(),
+            "tools": tools.definitions(settings),
             "messages": self._generator.prompt,
             "cache_control": CACHE,
         }

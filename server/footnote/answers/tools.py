@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Meta
 
 from footnote.base.errors import FootnoteError
+from footnote.base.settings import Settings
 
 if TYPE_CHECKING:
     from footnote.context.retriever import DocumentRetriever
@@ -31,8 +32,8 @@ class Tool(msgspec.Struct, frozen=True):
 
 
 class Search(Tool, frozen=True):
-    """Find code and docs by meaning and keywords, best first, in the workspace and in any
-    repositories that the team has published. Use it when you don't know the exact name."""
+    """Find code and docs by meaning and keywords, best first. Use it when you don't know the
+    exact name."""
 
     query: Annotated[Words, Meta(description="What the code does, in words or identifiers.")]
     paths: Paths = ()
@@ -135,9 +136,11 @@ RunTool = Callable[[str, object], Awaitable["Found"]]
 
 
 @cache
-def definitions() -> list[dict[str, Any]]:
+def definitions(settings: Settings) -> list[dict[str, Any]]:
     """Each tool's `name`, `description` and `input_schema`."""
     _, schemas = msgspec.json.schema_components(list(TOOLS.values()))
+    if not settings.team_url:
+        del schemas["Read"]["properties"]["repository"]
     return [
         {
             "name": name,

@@ -35,6 +35,7 @@ class Settings:
     max_answer_tokens: Count = 16_000
     max_tool_rounds: Annotated[int, msgspec.Meta(ge=0)] = 6
     context_characters: Count = 32_000
+    git_history: bool = True
 
     voyage_api_key: str | None = field(default=None, repr=False)
     voyage_base_url: str | None = None

@@ -1,39 +1,45 @@
 """The code that matches the question's words, here and in the team's repositories."""
 
+from footnote.context.overview import add_overview, beyond_overview
 from footnote.context.provider import Provider
 from footnote.context.published import TeamSearch
 from footnote.evidence.budget import Budget
-from footnote.search.intent import asks_for_overview
+from footnote.evidence.document import Passage
+from footnote.search.subject import has_subject
 
 TEAM_PASSAGES = 6
-READMES = ("README.md", "README.rst", "README.txt", "README", "readme.md", "Readme.md")
-README_LINES = 100
+# A follow-up adds to what was sent, and all of it is paid for again with each later question.
+FOLLOW_UP_SHARE = 0.5
 
 
 class Matches(Provider):
     def start(self) -> None:
-        limit = 0 if self.question.paths else TEAM_PASSAGES
-        self._team = TeamSearch(self.sources, self.question.text, limit)
+        question = self.question
+        rest = None if self.selection or question.paths else beyond_overview(question.text)
+        self._wants_overview = rest is not None
+        if rest is None and question.conversation:
+            rest = question.text
+        self._wants_search = rest is None or has_subject(rest)
+        limit = TEAM_PASSAGES if self._wants_search and not question.paths else 0
+        self._team = TeamSearch(self.sources, question.text, limit)
 
     def fill(self, budget: Budget) -> None:
-        text, paths = self.question.text, self.question.paths
-        query = text
-        # "What does this do?" says nothing to search for, but the name of "this" does.
-        for first in budget.added[:1] if self.selection else ():
-            query += f" {first.symbol or ''}" if text else first.text[:1000]
-        hits = self.sources.searcher.context(query, text, paths, budget.room())
-        # A question about the whole project has no words that would find its description.
-        if not (self.selection or paths) and (not hits or asks_for_overview(text)):
-            self._add_readmes(budget)
+        question = self.question
+        if self._wants_overview:
+            add_overview(self.sources, budget)
+        hits = self._search(budget) if self._wants_search else []
+        is_first_look = not (self._wants_overview or question.paths or question.conversation)
+        if is_first_look and not (hits or budget.added):
+            add_overview(self.sources, budget)
         found = self._team.mixed_with(hits)
         budget.notices += found.notices
         for passage in found.passages:
             budget.add(passage)
 
-    def _add_readmes(self, budget: Budget) -> None:
-        snapshot = self.sources.snapshot
-        for file in (file for name in READMES for file in snapshot.find(name)):
-            if file.chunks and (document := snapshot.document(file)):
-                budget.add_opening(
-                    document.passage(1, README_LINES, reason="describes the project")
-                )
+    def _search(self, budget: Budget) -> list[Passage]:
+        query = text = self.question.text
+        # "What does this do?" says nothing to search for, but the name of "this" does.
+        for first in budget.added[:1] if self.selection else ():
+            query += f" {first.symbol or ''}" if text else first.text[:1000]
+        room = budget.room(FOLLOW_UP_SHARE if self.question.conversation else 1)
+        return self.sources.searcher.context(query, text, self.question.paths, room)

@@ -1,11 +1,12 @@
 """What a source of evidence is given, and what it does."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
 from footnote.base.settings import Settings
+from footnote.base.wire import INTERNAL
 from footnote.context.question import Question
 from footnote.evidence.budget import Budget
 from footnote.evidence.document import Selection
@@ -44,6 +45,15 @@ class Sources:
         self.roots = Roots(list(index.folders))
         self.gaps = Gaps(index.folders, self.roots)
         self.searcher = Searcher(self.snapshot, settings, vectors)
+
+
+@dataclass(frozen=True)
+class Context(Found):
+    """The evidence for a question, and the code that it is about."""
+
+    selection: Selection | None = field(default=None, metadata=INTERNAL)
+    # What opens a conversation. Its passages are also the last of `passages`.
+    orientation: Found | None = field(default=None, metadata=INTERNAL)
 
 
 @dataclass

@@ -1,41 +1,25 @@
 """The passages for a query, a question or a tool call, all from one snapshot."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import TypeVar
 
 from footnote.base.errors import FootnoteError
 from footnote.base.settings import NO_TEAM
 from footnote.base.text import some
-from footnote.base.wire import INTERNAL
-from footnote.context.matches import Matches
-from footnote.context.place import select
-from footnote.context.provider import Sources
+from footnote.context.provider import Context, Sources
 from footnote.context.published import TeamSearch
 from footnote.context.question import Question, checked
-from footnote.context.selected import Selected
-from footnote.context.unseen import Unseen
-from footnote.evidence.budget import Budget
-from footnote.evidence.document import Selection
 from footnote.evidence.found import Found
 from footnote.index.memory import release_pages
 from footnote.index.snapshot import IndexedFile
 from footnote.workspace.globs import is_glob
 
-# In the order in which they take from the budget.
-PROVIDERS = (Selected, Matches, Unseen)
 STILL_INDEXING = "The workspace is still being indexed, so this draws on part of it."
 STILL_CHANGING = "This leaves out large files that are changing: {}. Name one to have it read."
 MOST_RESULTS = 1000
 
 Result = TypeVar("Result", bound=Found)
-
-
-@dataclass(frozen=True)
-class Context(Found):
-    """The evidence for a question, and the code that it is about."""
-
-    selection: Selection | None = field(default=None, metadata=INTERNAL)
 
 
 class DocumentRetriever:
@@ -44,19 +28,12 @@ class DocumentRetriever:
         self._roots, self._gaps = sources.roots, sources.gaps
 
     def context(self, question: Question) -> Context:
-        place, text = question.place, question.text
-        text = checked(text, "question") if text.strip() or not place else ""
+        from footnote.context.gather import gather
+
+        text = question.text
+        text = checked(text, "question") if text.strip() or not question.place else ""
         question = replace(question, text=text, paths=self._narrowed(question.paths))
-        # Only now are the ignore rules sure to be current.
-        selection = select(self.sources.index, place) if place else None
-        budget = Budget(self.sources.settings.context_characters)
-        providers = [kind(question, selection, self.sources) for kind in PROVIDERS]
-        for provider in providers:
-            provider.start()
-        for provider in providers:
-            provider.fill(budget)
-        found = budget.found()
-        return self._finish(Context(found.passages, found.notices, found.notes, selection))
+        return self._finish(gather(question, self.sources))
 
     def search(
         self, query: str, limit: int = 10, paths: Sequence[str] = (), team: bool = False

@@ -1,38 +1,58 @@
 """The one budget that all the evidence for a question is fitted into, with no line sent twice."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from footnote.evidence.document import Passage
 from footnote.evidence.found import Found
 
+# A reader gets less from many scraps than from a few passages. A larger budget allows more.
+MOST_PASSAGES = 40
+CHARACTERS_A_PASSAGE = 800
+# A gap this small between two passages costs less than the second one's title.
+GAP_LINES = 4
+GAP_CHARACTERS = 240
+
+# Gives some other lines of a passage's text, if they can be had.
+Reader = Callable[[Passage, int, int], Passage | None]
+
 
 class Budget:
     """In characters. What is only nice to have stops at a `share` of it, leaving the rest."""
 
-    def __init__(self, total: int) -> None:
-        self.total, self._spent = total, 0
+    def __init__(self, total: int, reader: Reader = lambda passage, start, end: None) -> None:
+        self.total, self._spent, self._reader = total, 0, reader
+        # One is kept for the orientation.
+        self._count, self._most = 0, max(MOST_PASSAGES, total // CHARACTERS_A_PASSAGE) - 1
         # Most useful first. A later one may extend an earlier one.
         self.added: list[Passage] = []
         # For the user and Claude both.
         self.notices: list[str] = []
         self._notes: list[str] = []
         self._lines: dict[str, dict[int, str]] = {}
+        # What opens the conversation. It is apart, so that it is the same for every question.
+        self.orientation: Found | None = None
 
     def room(self, share: float = 1.0) -> int:
         return max(0, int(share * self.total) - self._spent)
 
     def add(self, passage: Passage, share: float = 1.0) -> bool:
         """All of it or none. True if its lines are now among those to be sent."""
-        taken = self._lines.setdefault(passage.uri, {})
-        lines = enumerate(passage.text.split("\n"), passage.start_line)
-        new = {number: line for number, line in lines if number not in taken}
-        cost = sum(map(len, new.values())) + len(new)
-        if cost > self.room(share) or not passage.text or passage.text.isspace():
+        if not passage.text or passage.text.isspace():
             return False
-        if new:
-            self.added.append(passage)
-            self._spent += cost
-            taken.update(new)
+        taken = self._lines.setdefault(passage.uri, {})
+        pieces = [passage, *self._gaps(passage, taken)] if taken else [passage]
+        lines = (line for p in pieces for line in enumerate(p.text.split("\n"), p.start_line))
+        if not (new := {number: line for number, line in lines if number not in taken}):
+            return True
+        cost = sum(map(len, new.values())) + len(new)
+        # Each run of new lines starts a passage, unless it continues one, and may join the next.
+        more = sum((n - 1 not in new and n - 1 not in taken) - (n + 1 in taken) for n in new)
+        if cost > self.room(share) or (more > 0 and self._count >= share * self._most):
+            return False
+        self.added += pieces
+        self._spent, self._count = self._spent + cost, self._count + more
+        taken.update(new)
         return True
 
     def add_opening(self, passage: Passage, share: float = 1.0) -> Passage | None:
@@ -47,6 +67,14 @@ class Budget:
         self._notes.append(text)
         self._spent += len(text)
 
+    def orient(self, part: str | Passage) -> None:
+        """It takes no room. A passage that was already added, even in part, is left out."""
+        before = self.orientation or Found(())
+        if isinstance(part, str):
+            self.orientation = replace(before, notes=(*before.notes, part))
+        elif self._lines.get(part.uri, {}).keys().isdisjoint(range(1, part.end_line + 1)):
+            self.orientation = replace(before, passages=(*before.passages, part))
+
     def found(self) -> Found:
         """Passages that overlap or touch become one, in the place of the earliest."""
         runs: list[list[int]] = []
@@ -59,7 +87,17 @@ class Budget:
             runs[-1].append(number)
             end = max(end, passage.end_line)
         merged = (self._merge([added[n] for n in run]) for run in sorted(map(sorted, runs)))
-        return Found(tuple(merged), tuple(self.notices), tuple(self._notes))
+        opening = self.orientation.passages if self.orientation else ()
+        return Found((*merged, *opening), tuple(self.notices), tuple(self._notes))
+
+    def _gaps(self, passage: Passage, taken: dict[int, str]) -> Iterator[Passage]:
+        """The few lines, on either side, that would join it to what is already being sent."""
+        for edge, step in ((passage.start_line, -1), (passage.end_line, 1)):
+            size = next((n for n in range(GAP_LINES + 1) if edge + step * (n + 1) in taken), 0)
+            if size and edge not in taken:
+                gap = self._reader(passage, *sorted((edge + step, edge + step * size)))
+                if gap and len(gap.text) <= GAP_CHARACTERS:
+                    yield gap
 
     def _merge(self, run: list[Passage]) -> Passage:
         if len(run) == 1:

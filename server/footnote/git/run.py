@@ -19,10 +19,11 @@ _COMMANDS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("diff", "diff-tree", "log", "show"), _PLAIN_DIFF),
     **dict.fromkeys(("cat-file", "config", "for-each-ref", "ls-files", "ls-tree"), ()),
     **dict.fromkeys(("merge-base", "rev-list", "rev-parse"), ()),
+    "status": ("--ignore-submodules=dirty", "--untracked-files=normal"),
     "blame": ("--no-textconv",),
 }
 # These pass the working tree's files through filters, which no option turns off.
-_FILTERING = ("blame", "diff")
+_FILTERING = ("blame", "diff", "status")
 _OVERRIDES = (
     "core.fsmonitor=",
     f"core.hooksPath={os.devnull}",

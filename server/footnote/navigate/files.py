@@ -1,11 +1,12 @@
 """Listing the workspace: a folder as a tree, or the files that a glob matches."""
 
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from heapq import heappop, heappush
 
 import numpy as np
 
+from footnote.base.text import some
 from footnote.index.snapshot import Snapshot
 from footnote.navigate.gaps import Gap
 from footnote.workspace.roots import Roots
@@ -20,6 +21,7 @@ class _Folder:
     files: dict[str, str] = field(default_factory=dict)
     # At any depth.
     count: int = 0
+    weight: int = 0
     is_open: bool = False
 
 
@@ -47,37 +49,44 @@ def flat(files: dict[str, str]) -> str:
     return "\n".join(rows)
 
 
-def tree(files: dict[str, str], most_rows: int = MOST_ROWS) -> str:
-    """Folders are opened from the top down while there is room. The rest give their counts."""
+def tree(
+    files: Mapping[str, str], most_rows: int = MOST_ROWS, main: Container[str] | None = None
+) -> str:
+    """Folders with the most `main` files are opened while there is room. The rest give counts."""
     top = _Folder()
     for path, about in files.items():
         *names, name = path.removesuffix("/").split("/")
-        folder = top
+        folder, is_main = top, main is None or path in main
         for part in names:
             folder = folder.folders.get(part) or folder.folders.setdefault(part, _Folder())
             folder.count += 1
+            folder.weight += is_main
         folder.files[name + "/" * path.endswith("/")] = about
-    pending, room = deque([top]), most_rows
+    pending, room = [(0, "", top)], most_rows
     while pending:
-        folder = pending.popleft()
+        _, way, folder = heappop(pending)
         size = len(folder.folders) + len(folder.files)
         # A folder that holds all there is must be opened, however large.
         if size - 1 <= room or room == most_rows:
             folder.is_open, room = True, room - size + 1
-            pending += (folder.folders[name] for name in sorted(folder.folders))
-    rows = list(_rows(top, ""))
+            for name, inner in folder.folders.items():
+                if inner.weight:
+                    heappush(pending, (-inner.weight, f"{way}{name}/", inner))
+    rows = list(_rows(top, "", most_rows))
     more = [f"and {len(rows) - most_rows - 1:,} more"] if rows[most_rows + 1 :] else []
     return "\n".join(rows[: most_rows + 1] + more)
 
 
-def _rows(folder: _Folder, way: str) -> Iterator[str]:
+def _rows(folder: _Folder, way: str, most: int) -> Iterator[str]:
     for name, inner in sorted(folder.folders.items()):
         if inner.is_open:
-            yield from _rows(inner, f"{way}{name}/")
+            yield from _rows(inner, f"{way}{name}/", most)
         else:
             yield f"{way}{name}/ ({inner.count:,} file{'s' * (inner.count != 1)})"
-    for name, about in sorted(folder.files.items()):
-        yield f"{way}{name} ({about})" if about else way + name
+    if any(folder.files.values()):
+        yield from (f"{way}{name} ({about})" for name, about in sorted(folder.files.items()))
+    elif folder.files:
+        yield f"{way or './'}: {some(sorted(folder.files), most)}"
 
 
 def _size(lines: int, size: int) -> str:

@@ -11,7 +11,7 @@ from footnote.evidence.document import Document, Passage
 from footnote.evidence.found import Found
 from footnote.index.snapshot import IndexedFile, Snapshot
 from footnote.navigate.codebase import Codebase, SourceFile, Symbol
-from footnote.navigate.excerpts import excerpt
+from footnote.navigate.excerpts import excerpt, outline_of
 from footnote.navigate.listing import MOST_CHARACTERS, Listing
 from footnote.navigate.mentions import files_with, lines_with
 from footnote.navigate.resolve.resolver import Resolver
@@ -20,6 +20,9 @@ from footnote.syntax.uses import Use
 LONGEST_NAME = 300
 MOST_DEFINITIONS = 8
 MOST_DEFINING_FILES = 200
+# In characters. A longer class or module is given as its start and an outline.
+LONGEST_WHOLE_TYPE = 8000
+TYPE_HEAD = 1500
 
 _SEPARATOR = re.compile(r"::|->|(?<=\w)[.:#\\](?=[\w$#])")
 
@@ -57,7 +60,20 @@ def definition(snapshot: Snapshot, name: str, user: IndexedFile | None = None) -
         symbols, total = _namesakes(codebase, outer, last, origin)
 
     shown = [symbol for symbol in symbols[:MOST_DEFINITIONS] if symbol.source.document.uri]
-    found = _fitted([excerpt(s, s.definition.end, f"defines {last}", comment=2000) for s in shown])
+    passages, outlines = [], []
+    for symbol in shown:
+        passage = excerpt(symbol, symbol.definition.end, f"defines {last}", comment=2000)
+        if symbol.definition.kind != "function" and len(passage.text) > LONGEST_WHOLE_TYPE:
+            head = passage.opening(TYPE_HEAD) or passage
+            room = MOST_CHARACTERS // len(shown) - TYPE_HEAD
+            if members := outline_of(symbol.source, head.end_line + 1, passage.end_line, room):
+                passage = head
+                outlines.append(
+                    f"{symbol.definition.symbol} is long, so only its start is shown. "
+                    f"The rest of it, by line of {head.path}: {members}."
+                )
+        passages.append(passage)
+    found = _fitted(passages).telling(*outlines)
     if max(total, len(symbols)) <= MOST_DEFINITIONS:
         return found
     return found.telling(
@@ -91,9 +107,12 @@ def _namesakes(
         # A qualifier is an enclosing definition, or else a module: a file or a folder.
         scoped = [s for s in symbols if outer[-1] == s.definition.scope.rpartition(".")[2]]
         filed = [s for s in symbols if outer[-1] in re.split(r"[/.]", s.source.path)]
+        filed = [s for s in filed if s.definition.kind != "heading"]
         if scoped or filed:
             return scoped or [s for s in filed if not s.definition.scope] or filed, 0
-    symbols.sort(key=lambda symbol: symbol.definition.kind in ("variable", "heading"))
+    # A heading of that name is only worth showing where no code has it.
+    symbols = [symbol for symbol in symbols if symbol.definition.kind != "heading"] or symbols
+    symbols.sort(key=lambda symbol: symbol.definition.kind == "variable")
     return symbols, len(numbers)
 
 

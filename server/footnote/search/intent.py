@@ -38,10 +38,6 @@ _LOOK_UP = re.compile(
     rf"(?i)(?:where(?: is|'s| are) (?:the )?{_NAME}(?: \w+)? (?:defined|declared|implemented)"
     rf"|(?:definition of|what is|class|def|func|function|struct) {_NAME}|{_NAME})\??"
 )
-_OVERVIEW = re.compile(
-    r"(?i)\b(what('s| is| does)|explain|describe|summari[sz]e|overview of|tour of)"
-    r" (this|the) (project|repo|repository|code ?base|workspace)\b"
-)
 # A request comes early, and the patterns must not be run over a pasted log.
 _READ_CHARACTERS = 500
 
@@ -69,7 +65,3 @@ def name_looked_up(text: str) -> str | None:
     name = match[match.lastindex or 0]
     # One plain word, such as "response", is more often a topic than a name.
     return None if name == match[0] and name.isalpha() and name.islower() else name
-
-
-def asks_for_overview(text: str) -> bool:
-    return _OVERVIEW.search(text[:_READ_CHARACTERS]) is not None

@@ -26,7 +26,7 @@ MOST_WORDS = 64
 PIECE_WEIGHT = 0.4
 WEAK_WEIGHT = 0.3
 
-_STOP_WORDS = frozenset(
+STOP_WORDS = frozenset(
     re.findall(
         r"\w+",
         """a about across all also am an and any are as at be been being between both but by can
@@ -87,7 +87,7 @@ def parse(text: str, model: LocalModel) -> Query:
     parts = {name: split_identifier(name) for name in names}
     sequence = [word for name in names for word in parts[name]]
     words = [word for word in sequence if len(word) > 1 or not word.isascii()]
-    words = ([word for word in words if word not in _STOP_WORDS] or words)[:MOST_WORDS]
+    words = ([word for word in words if word not in STOP_WORDS] or words)[:MOST_WORDS]
 
     known = [_word(word, model) for word in words]
     repeats = [word.term for word in known].count
@@ -107,7 +107,7 @@ def parse(text: str, model: LocalModel) -> Query:
     runs = (sequence[at : at + size] for size in (2, 3) for at in range(len(sequence) - size + 1))
     joined = {*map(compound_term, runs), *(word_term(a + b) for a, b in pairwise(words))}
     prefixes = {term for word in known for term in word.prefixes}
-    plain = [name for name in parts if name not in code and name.lower() not in _STOP_WORDS]
+    plain = [name for name in parts if name not in code and name.lower() not in STOP_WORDS]
     terms: list[int] = []
 
     def group(members: Iterable[int]) -> slice:

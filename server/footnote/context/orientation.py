@@ -1,0 +1,120 @@
+"""Where Claude is: the folders, their notes for agents, the branch and the changed files.
+
+It opens each conversation, and stays the same from one to the next, so the prompt cache serves it.
+"""
+
+import posixpath
+import time
+import zlib
+from concurrent.futures import Future
+from functools import lru_cache
+from itertools import compress
+from pathlib import Path
+
+from footnote.base.background import in_background
+from footnote.base.printable import one_line
+from footnote.base.text import some
+from footnote.context.provider import Provider
+from footnote.evidence.budget import Budget
+from footnote.evidence.gate import mask
+from footnote.git.run import GitError
+from footnote.git.status import WorkInProgress, last_written, work_in_progress
+from footnote.index.live import Index
+from footnote.index.roles import Role
+from footnote.index.snapshot import Part
+from footnote.navigate.files import tree
+from footnote.workspace.files import find_repository
+
+AGENT_NOTES = ("AGENTS.md", "CLAUDE.md")
+# These two are shared among the folders.
+NOTES_CHARACTERS = 1800
+TREE_ROWS = 80
+MOST_CHANGES = 15
+GIT_SECONDS = 0.5
+
+
+class Orientation(Provider):
+    def start(self) -> None:
+        self._deadline = time.monotonic() + GIT_SECONDS
+        self._parts: dict[Path, list[Part]] = {}
+        self._work: dict[Path, tuple[Path, Future[WorkInProgress]]] = {}
+        # A follow-up has had it, and a look for related code asks nobody.
+        if self.question.text and not self.question.conversation:
+            for part in self.sources.snapshot.parts:
+                self._parts.setdefault(part.root, []).append(part)
+        for root, parts in self._parts.items():
+            if self.sources.settings.git_history and (top := find_repository(root.resolve())):
+                self._work[root] = top, _work(top, last_written(top), _fingerprint(parts))
+
+    def fill(self, budget: Budget) -> None:
+        for root, parts in self._parts.items():
+            name, count = self.sources.roots.names[root], len(self._parts)
+            rows = [f"The workspace folder {one_line(name or root.name)}:"]
+            rows += [_tree(_paths(parts), _paths(parts, Role.SOURCE), name, TREE_ROWS // count)]
+            rows += self._progress(root)
+            if unsaved := sorted(path for part in parts for path in part.buffers):
+                rows.append(f"With unsaved edits: {some(unsaved, MOST_CHANGES)}.")
+            budget.orient(mask("\n".join(rows)))
+            self._add_notes(root, budget, NOTES_CHARACTERS // count)
+
+    def _progress(self, root: Path) -> list[str]:
+        if root not in self._work:
+            return []
+        top, reply = self._work[root]
+        try:
+            work = reply.result(max(0, self._deadline - time.monotonic()))
+        except (GitError, TimeoutError):
+            return ["The branch and the changed files are not known."]
+        rows = [f"Git is on the branch {work.branch}." if work.branch else "Git is on no branch."]
+        changes = _within(self.sources.index, root, top, work.changes)
+        return [*rows, f"Not yet committed: {some(changes, MOST_CHANGES) or 'nothing'}."]
+
+    def _add_notes(self, root: Path, budget: Budget, room: int) -> None:
+        snapshot = self.sources.snapshot
+        files = [file for name in AGENT_NOTES for file in snapshot.find(name) if file.root == root]
+        # One often only points to the other.
+        documents = filter(None, map(snapshot.document, files))
+        if (document := max(documents, key=lambda d: len(d.text), default=None)) and document.lines:
+            whole = document.passage(
+                1, len(document.lines), reason="the project's notes for agents"
+            )
+            if opening := whole.opening(room):
+                budget.orient(self.sources.roots.named(opening))
+
+
+@lru_cache(maxsize=8)
+def _work(top: Path, *version: object) -> Future[WorkInProgress]:
+    """Git is asked again only once the repository or a file has changed."""
+    return in_background(lambda: work_in_progress(top))
+
+
+def _fingerprint(parts: list[Part]) -> tuple[int, ...]:
+    saved = (part for part in parts if not part.unsaved)
+    return tuple(zlib.crc32(part.segment.files["digest"][part.live].tobytes()) for part in saved)
+
+
+def _paths(parts: list[Part], role: Role | None = None) -> frozenset[str]:
+    paths: set[str] = set()
+    for part in parts:
+        files = part.segment.files
+        wanted = part.live & ~files["is_skipped"] & (role is None or files["role"] == role)
+        paths.update(compress(part.segment.paths, wanted.tolist()))
+    return frozenset(paths)
+
+
+@lru_cache(maxsize=4)
+def _tree(paths: frozenset[str], source: frozenset[str], root_name: str, rows: int) -> str:
+    way = posixpath.join(root_name, "")
+    return tree({way + path: "" for path in paths}, rows, {way + path for path in source})
+
+
+def _within(index: Index, root: Path, top: Path, changes: dict[str, str]) -> list[str]:
+    """Those in this folder that no rule excludes."""
+    folder = index.folders.get(root)
+    way = "".join(f"{name}/" for name in root.resolve().relative_to(top).parts)
+    inside = {path[len(way) :]: how for path, how in changes.items() if path.startswith(way)}
+    return [
+        f"{path} ({how})"
+        for path, how in inside.items()
+        if folder and path and not folder.rules.exclusion(path.rstrip("/"), path.endswith("/"))
+    ]
