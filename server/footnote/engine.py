@@ -22,9 +22,9 @@ from footnote.context.place import Place, select
 from footnote.context.provider import Context, Sources
 from footnote.context.question import Question, checked
 from footnote.context.retriever import DocumentRetriever, Result
+from footnote.evidence import gate
 from footnote.evidence.document import Document, Passage, Selection
 from footnote.evidence.found import Found
-from footnote.evidence.gate import mask
 from footnote.evidence.origin import Lines
 from footnote.index import status as index_status
 from footnote.index.documents import noticing_stale
@@ -117,7 +117,7 @@ class Engine:
         def load() -> None:
             load_lexicon(self.settings.local_model)
             if self._watch:
-                mask(decode(b"x"))
+                gate.mask(decode(b"x"))
                 import_module("footnote.context.gather")
                 import_module("numpy.ma")  # `numpy.unique` would, during the first question.
                 release_memory()
@@ -300,6 +300,7 @@ class Engine:
 
         tool = parse_call(name, arguments)
         self._index.rescan_unwatched()
+        await asyncio.to_thread(gate.check)  # What the index found clean is not masked again.
         return await self._retrieve(
             lambda retriever: tool.run(retriever, paths), repr(tool), *paths
         )
