@@ -2,34 +2,30 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from importlib.util import find_spec
 from pathlib import Path
 
-import numkong
 import numpy as np
 from numpy.typing import NDArray
 
 from footnote.base.errors import FootnoteError
 
-# The built-in table was trained so that its first columns work alone. All 256 rank no better.
-BUILT_IN_DIMENSION = 128
+# A Model2Vec model, which scripts/build_table.py makes.
+BUILT_IN_FOLDER = Path(__file__).parents[1] / "index" / "table"
 # Sums of whole numbers are exact in float32, so a vector never depends on the order of its sum.
 TABLE_RANGE = 2047
 ROWS_PER_PRODUCT = 32
 
 
 class LocalModel:
-    def __init__(
-        self, tokenizer: Path, weights: Path, key: str = "embeddings", dimension: int | None = None
-    ) -> None:
+    def __init__(self, tokenizer: Path, weights: Path) -> None:
         from safetensors.numpy import load_file
         from tokenizers import Tokenizer
 
         self._tokenizer = Tokenizer.from_file(str(tokenizer)).compile()
         tensors = load_file(weights)
-        if key not in tensors:
+        if "embeddings" not in tensors:
             raise FootnoteError(f"{weights.parent} is not a Model2Vec model: it lacks the table.")
-        table = tensors[key][:, :dimension].astype(np.float32)
+        table = tensors["embeddings"].astype(np.float32)
         # A Model2Vec model may share rows between tokens, and weigh each token apart.
         if "mapping" in tensors:
             table = table[tensors["mapping"]]
@@ -91,10 +87,7 @@ def quantise(vectors: NDArray[np.float32]) -> NDArray[np.int8]:
 
 
 def cosines(stored: NDArray[np.int8], vector: NDArray[np.int8]) -> NDArray[np.float32]:
-    if not len(stored):
-        return np.empty(0, np.float32)
-    products = numkong.cdist(vector[None], stored, metric="dot", out_dtype="float32")
-    return np.asarray(products, np.float32).reshape(-1) * np.float32(SCALE**-2)
+    return stored.astype(np.float32) @ vector.astype(np.float32) * np.float32(SCALE**-2)
 
 
 def signs(vectors: NDArray[np.int8]) -> NDArray[np.uint64]:
@@ -115,31 +108,22 @@ def differing_bits(columns: NDArray[np.uint64], vector: NDArray[np.uint64]) -> N
 @lru_cache(maxsize=1)
 def load_model(name: str | None) -> LocalModel:
     """The built-in model, or the Model2Vec model in this folder or of this name on the hub."""
-    if name is None:
-        # Importing wordllama is slow, and its own loader tries the network.
-        spec = find_spec("wordllama")
-        assert spec and spec.origin
-        folder = Path(spec.origin).parent
-        return LocalModel(
-            folder / "tokenizers" / "l2_supercat_tokenizer_config.json",
-            folder / "weights" / "l2_supercat_256.safetensors",
-            "embedding.weight",
-            BUILT_IN_DIMENSION,
-        )
     try:
         return LocalModel(*model_files(name))
     except FootnoteError:
         raise
     except Exception as error:  # tokenizers raises plain exceptions.
-        raise FootnoteError(f"Cannot load the local model {name}: {error}") from error
+        raise FootnoteError(
+            f"Cannot load the local model {name or BUILT_IN_FOLDER}: {error}"
+        ) from error
 
 
 @lru_cache(maxsize=1)
-def model_files(name: str) -> tuple[Path, Path]:
+def model_files(name: str | None) -> tuple[Path, Path]:
     files = "tokenizer.json", "model.safetensors"
-    folder = Path(name).expanduser()
+    folder = Path(name).expanduser() if name else BUILT_IN_FOLDER
     # A relative folder would let the workspace supply the model.
-    if not folder.is_absolute():
+    if name and not folder.is_absolute():
         from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
         try:
@@ -160,6 +144,6 @@ def model_files(name: str) -> tuple[Path, Path]:
 def model_identity(name: str | None) -> str:
     """Changes whenever the model does, so that vectors of two models never mix."""
     if name is None:
-        return f"wordllama-l2-supercat-{BUILT_IN_DIMENSION}"
+        return "built-in:ee864267"
     weights = model_files(name)[1].stat()
     return f"{name}:{weights.st_size}:{weights.st_mtime_ns}"
