@@ -40,7 +40,10 @@ class ServerError(Exception):
 
 
 def uri(file):
-    return file if isinstance(file, str) else file.as_uri()
+    """With a drive's letter in lower case, as VS Code and the server spell it."""
+    if isinstance(file, str):
+        return file
+    return file.as_uri().replace(file.drive, file.drive.lower(), 1)
 
 
 def position(line, character=0):
