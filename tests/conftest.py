@@ -3,6 +3,7 @@
 import os
 import tempfile
 from pathlib import Path
+from unittest import SkipTest
 
 import pytest
 from hypothesis import settings
@@ -37,8 +38,13 @@ def home(tmp_path_factory, monkeypatch):
 @pytest.fixture(autouse=True)
 def links(monkeypatch):
     """A test is skipped at the point where it needs a link that this system cannot make."""
+
+    def refuse(*_, **__):
+        # Unlike pytest's own, this one is caught where pytest tries to link its folders.
+        raise SkipTest("Links cannot be made")
+
     if not CAN_LINK:
-        monkeypatch.setattr(os, "symlink", lambda *_, **__: pytest.skip("Links cannot be made"))
+        monkeypatch.setattr(os, "symlink", refuse)
 
 
 @pytest.fixture

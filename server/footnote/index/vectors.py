@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from footnote.base.errors import FootnoteError
 
 # A Model2Vec model, which scripts/build_table.py makes.
-BUILT_IN_FOLDER = Path(__file__).parents[1] / "index" / "table"
+BUILT_IN_FOLDER = Path(__file__).with_name("table")
 # Sums of whole numbers are exact in float32, so a vector never depends on the order of its sum.
 TABLE_RANGE = 2047
 ROWS_PER_PRODUCT = 32
