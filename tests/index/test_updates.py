@@ -226,7 +226,13 @@ def test_a_folder_inside_another_is_listed_once(root):
         assert engine.status().files == 2
 
 
-@pytest.mark.parametrize("damage", [lambda b: b[: len(b) // 2], lambda b: bytes(len(b)), b"".join])
+def swap_pages(data):
+    return data[:1024] + data[1536:2048] + data[1024:1536] + data[2048:]
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda b: b[: len(b) // 2], lambda b: bytes(len(b)), b"".join, swap_pages]
+)
 def test_a_damaged_base_is_rebuilt_and_reported_once(root, damage):
     write(root, project(3))
     expected = footnote_json("search", "handle_1_2", cwd=root)
@@ -255,9 +261,11 @@ def test_the_cache_drops_deleted_workspaces_and_keeps_to_its_cap(root, tmp_path)
     with open_engine(gone):
         assert cache.storage.folder_bytes(cache.index_folder()) > 1_000_000
     shutil.rmtree(gone)
+    older = write(cache.index_folder(1), {"records.sqlite": ""})
     with open_engine(write(root, project(1)), cache_megabytes=0.3) as engine:
         assert search(engine, "handle_0_0")
     assert len(list(cache.index_folder().rglob("*.segment"))) == 1
+    assert not older.exists()
     with closing(sqlite3.connect(cache.index_folder() / "records.sqlite")) as records:
         assert records.execute("SELECT total(length(data)) FROM records").fetchone()[0] < 300_000
 

@@ -6,7 +6,8 @@ import os
 import shutil
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,7 @@ from footnote.index.segment import ROW_TYPES, Segment
 
 log = logging.getLogger(__name__)
 
-FORMAT = 1
+FORMAT = 2
 # Enough to go back and forth between branches, while a file saved all day takes no more room.
 VERSIONS_OF_A_FILE = 8
 # How long to wait for another process that is building the same index, and may be suspended.
@@ -35,10 +36,12 @@ _RECORD_TABLES = (
 )
 _RECORD = msgspec.msgpack.Decoder(Record)
 _ALIGNMENT = 64
+_CRC_BYTES = 4
+_READ_BYTES = 1 << 18
 
 
-def index_folder() -> Path:
-    return storage.cache_folder() / f"index-{FORMAT}"
+def index_folder(version: int = FORMAT) -> Path:
+    return storage.cache_folder() / f"index-{version}"
 
 
 class Records:
@@ -52,15 +55,13 @@ class Records:
         query = f"SELECT key, data FROM records WHERE key IN ({','.join('?' * len(keys))})"
         rows = self._database.read(lambda db: db.execute(query, keys).fetchall())
         # SQLite checks its pages' structure, but not what they hold.
-        checked = ((key, data[:8], memoryview(data)[8:]) for key, data in rows)
-        return {
-            key: _RECORD.decode(data) for key, total, data in checked if _checksum(data) == total
-        }
+        checked = ((key, data[:_CRC_BYTES], memoryview(data)[_CRC_BYTES:]) for key, data in rows)
+        return {key: _RECORD.decode(data) for key, crc, data in checked if _crc([data]) == crc}
 
     def put(self, records: Sequence[tuple[bytes, bytes | None, Record]]) -> None:
         """Each has a key, and an origin if it is one in a series of saves of one file."""
         encoded = ((key, origin, msgspec.msgpack.encode(r)) for key, origin, r in records)
-        rows = [(key, origin, _checksum(data) + data) for key, origin, data in encoded]
+        rows = [(key, origin, _crc([data]) + data) for key, origin, data in encoded]
 
         def insert(db: sqlite3.Connection) -> None:
             db.executemany("INSERT OR REPLACE INTO records VALUES (?, ?, ?)", rows)
@@ -140,15 +141,15 @@ class Base:
         flat = (array.reshape(-1).view(np.uint8).data for array in arrays.values())
         for piece in (memoryview(len(head).to_bytes(8, "little") + head), *flat):
             pieces += [piece, bytes(-len(piece) % _ALIGNMENT)]
-        return [*pieces, _checksum(*pieces)]
+        return [*pieces, _crc(pieces)]
 
     def _read(self, path: Path) -> Segment | None:
         with path.open("rb") as file:
             # Read in pieces, not through the mapping, so that it does not all become resident.
-            size = file.seek(0, os.SEEK_END) - 8
+            size = file.seek(0, os.SEEK_END) - _CRC_BYTES
             file.seek(0)
-            total = sum(_sum(file.read(min(1 << 20, size - at))) for at in range(0, size, 1 << 20))
-            if size <= 0 or _as_bytes(total) != file.read():
+            pieces = (file.read(min(_READ_BYTES, size - at)) for at in range(0, size, _READ_BYTES))
+            if size <= 0 or _crc(pieces) != file.read():
                 log.warning("The stored index was damaged, so it is being rebuilt.")
                 path.unlink(missing_ok=True)
                 return None
@@ -179,23 +180,17 @@ def _arrays(segment: Segment) -> Iterator[tuple[str, NDArray[Any]]]:
             yield name, value
 
 
-def _sum(data: bytes | memoryview) -> int:
-    whole = len(data) // 8
-    tail = int.from_bytes(data[whole * 8 :], "little")
-    return int(np.frombuffer(data, "<u8", whole).sum()) + tail
-
-
-def _as_bytes(total: int) -> bytes:
-    return (~total % 2**64).to_bytes(8, "little")
-
-
-def _checksum(*pieces: bytes | memoryview) -> bytes:
-    """Catches lost and overwritten pages, several times faster than a CRC."""
-    return _as_bytes(sum(map(_sum, pieces)))
+def _crc(pieces: Iterable[bytes | memoryview]) -> bytes:
+    crc = 0
+    for piece in pieces:
+        crc = zlib.crc32(piece, crc)
+    return crc.to_bytes(_CRC_BYTES, "little")
 
 
 def prune(records: Records, capacity: int) -> None:
-    """Remove the indexes of deleted workspaces, then what is oldest until the cache fits."""
+    """Remove older formats and deleted workspaces, then what is oldest until the cache fits."""
+    for older in range(1, FORMAT):
+        shutil.rmtree(index_folder(older), ignore_errors=True)
     kept = []
     for root_file in (index_folder() / "workspaces").glob("*/root"):
         with suppress(OSError):
