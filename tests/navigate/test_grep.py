@@ -1,3 +1,4 @@
+import asyncio
 import re
 from contextlib import contextmanager
 
@@ -6,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from footnote.base.errors import FootnoteError
+from footnote.navigate import listing
 from footnote.navigate.listing import MOST_CHARACTERS, MOST_MATCHES
 from support.engine import open_engine
 from support.files import write
@@ -48,6 +50,26 @@ def test_results_are_bounded_and_say_so(root):
         assert f"first {MOST_MATCHES} matches" in found.notices[0]
         assert "more matches in" in found.notices[1]
         assert "too long to show: wide.txt:401" in grep("haystack").notices[0]
+
+
+@pytest.mark.parametrize("tool", [{"pattern": "needle"}, {"name": "needle"}], ids=str)
+def test_all_matches_are_counted_and_files_can_be_listed_alone(root, tool, monkeypatch):
+    files = {f"f{n:02}.py": "needle(needle)\n" * 20 for n in range(20)} | {"a.md": "needle\n"}
+    with open_engine(write(root, files)) as engine:
+
+        def call(**more):
+            name = "grep" if "pattern" in tool else "references"
+            return asyncio.run(engine.run_tool(name, tool | more))
+
+        assert call().notes == ("In all, 401 matching lines in 21 files.",)
+        listed = call(only_files=True, paths=["*.md", "f1[89].py"])
+        assert (listed.passages, listed.notices) == ((), ())
+        assert listed.notes[0].split("\n")[1:] == ["f18.py: 20", "f19.py: 20", "a.md: 1"]
+        monkeypatch.setattr(listing, "MOST_FILES", 5)
+        monkeypatch.setattr(listing, "COUNTING_SECONDS", -1)
+        cut = call(only_files=True)
+        assert cut.notes[0].startswith("At least 120 matching lines in 6 files.")
+        assert "first 5 files" in cut.notices[0]
 
 
 @pytest.mark.parametrize(

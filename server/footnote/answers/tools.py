@@ -20,6 +20,9 @@ Line = Annotated[int, Meta(ge=1)]
 Paths = Annotated[
     tuple[str, ...], Meta(description="Only these folders, files or globs, such as `src/**/*.py`.")
 ]
+OnlyFiles = Annotated[
+    bool, Meta(description="List only the files, each with its number of matching lines.")
+]
 
 
 class Tool(msgspec.Struct, frozen=True):
@@ -51,15 +54,18 @@ class Search(Tool, frozen=True):
 
 class Grep(Tool, frozen=True):
     """Find the lines of the workspace that match a regular expression, with the lines around
-    them. Use it for exact text, such as an error message or a setting's name."""
+    them and their total. Use it for exact text, such as an error message or a setting's name."""
 
     pattern: Annotated[str, Meta(min_length=1, description="In Python's syntax.")]
     paths: Paths = ()
     ignore_case: bool = False
+    only_files: OnlyFiles = False
 
     def run(self, retriever: "DocumentRetriever", paths: Sequence[str]) -> "Found":
         paths = self.paths or paths
-        return retriever.looked_in(paths, retriever.grep(self.pattern, paths, self.ignore_case))
+        return retriever.looked_in(
+            paths, retriever.grep(self.pattern, paths, self.ignore_case, self.only_files)
+        )
 
     def summary(self) -> str:
         return f"Grep for {self.pattern}"
@@ -99,15 +105,16 @@ class Definition(Tool, frozen=True):
 
 
 class References(Tool, frozen=True):
-    """Show the places that use a name, such as a function's callers. It matches by name, so the
-    uses of a namesake can be among them."""
+    """Show the places that use a name, such as a function's callers, and their total. It
+    matches by name, so the uses of a namesake can be among them."""
 
     name: Annotated[Words, Meta(description="An identifier, such as `retry`.")]
     paths: Paths = ()
+    only_files: OnlyFiles = False
 
     def run(self, retriever: "DocumentRetriever", paths: Sequence[str]) -> "Found":
         paths = self.paths or paths
-        return retriever.looked_in(paths, retriever.references(self.name, paths))
+        return retriever.looked_in(paths, retriever.references(self.name, paths, self.only_files))
 
     def summary(self) -> str:
         return f"Find references to {self.name}"

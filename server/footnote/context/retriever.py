@@ -45,10 +45,18 @@ class DocumentRetriever:
         found = published.mixed_with(self.sources.searcher.search(query, limit, paths))
         return self._finish(Found(found.passages[:limit], found.notices))
 
-    def grep(self, pattern: str, paths: Sequence[str] = (), ignore_case: bool = False) -> Found:
+    def grep(
+        self,
+        pattern: str,
+        paths: Sequence[str] = (),
+        ignore_case: bool = False,
+        only_files: bool = False,
+    ) -> Found:
         from footnote.navigate.grep import grep
 
-        return self._finish(grep(self.snapshot, pattern, self._narrowed(paths), ignore_case))
+        return self._finish(
+            grep(self.snapshot, pattern, self._narrowed(paths), ignore_case, only_files)
+        )
 
     def read(
         self,
@@ -71,10 +79,10 @@ class DocumentRetriever:
 
         return self._finish(definition(self.snapshot, name, self._files(path)[0] if path else None))
 
-    def references(self, name: str, paths: Sequence[str] = ()) -> Found:
+    def references(self, name: str, paths: Sequence[str] = (), only_files: bool = False) -> Found:
         from footnote.navigate.lookup import references
 
-        return self._finish(references(self.snapshot, name, self._narrowed(paths)))
+        return self._finish(references(self.snapshot, name, self._narrowed(paths), only_files))
 
     def files(self, paths: Sequence[str] = ()) -> Found:
         from footnote.navigate import files

@@ -33,10 +33,10 @@ _WHOLE_WORD = re.compile(r"(?<=[^\w\0])[A-Za-z_]\w{2,60}(?=[^\w\0])", re.ASCII)
 
 
 def grep(
-    snapshot: Snapshot, pattern: str, paths: Sequence[str] = (), ignore_case: bool = False
+    snapshot: Snapshot, pattern: str, paths: Sequence[str], ignore_case: bool, only_files: bool
 ) -> Found:
     compiled = _compile(pattern, ignore_case)
-    listing = Listing(Codebase(snapshot), "matches the pattern")
+    listing = Listing(Codebase(snapshot), "matches the pattern", only_files)
     words = [] if ignore_case else _required_words(pattern)
     for source in listing.sources(_files_with(snapshot, words), paths):
         try:

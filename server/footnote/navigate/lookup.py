@@ -81,10 +81,12 @@ def definition(snapshot: Snapshot, name: str, user: IndexedFile | None = None) -
     )
 
 
-def references(snapshot: Snapshot, name: str, paths: Sequence[str] = ()) -> Found:
+def references(
+    snapshot: Snapshot, name: str, paths: Sequence[str] = (), only_files: bool = False
+) -> Found:
     codebase = Codebase(snapshot)
     last = _parts(name)[-1]
-    listing = Listing(codebase, f"mentions {last}")
+    listing = Listing(codebase, f"mentions {last}", only_files)
     for source in listing.sources(files_with(last, snapshot), paths):
         listing.add(source, lines_with(last, source))
     return listing.found()
