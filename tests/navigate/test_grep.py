@@ -1,13 +1,17 @@
 import asyncio
-import re
+import os
+import random
+import time
 from contextlib import contextmanager
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+import regex
 
 from footnote.base.errors import FootnoteError
+from footnote.index import trigrams
+from footnote.index.snapshot import Snapshot
 from footnote.navigate import listing
+from footnote.navigate.grep import _SPANS_LINES, _matching_lines
 from footnote.navigate.listing import MOST_CHARACTERS, MOST_MATCHES
 from support.engine import open_engine
 from support.files import write
@@ -31,6 +35,15 @@ def test_matches_come_with_their_neighbours_and_merge(root):
         assert places(grep("absent")) == []
         with pytest.raises(FootnoteError, match="No indexed file is in nowhere"):
             grep("a", ["nowhere"])
+
+
+@pytest.mark.parametrize(
+    ("pattern", "lines"),
+    [(r"^\s*def", 2), (r"a\s+b", 1), (r"a\nb", 1), (r"(?s)a.b", 2), (r"[^x]+", 5), ("^$", 2)],
+)
+def test_a_match_lies_within_a_line_unless_the_pattern_says_otherwise(root, pattern, lines):
+    with grepping(root, {"a.txt": "\ndef\n\n  def\na\nb\na b\n"}) as grep:
+        assert f"In all, {lines} matching" in grep(pattern).notes[0]
 
 
 def test_a_credential_cannot_be_guessed_or_seen(root):
@@ -89,38 +102,91 @@ def test_a_bad_or_slow_pattern_is_refused(root, pattern, message):
         grep(pattern)
 
 
-def test_narrowing_by_the_word_index_loses_no_match(root):
-    lines = [
-        "read_file(a)",
-        "“read_file”",
-        "unread_files x",
-        "a.readFile b",
-        "x read file y",
-        "rea",
-    ]
-    atoms = [
-        "read",
-        "_file",
-        "File",
-        "file",
-        "un",
-        "s?",
-        "d*",
-        r"\b",
-        r"\(",
-        r"\.",
-        ".",
-        " ",
-        r"\s*",
-    ]
+TEXTS = {
+    "a.txt": "connection reset by peer\nFIXME: a Race\n\n  reset\nby a race\nconnection reset by\n",
+    "b.txt": "connection refused by\r\nfoo_bar(foo-bar) {x}\r\n",
+    "c.txt": "\u212aelvin \u017ftra\u00dfe \u0130sk \u0131sk STRASSE\n",
+    "d.txt": "ОШИБКА ошибка ΣΟΦΟΣ σοφος \u0264aa \ua7cbbb 连接被重置\n",
+    "e.txt": "aaab abab abbb a]b a[b a^b a\\b\tend",
+    "f.txt": "caf\u00e9 au lait, d\u00e9j\u00e0 pr\u00eat\n".encode("latin-1"),
+    "g.py": 'TOKEN = "ghp_' + "a1B2c3D4e5" * 3 + 'f6G7h8"\n',
+    "h.txt": "   \n\n",
+    "i.txt": "ab",
+    "j.txt": "abab abbb aaab\nfoo_bar foo-bar\nab ab ab ab ab\n\n\nfoo_bar again and\nab",
+}
+# `X` stands for the piece of text that each is wrapped around.
+WRAPPERS = r"""
+    X X X X X X X X (X) (?:X|zzz) (?:zzz|X|) (X)? (?:X)* (?:X)+ (?:X){1,2} (?:X){0,1} (?:X){,2}?
+    X? X+ X*+ X{2} X{01} X{00}X zzz|X X|zzz (?:zzz)?X (?:zzz){0}X z*X (?i:X) (?i)X (?-i:X) (?>X)
+    (?P<n>X) (?=X) (?!zzz)X (?<!zzz)X (?<=X) \bX ^X X$ [X]+ [^X]* [X] []X] [^]X] [X-z] X.* \w*X
+    [[:alpha:]]X [^[:digit:]]X (?:X){e<=1} (?:Xz){d<=1} (?:zX){1i+1d<2} X{ X{,} (?x)X (?x:z*#)X
+    (?fi)X (?V1i)X (?r)X (?|X|zzz) X\K \mX (?#zzz)X zzz(?#)?X zzz(?i)?X (X)\1? X(*ACCEPT)zzz
+    X(*SKIP) \p{L}*X \x61?X \N{DIGIT\ ONE}?X (z)?(?(1)zzz|X) [\w-]?X [a&&b]?X [\]z]?X (?a)X
+    \AX X\Z (?s)X. (?s:.)X X(?=\s+\w) (?<=\w\s)X X(?!\s+\w) X\s*+$ (?>X\s*)$ (?-m:^)X ^\s*X
+""".split()  # noqa: SIM905
 
-    @settings(max_examples=400)
-    @given(st.lists(st.sampled_from([*atoms, "^", "$", r"\w+"]), min_size=1, max_size=5))
-    def holds(parts):
-        pattern = "".join(parts)
-        expected = {f"{n}.txt" for n, line in enumerate(lines) if re.search(pattern, line)}
-        assert {passage.path for passage in grep(pattern).passages} == expected
 
-    with grepping(root, {f"{n}.txt": line for n, line in enumerate(lines)}) as grep:
-        holds()
-        assert places(grep(r"\bread_file\b")) == ["0.txt:1-1", "1.txt:1-1"]
+def random_pattern(chance, texts):
+    """Pieces of a text in a row, so that it nearly matches, each in some case and syntax."""
+    text, pattern = chance.choice(texts), ""
+    start = chance.randrange(len(text))
+    for _ in range(chance.randint(1, 4)):
+        piece = text[start : (start := start + chance.randint(1, 5))]
+        piece = chance.choice([str, str, str, str.upper, str.lower, str.casefold])(piece)
+        written = regex.escape(piece).replace("\\\n", chance.choice([r"\n", r"\s+", "[^q]", "\n"]))
+        pattern += chance.choice(WRAPPERS).replace("X", written)
+    return pattern
+
+
+def test_trigrams_lose_no_match(root, monkeypatch):
+    chance, matched, seen = random.Random(1), 0, []
+    monkeypatch.setattr(trigrams, "BLOCK_BYTES", 12)
+    monkeypatch.setattr(
+        listing.Listing,
+        "add",
+        lambda _, file, lines: seen.extend(f"{file.path}:{n}" for n in lines),
+    )
+    write(root, TEXTS)
+    time.sleep(0.1)  # Until then, no stamp vouches for a file.
+    with open_engine(root) as engine:
+        engine.set_buffer((root / "unsaved.txt").as_uri(), "not yet saved")
+        retriever = engine.retriever()
+        snapshot = retriever.snapshot
+        texts = {file.path: snapshot.document(file).text for file in snapshot.files()}
+        for _ in range(int(os.environ.get("GREP_EXAMPLES", "3000"))):
+            pattern, ignore_case = random_pattern(chance, [*texts.values()]), chance.random() < 0.4
+            try:
+                plain = regex.compile(pattern, regex.M | (regex.I if ignore_case else 0))
+                seen.clear()
+                retriever.grep(pattern, (), ignore_case)
+            except (regex.error, FootnoteError):
+                continue
+            spans = bool(_SPANS_LINES.search(pattern))
+            expected = {
+                f"{path}:{line}"
+                for path, text in texts.items()
+                for line in _matching_lines(plain, [(1, text)], spans)
+            }
+            assert set(seen) == expected, (pattern, ignore_case)
+            matched += bool(expected)
+    assert matched > 1000
+
+
+def test_every_letter_that_matches_an_ascii_one_is_folded():
+    others = "".join(map(chr, [*range(128, 0xD800), *range(0xE000, 0x20000)]))
+    assert all(
+        trigrams.fold(letter.encode()).isascii() for letter in regex.findall("(?i)[ -~]", others)
+    )
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    ["connection (reset|refused) by", "(?i)fixme.*race", r"[Rr]eset\s+by|zebra", "(?i)ОшибкА"],
+)
+def test_files_that_cannot_match_are_not_read(root, pattern, monkeypatch):
+    files = {f"{n}.txt": f"a connection was set by {n} in a trace, ошибок нет\n" for n in range(50)}
+    read, scan = [], Snapshot.blocks
+    monkeypatch.setattr(Snapshot, "blocks", lambda *given: read.append(given) or scan(*given))
+    with grepping(root, files | TEXTS) as grep:
+        assert grep(pattern).passages
+    assert 0 < len(read) < 6

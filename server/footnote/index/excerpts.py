@@ -1,10 +1,24 @@
 """A few lines of a file, without reading, hashing and splitting all of it."""
 
+import zlib
 from pathlib import Path
 
 from footnote.index.record import chunk_key
 from footnote.index.segment import Segment
 from footnote.workspace.files import read_range
+
+
+def read_blocks(root: Path, segment: Segment, file: int, blocks: range) -> bytes | None:
+    """Blocks in a row, if the disk holds them as they were indexed: UTF-8, and unmasked."""
+    rows = segment.blocks[blocks.start : blocks.stop].tolist()
+    offset, end = rows[0][1], rows[-1][1] + rows[-1][2]
+    data = read_range(root, segment.paths[file], segment.files.item(file)[0], offset, end - offset)
+    if data is None:
+        return None
+    for _, at, size, crc, _ in rows:
+        if zlib.crc32(data[at - offset : at - offset + size]) != crc:
+            return None
+    return data
 
 
 def read_lines(

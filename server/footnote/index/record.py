@@ -13,12 +13,13 @@ from footnote.base.text import digest_bytes
 from footnote.evidence.document import Document
 from footnote.index import postings
 from footnote.index.postings import DEFINED, NAME, SCOPE, pack
+from footnote.index.trigrams import blocks_of
 from footnote.index.words import COMPOUND, Lexicon, definition_term, use_term
 from footnote.syntax.outline import Chunk, Kind, Outline
 from footnote.syntax.parse import outline as parse_outline
 
 # Raise it when a text would give other terms, vectors or rows. A team's database goes by it too.
-VERSION = 10
+VERSION = 11
 
 LONGEST_SYMBOL = 1000
 KINDS = {kind: number for number, kind in enumerate(get_args(Kind), 1)}
@@ -59,6 +60,9 @@ class Record(msgspec.Struct, frozen=True, array_like=True, gc=False):
     body_vectors: bytes = b""
     name_vectors: bytes = b""
     postings: bytes = b""
+    # These two have a row for each block of lines.
+    blocks: bytes = b""
+    signatures: bytes = b""
 
 
 def embedding_text(lines: list[str], outline: Outline, chunk: Chunk) -> str:
@@ -100,9 +104,9 @@ def extract(document: Document, language: str, lexicon: Lexicon) -> Record:
 
 def draft(document: Document, language: str) -> Draft:
     outline = parse_outline(document.text, language)
+    blocks, signatures = blocks_of(data := document.text.encode())
     if not outline.chunks or document.text.isspace():
-        return Draft(Record())
-    data = document.text.encode()
+        return Draft(Record(blocks=blocks, signatures=signatures))
     symbols = [_symbol(outline, chunk).encode() for chunk in outline.chunks]
     rows = _chunk_rows(outline, data, symbols)
     texts = [data[row[2] : row[2] + row[3] - 1] for row in rows]
@@ -124,6 +128,8 @@ def draft(document: Document, language: str) -> Draft:
         outline=msgspec.msgpack.encode(outline),
         chunk_keys=b"".join(map(chunk_key, symbols, texts)),
         symbols=b"".join(symbols),
+        blocks=blocks,
+        signatures=signatures,
     )
     return Draft(record, rows, texts, names, definitions)
 

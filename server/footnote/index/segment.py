@@ -15,6 +15,7 @@ from footnote.base.background import in_background
 from footnote.index.postings import COUNT, DEFINED, FILE_NAME, FOLDER, NAME, Postings, combine, pack
 from footnote.index.record import CHUNK, Record
 from footnote.index.roles import folder_and_name, role_of, subject_of
+from footnote.index.trigrams import BLOCK
 from footnote.index.vectors import signs
 from footnote.index.words import COMPOUND, Lexicon
 from footnote.syntax.outline import Outline
@@ -26,6 +27,7 @@ FILE = np.dtype(
         ("digest", "V16"),
         ("chunks", "i4"),
         ("outline_size", "i4"),
+        ("blocks", "i4"),
         ("words", "i4"),
         ("name_words", "u1"),
         ("subject", "u4"),
@@ -34,7 +36,7 @@ FILE = np.dtype(
         ("is_skipped", "?"),
     ]
 )
-ROW_TYPES = {"files": FILE, "chunks": CHUNK}
+ROW_TYPES = {"files": FILE, "chunks": CHUNK, "blocks": BLOCK}
 _OUTLINE = msgspec.msgpack.Decoder(Outline)
 
 
@@ -54,6 +56,8 @@ class Segment:
     files: NDArray[np.void]
     path_vectors: NDArray[np.int8]
     outlines: NDArray[np.uint8]
+    blocks: NDArray[np.void]
+    signatures: NDArray[np.uint8]
     chunks: NDArray[np.void]
     chunk_keys: NDArray[np.uint8]
     symbols: NDArray[np.uint8]
@@ -89,6 +93,14 @@ class Segment:
     @cached_property
     def file_of_chunk(self) -> NDArray[np.int32]:
         return np.arange(len(self.paths), dtype=np.int32).repeat(self.files["chunks"])
+
+    @cached_property
+    def file_of_block(self) -> NDArray[np.int32]:
+        return np.arange(len(self.paths), dtype=np.int32).repeat(self.files["blocks"])
+
+    @cached_property
+    def signature_offsets(self) -> NDArray[np.intp]:
+        return _offsets(self.blocks["signature_size"])
 
     @cached_property
     def _outline_offsets(self) -> NDArray[np.intp]:
@@ -149,6 +161,8 @@ def build(entries: Sequence[Entry], lexicon: Lexicon) -> Segment:
             names.token_rows[in_name] // 2, names.tokens[in_name], len(files)
         ),
         outlines=column("outline", np.uint8),
+        blocks=column("blocks", BLOCK),
+        signatures=column("signatures", np.uint8),
         chunks=chunks,
         chunk_keys=column("chunk_keys", np.uint8).reshape(-1, 16),
         symbols=column("symbols", np.uint8),
@@ -163,9 +177,10 @@ def build(entries: Sequence[Entry], lexicon: Lexicon) -> Segment:
 def _file_row(entry: Entry) -> tuple[Any, ...]:
     record = entry.record
     sizes = len(record.chunks) // CHUNK.itemsize, len(record.outline)
+    blocks = len(record.blocks) // BLOCK.itemsize
     purpose = subject_of(entry.path), role_of(entry.path)
     flags = record.has_credentials, entry.skipped is not None
-    return entry.stamp, entry.digest, *sizes, 0, 0, *purpose, *flags
+    return entry.stamp, entry.digest, *sizes, blocks, 0, 0, *purpose, *flags
 
 
 def _path_lines(path: str) -> str:
@@ -180,6 +195,8 @@ def merge(layers: Sequence[tuple[Segment, NDArray[np.bool_]]]) -> Segment:
     files = [kept for _, kept in layers]
     chunks = [kept.repeat(segment.files["chunks"]) for segment, kept in layers]
     outlines = [kept.repeat(segment.files["outline_size"]) for segment, kept in layers]
+    blocks = [kept.repeat(segment.files["blocks"]) for segment, kept in layers]
+    signed = [k.repeat(s.blocks["signature_size"]) for s, k in zip(segments, blocks, strict=True)]
     symbols = [k.repeat(s.chunks["symbol_size"]) for s, k in zip(segments, chunks, strict=True)]
 
     def column(name: str, masks: list[NDArray[np.bool_]]) -> NDArray[Any]:
@@ -209,6 +226,8 @@ def merge(layers: Sequence[tuple[Segment, NDArray[np.bool_]]]) -> Segment:
         files=column("files", files),
         path_vectors=column("path_vectors", files),
         outlines=column("outlines", outlines),
+        blocks=column("blocks", blocks),
+        signatures=column("signatures", signed),
         chunks=column("chunks", chunks),
         chunk_keys=column("chunk_keys", chunks),
         symbols=column("symbols", symbols),

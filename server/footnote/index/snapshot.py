@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from footnote.base.uris import to_path, uri_below
 from footnote.evidence.document import Document, Passage
 from footnote.index.documents import Documents
-from footnote.index.excerpts import read_lines
+from footnote.index.excerpts import read_blocks, read_lines
 from footnote.index.segment import ROW_TYPES, Segment
 from footnote.index.words import use_term
 from footnote.syntax.outline import Outline
@@ -156,6 +156,19 @@ class Snapshot:
             return part.buffers[file.path]
         is_clean = not part.segment.files["has_credentials"][local]
         return self._documents.read(file.root, file.path, file.digest, is_clean)
+
+    def blocks(self, file: IndexedFile, runs: list[range]) -> Iterator[tuple[int, str]]:
+        """The first line and the text of each run of blocks. Empty if the file has changed."""
+        part, local = self._locate(file.number)
+        rows, whole = part.segment.blocks, b""
+        for run in runs:
+            (line, start, *_), (_, last, size, *_) = rows.item(run[0]), rows.item(run[-1])
+            is_quick = not (part.unsaved or whole)
+            if not (is_quick and (data := read_blocks(part.root, part.segment, local, run))):
+                if not whole and (document := self.document(file)):
+                    whole = document.text.encode()
+                data = whole[start : last + size]
+            yield line, data.decode()
 
     def passage(self, chunk: int, start: int, end: int, reason: str = "") -> Passage | None:
         """Lines around this chunk, less blank ones at the ends. None if the file has changed."""

@@ -1,13 +1,14 @@
 """Regular expressions over the indexed files.
 
-Only masked text is matched, so no pattern can tell what a credential holds.
+Trigrams pick the blocks of lines to read. Only masked text is matched, so no pattern can tell what
+a credential holds.
 """
 
 import math
 import re
 import time
-from collections.abc import Iterator, Sequence
-from functools import reduce
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import regex
@@ -15,10 +16,13 @@ from numpy.typing import NDArray
 
 from footnote.base.errors import FootnoteError
 from footnote.evidence.found import Found
-from footnote.index.snapshot import Snapshot
-from footnote.index.words import split_identifier
+from footnote.index.postings import run_starts
+from footnote.index.segment import Segment
+from footnote.index.snapshot import Part, Snapshot
+from footnote.index.trigrams import may_hold
 from footnote.navigate.codebase import Codebase
 from footnote.navigate.listing import Listing
+from footnote.navigate.literals import AllOf, Need, need_of
 
 LONGEST_PATTERN = 1000
 # The engine unrolls counted repeats, so their product decides the memory that a pattern takes.
@@ -27,9 +31,10 @@ MOST_REPEATS = 100_000
 MOST_SECONDS = 1.0
 
 _COUNT = re.compile(r"\{(\d+)")
-_TOKEN = re.compile(r"\\.|.", re.DOTALL)
-# An identifier with something on each side that cannot be part of it.
-_WHOLE_WORD = re.compile(r"(?<=[^\w\0])[A-Za-z_]\w{2,60}(?=[^\w\0])", re.ASCII)
+# As in grep, a match lies within a line, unless the pattern asks for more.
+_SPANS_LINES = re.compile(r"\n|(?<!\\)(?:\\\\)*\\(?:[nR]|x0[aA])|\(\?[a-z]*s")
+# What can depend on the lines around: look-arounds, the text's ends, and never giving back.
+_LOOKS_AROUND = re.compile(r"\(\?(?:<?[=!]|>|[a-z]*-)|\\[AZ]|[*+?}]\+")
 
 
 def grep(
@@ -37,10 +42,16 @@ def grep(
 ) -> Found:
     compiled = _compile(pattern, ignore_case)
     listing = Listing(Codebase(snapshot), "matches the pattern", only_files)
-    words = [] if ignore_case else _required_words(pattern)
-    for source in listing.sources(_files_with(snapshot, words), paths):
+    need, spans_lines = need_of(pattern, ignore_case), bool(_SPANS_LINES.search(pattern))
+    is_local = not (spans_lines or _LOOKS_AROUND.search(pattern))
+    runs: dict[int, list[range]] = {}
+    for part in snapshot.parts:
+        runs |= _runs(part, _candidates(part.segment, need, is_local))
+    for source in listing.sources(np.array([*runs], np.intp), paths):
+        assert source.file
+        texts = snapshot.blocks(source.file, runs[source.file.number])
         try:
-            listing.add(source, _matching_lines(compiled, source.document.text))
+            listing.add(source, _matching_lines(compiled, texts, spans_lines))
         except (TimeoutError, MemoryError):
             raise FootnoteError(
                 "The pattern takes too long to match. Write it without nested repeats."
@@ -60,48 +71,59 @@ def _compile(pattern: str, ignore_case: bool) -> regex.Pattern[str]:
         raise FootnoteError(f"The pattern is not a valid regular expression: {error}.") from None
 
 
-def _matching_lines(pattern: regex.Pattern[str], text: str) -> Iterator[int]:
-    """The line on which each match starts, once."""
-    deadline = time.process_time() + MOST_SECONDS + len(text) / 1e7
-    number, position = 1, 0
-    while position < len(text):
+def _matching_lines(
+    pattern: regex.Pattern[str], texts: Iterable[tuple[int, str]], spans_lines: bool
+) -> Iterator[int]:
+    """The line on which each match starts, once. Each text comes with its first line's number."""
+    deadline = time.process_time() + MOST_SECONDS
+
+    def search(text: str, start: int, end: int) -> regex.Match[str] | None:
         left = max(deadline - time.process_time(), 0.001)
-        match = pattern.search(text, position, timeout=left, concurrent=True)
-        if match is None or (match.start() == len(text) and text.endswith("\n")):
-            return
-        start = max(match.start(), position)
-        number += text.count("\n", position, start)
-        yield number
-        position = text.find("\n", start) + 1 or len(text)
-        number += 1
+        return pattern.search(text, start, end, timeout=left, concurrent=True)
+
+    for number, text in texts:
+        position, deadline = 0, deadline + len(text) / 1e7
+        while position < len(text) and (match := search(text, position, len(text))):
+            if match.start() == len(text) and text.endswith("\n"):
+                break
+            start = max(match.start(), position)
+            number += text.count("\n", position, start)
+            if (end := text.find("\n", start)) < 0:
+                end = len(text)
+            if spans_lines or match.end() <= end or search(text, start, end):
+                yield number
+            number, position = number + 1, end + 1
 
 
-def _required_words(pattern: str) -> list[str]:
-    """Whole identifiers that every match holds. Only the plainest patterns are understood."""
-    tokens = _TOKEN.findall(pattern)
-    if not pattern.isascii() or any(token in ("|", "(", "[", "{") for token in tokens):
-        return []
-    # What a match looks like: a null stands for anything, and a space for any boundary.
-    shape: list[str] = []
-    for token in tokens:
-        if token in ("*", "?"):
-            shape[-1:] = "\0"
-        elif token == "+":
-            shape += "" if shape[-1:] == [" "] else "\0"
-        elif token in (r"\b", r"\s", "^", "$") or not (token[-1].isalnum() or token in "._"):
-            shape += "_" if token == r"\_" else " "
-        elif len(token) == 1 or token in (r"\w", r"\d", r"\S"):
-            shape += "\0" if len(token) > 1 or token == "." else token
-        else:
-            return []
-    return _WHOLE_WORD.findall("".join(shape))
+def _candidates(segment: Segment, need: Need, is_local: bool) -> NDArray[np.intp]:
+    """The blocks to read. Unless a match depends on its line alone, they are whole files."""
+    owners = segment.file_of_block
+
+    def meeting(need: Need, blocks: NDArray[np.intp]) -> NDArray[np.intp]:
+        if not len(blocks):
+            return blocks
+        if isinstance(need, bytes):
+            found = may_hold(need, segment.signatures, segment.signature_offsets, blocks)
+            return found if is_local else blocks[np.isin(owners[blocks], owners[found])]
+        if isinstance(need, AllOf):
+            for part in need.parts:
+                blocks = meeting(part, blocks)
+            return blocks
+        met = np.zeros(len(owners), bool)
+        for choice in need.choices:
+            met[meeting(choice, blocks)] = True
+        return met.nonzero()[0]
+
+    return meeting(need, np.arange(len(owners)))
 
 
-def _files_with(snapshot: Snapshot, names: list[str]) -> NDArray[np.intp]:
-    """The files that may hold all of these identifiers. Word by word, the index misses none."""
-    wanted = snapshot.live_files.copy()
-    for name in names:
-        found = [snapshot.chunks_mentioning(word) for word in split_identifier(name) or [""]]
-        chunks = reduce(np.intersect1d, found)
-        wanted &= np.isin(np.arange(len(wanted)), snapshot.file_of_chunk[chunks])
-    return wanted.nonzero()[0]
+def _runs(part: Part, blocks: NDArray[np.intp]) -> dict[int, list[range]]:
+    """By the number of their file, with neighbours joined."""
+    runs: dict[int, list[range]] = defaultdict(list)
+    files = part.first_file + part.segment.file_of_block[blocks]
+    # Within a run, neither the file nor the number of blocks that were passed over changes.
+    starts = run_starts(files + blocks - np.arange(len(blocks)))
+    sizes = np.diff(starts, append=len(blocks))
+    for file, first, size in np.column_stack((files[starts], blocks[starts], sizes)).tolist():
+        runs[file].append(range(first, first + size))
+    return runs
