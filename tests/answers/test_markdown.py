@@ -109,6 +109,21 @@ def test_markers_go_where_they_render(pieces, expected):
     assert write(*pieces) == expected
 
 
+@pytest.mark.parametrize("edge", ["|", ""])
+@pytest.mark.parametrize("ending", ["", "\n"])
+def test_a_marker_for_a_whole_row_is_in_that_row(edge, ending):
+    rows = [f"{edge} {cells} {edge}".strip() for cells in ("a | b", "--- | ---", "c | d", "e | f")]
+    pieces = [rows[0], 1, f"\n{rows[1]}\n{rows[2]}", *(ending, 2, "\n"[len(ending) :]), rows[3], 3]
+    for markdown in (write(*pieces), write(*letter_by_letter(pieces))):
+        cells = [token.content for token in PARSER.parse(markdown) if token.type == "inline"]
+        assert cells == ["a", "b[^1]", "c", "d[^2]", "e", "f[^3]"]
+
+
+def test_a_marker_after_a_tables_rule_leaves_the_table_whole():
+    assert write("| a |\n|---|\n", 1, "| b |") == "| a |\n|---|\n| [^1]b |"
+    assert write("x || y ||", 1) == "x || y ||[^1]"
+
+
 def test_text_is_not_held_back_without_need():
     writer = MarkdownWriter(lambda *place: None)
     writer.write("Hello wor")

@@ -13,6 +13,7 @@ from footnote.base.printable import printable
 
 # Holds a marker's place in the line. `printable` keeps it out of Claude's text.
 MARK = "\0"
+GAP = " \t\n|"
 LINES = r":(?P<start>\d{1,9}+)(?:[-–](?P<end>\d{1,9}+)|:\d{1,9}+)?"
 
 OPENER = re.compile(r"([ \t]*+)(`{3,}+(?!.*`)|~{3,}+)[ \t]*([\w+#.-]*)")
@@ -43,30 +44,44 @@ class MarkdownWriter:
         self._last_character = ""
         # The line being written, and how much of it is in the output.
         self._line, self._done = "", 0
-        # Trailing space waits, so that a marker can go before it.
-        self._space = ""
+        # Trailing space and pipes wait, so that a marker can go before them.
+        self._held = ""
         self._marks: deque[int] = deque()
         self._adjacent_marks: set[int] = set()
         self._marks_after_code: list[int] = []
+        self._marks_after_rule: list[int] = []
         self._fence, self._fence_indent = "", 0
         self._in_table = self._pipe_in_code = self._pipe_in_code_above = False
 
     def write(self, text: str) -> None:
-        text = self._space + printable(text.replace("\r", ""))
-        solid = text.rstrip(" \t\n")
-        self._space = text[len(solid) :]
+        text = self._held + printable(text.replace("\r", ""))
+        solid = text.rstrip(GAP)
+        self._held = text[len(solid) :]
+        if solid and self._marks_after_rule:
+            words = solid.lstrip(GAP)
+            self._add(solid.removesuffix(words))
+            self._add_marks(self._marks_after_rule)
+            solid = words
         self._add(solid)
 
     def mark(self, number: int) -> None:
+        # A table shows nothing after a row's last pipe, and a marker would spoil its rule.
+        if not self._is_row or self._line.endswith("\\"):
+            self._add_held_pipes()
         if self._fence or OPENER.match(self._line):
             self._marks_after_code.append(number)
+        elif self._is_row and RULE.fullmatch(self._line):
+            self._marks_after_rule.append(number)
         else:
-            self._marks.append(number)
-            self._add(MARK)
+            self._add_marks([number])
 
     def end(self) -> None:
         """Let out whatever was held back, and close an open fence."""
-        self._space = ""
+        self._add_held_pipes()
+        self._held = ""
+        if self._marks_after_rule:
+            self._add("\n")
+            self._add_marks(self._marks_after_rule)
         self._advance(whole=True)
         self._line, self._done = "", 0
         if self._fence:
@@ -77,6 +92,20 @@ class MarkdownWriter:
         """The Markdown that is ready and has not been taken yet."""
         text, self._output = "".join(self._output), []
         return text
+
+    @property
+    def _is_row(self) -> bool:
+        return self._in_table or self._line.lstrip(" \t>").startswith("|")
+
+    def _add_held_pipes(self) -> None:
+        end = self._held.rfind("|") + 1
+        pipes, self._held = self._held[:end], self._held[end:]
+        self._add(pipes)
+
+    def _add_marks(self, numbers: list[int]) -> None:
+        while numbers:
+            self._marks.append(numbers.pop(0))
+            self._add(MARK)
 
     def _add(self, text: str) -> None:
         *ended, rest = text.split("\n")
@@ -164,7 +193,7 @@ class MarkdownWriter:
 
     def _write_span(self, span: str) -> None:
         code = re.sub(f"(?<=`){MARK}+(?=`)", " ", span).replace(MARK, "")
-        if self._in_table or self._line.lstrip(" \t>").startswith("|"):
+        if self._is_row:
             code = re.sub(r"(?<!\\)((?>\\\\)*+)\|", r"\1\\|", code)
         elif "|" in code:
             self._pipe_in_code = True
