@@ -1,7 +1,9 @@
 """Hovers, code actions and pages: all that an editor gets with no plugin."""
 
+import json
 import os
 import stat
+from urllib.parse import unquote
 
 import pytest
 from markdown_it import MarkdownIt
@@ -10,7 +12,7 @@ from footnote.answers.model import Answer, Reference
 from footnote.base.uris import to_path
 from footnote.lsp import render
 from footnote.lsp.actions import question_in
-from support.claude import Failure, Reply, Text
+from support.claude import Cut, Failure, Reply, Text
 from support.files import write
 from support.lsp import BACKOFF, RETRY, UNSUPPORTED, Editor, ServerError, at, position, uri
 
@@ -149,7 +151,9 @@ def test_hover_follows_the_code_across_edits_and_restarts(editor, project, claud
 
 def live_parts(markdown):
     """What a renderer would fetch, run or link to."""
-    blocks = MarkdownIt("commonmark").parse(markdown)
+    parser = MarkdownIt("commonmark")
+    parser.validateLink = lambda url: True
+    blocks = parser.parse(markdown)
     tokens = blocks + [token for block in blocks for token in block.children or ()]
     kinds = ("link_open", "image", "html_inline", "html_block")
     return {token.attrs.get("href", token.type) for token in tokens if token.type in kinds}
@@ -164,6 +168,42 @@ def test_text_stays_text_however_a_hover_is_cut(padding):
         assert live_parts(text) <= {"file:///a%29.py#L1-L2"} and "\x1b" not in text
     assert live_parts(render.hover(answer, links=False)) == set()
     assert len(render.hover(answer, links=True)) < 2000
+
+
+@pytest.mark.parametrize(
+    "markdown",
+    [
+        "## Steps\n\n" + "".join(f"- point {n} of `many[^1]` here[^1]\n" for n in range(99)),
+        "## Steps\n\n" + "".join(f"point {n} of `many, <b> c` here[^1] " for n in range(99)),
+        "| a | b |\n|---|---|\n" + "".join(f"| point {n} | of many[^1] |\n" for n in range(99)),
+        "See[^1]\n\n```\n" + "".join(f"point {n} of <b> many here\n" for n in range(99)) + "```",
+    ],
+)
+def test_a_long_hover_shows_as_much_as_fits(markdown):
+    answer = Answer(
+        "a", "c", "?", "complete", markdown, (Reference(1, "file:///a", "a", 1, 2, ""),)
+    )
+    hover = render.hover(answer, links=True)
+    assert "point 25 " in hover and "point 98" not in hover and "…" in hover
+    assert live_parts(hover) == {"file:///a#L1-L2"}
+
+
+def test_hover_links_can_run_a_command_of_the_editors():
+    reference = Reference(3, "untitled:x", "x", 1, 2, "")
+    hover = render.hover(Answer("a", "c", "?", "complete", "So[^3]", (reference,)), links="my.open")
+    arguments = [json.loads(unquote(x.removeprefix("command:my.open?"))) for x in live_parts(hover)]
+    whole = {"conversation": "c", "id": "a"}
+    assert sorted(arguments, key=str) == [[whole | {"number": 3}], [whole]]
+
+
+def test_a_hover_is_on_the_definition_and_keeps_the_last_complete_answer(editor, project, claude):
+    file = project / "retry.py"
+    span = {"start": position(3), "end": position(9)}
+    claude.script(Reply("Half ", Cut("drop")), Reply("Whole."), Reply("Less ", Cut("drop")))
+    for expected in ("Half", "Whole.", "Whole."):
+        editor.command("ask", question="Why?", uri=uri(file), range=span)
+        assert expected in editor.hover(file, 6)
+    assert editor.hover(file, 4) is None
 
 
 def test_a_page_sets_no_editor_option():

@@ -229,6 +229,8 @@ def _turn(generator: PromptContextGenerator, replay: Replay, settings: Settings)
 
 def _anchor(selection: Selection, outline: "Outline") -> tuple[Anchor, AnchorPin]:
     document, start, end = selection.document, selection.start_line, selection.end_line
+    # Nobody points at a blank line to see the answer again.
+    start = next((n for n in range(start, end + 1) if document.lines[n - 1].strip()), start)
     names = (d.line for d in outline.definitions if d.start <= start <= d.line <= end)
     name_line = next(names, start)
     hashes = document.line_hashes()

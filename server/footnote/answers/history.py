@@ -4,9 +4,10 @@ import json
 import os
 import sqlite3
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import unquote
@@ -124,24 +125,32 @@ class History:
         return [_decode(turn, Turn) for turn in turns if turn] if rows else None
 
     def at(self, document: Document, line: int, current: Current) -> Answer | None:
-        """The latest answer about the code that starts at this line."""
+        """The latest complete answer about the code that starts at this line, else the latest."""
+        answers = self._starting_at(document, line)
+        latest = next(answers, None)
+        if latest and latest.answer.status != "complete":
+            latest = next((each for each in answers if each.answer.status == "complete"), latest)
+        return latest.relocated(Files(current)) if latest else None
+
+    def _starting_at(self, document: Document, line: int) -> Iterator[Entry]:
+        """Newest first."""
         rows = self._select("anchor", "anchor_uri = ?", document.uri)
         hashes = document.line_hashes() if rows else ()
-        checked = set()
-        for created_at, stored in reversed(rows):
-            if stored in checked:
-                continue
-            checked.add(stored)
+
+        @cache
+        def starts_here(stored: str) -> bool:
             anchor = _decode(stored, AnchorPin)
             # Most hovers are far from it, and are spared the search.
             if set(anchor.pin.lines).isdisjoint(hashes[line - 1 : line + NEIGHBOURS]):
-                continue
+                return False
             spot = locate(anchor.pin, hashes)
-            if spot.recognised and spot.start <= line <= spot.start + anchor.lead:
+            return spot.recognised and spot.start <= line <= spot.start + anchor.lead
+
+        for created_at, stored in reversed(rows):
+            if starts_here(stored):
                 where = "anchor_uri = ? AND created_at = ?"
                 for _, record in self._select("record", where, document.uri, created_at):
-                    return _entry(record).relocated(Files(current))
-        return None
+                    yield _entry(record)
 
     def delete(self, conversation: str) -> None:
         """Erases it from every file, though other processes have them open."""

@@ -12,6 +12,8 @@ SAFE_TOKEN = re.compile(
     rf"|{CODE_SPAN}|(?P<escape>\\{PUNCTUATION}|&lt;|&amp;)|\[\^(?P<number>\d+)\]",
     re.MULTILINE,
 )
+# How much room is given up in order to end at the end of a line or a word.
+LONGEST_LOSS = 200
 
 
 def escape(text: str) -> str:
@@ -34,3 +36,19 @@ def plain_text(markdown: str) -> str:
         return f"[{match['number']}]" if match["number"] else match[0]
 
     return SAFE_TOKEN.sub(plain, markdown)
+
+
+def opening(markdown: str, size: int) -> str:
+    """As much of an answer as fits. A cut inside code would turn what it holds into markup."""
+    if len(markdown) <= size:
+        return markdown
+    breaks = (markdown.rfind(gap, max(0, size - LONGEST_LOSS), size) for gap in "\n ")
+    end = next((at for at in breaks if at > 0), size)
+    token = next((found for found in SAFE_TOKEN.finditer(markdown) if found.end() > end), None)
+    if token and token.start() < end:
+        if token["fence"] and "\n" in markdown[token.start() : end]:
+            closer = markdown[token.start() : token.end("fence")]
+            return f"{markdown[:end]}\n{closer}\n\n…"
+        end = token.start()
+    head = markdown[:end].rstrip()
+    return f"{head}\n\n…" if "\n" in markdown[len(head) : end + 1] else f"{head} …"

@@ -1,9 +1,11 @@
 """Answers and passages as Markdown, for hovers and for editors with no plugin."""
 
+import json
 import re
 from collections.abc import Sequence
+from urllib.parse import quote
 
-from footnote.base.markdown import escape, plain_text, replace_markers
+from footnote.base.markdown import escape, opening, replace_markers
 from footnote.base.printable import one_line, printable
 from footnote.engine import Answer, Passage, Reference, language_of
 
@@ -11,21 +13,28 @@ HOVER_CHARACTERS = 1200
 HOVER_QUESTION_CHARACTERS = 200
 HOVER_REFERENCES = 12
 
-FENCE = re.compile(r"[\s>]*(`{3,}|~{3,})")
 STATES = {"current": "", "moved": "", "changed": " (changed since this answer)"}
 
 
-def hover(answer: Answer, *, links: bool) -> str:
+def hover(answer: Answer, *, links: bool | str) -> str:
+    """`links` may be the id of a command of the editor's, which each link then runs."""
     by_number = {reference.number: reference for reference in answer.references}
+
+    def linked(text: str, number: int) -> str:
+        if isinstance(links, str):
+            return _command_link(text, links, answer, number=number)
+        return _link(text, by_number[number])
 
     def marker(number: int) -> str:
         # Neovim hides one pair of brackets, as it would for a link.
-        return " " + _link(f"[{number}]", by_number[number]) if links else f" [[{number}]]"
+        return " " + linked(f"[{number}]", number) if links else f" [[{number}]]"
 
-    rows = [
-        f"-{marker(reference.number)} {_location(reference, links)}{STATES[reference.state]}"
-        for reference in answer.references[:HOVER_REFERENCES]
-    ]
+    def row(reference: Reference) -> str:
+        label, number = reference.label, reference.number
+        place = linked(escape(label), number) if links else _code_span(label)
+        return f"-{marker(number)} {place}{STATES[reference.state]}"
+
+    rows = [row(reference) for reference in answer.references[:HOVER_REFERENCES]]
     if more := answer.references[HOVER_REFERENCES:]:
         rows.append(f"- and {len(more)} more")
     is_stale = answer.anchor and answer.anchor.state == "changed"
@@ -33,15 +42,15 @@ def hover(answer: Answer, *, links: bool) -> str:
         f"**Footnote: {escape(one_line(answer.question, HOVER_QUESTION_CHARACTERS))}**",
         "*This code has changed since the answer was written.*" if is_stale else "",
         _outcome(answer),
-        replace_markers(_shorten(answer.markdown), marker),
+        replace_markers(opening(answer.markdown, HOVER_CHARACTERS), marker),
         "\n".join(rows),
+        _command_link("Open the conversation", links, answer) if isinstance(links, str) else "",
     )
 
 
 def answer_page(answer: Answer) -> str:
     footnotes = [
-        f"[^{r.number}]: {_location(r, True)}{STATES[r.state]}\n\n{_code(r)}"
-        for r in answer.references
+        f"[^{r.number}]: {_location(r)}{STATES[r.state]}\n\n{_code(r)}" for r in answer.references
     ]
     cost = f"{answer.model}: {answer.usage.label}."
     return _page(
@@ -61,7 +70,7 @@ def answer_page(answer: Answer) -> str:
 
 def related_page(title: str, passages: Sequence[Passage], notices: Sequence[str]) -> str:
     entries = [
-        _paragraphs(f"[^{number}]: {_location(p, True)} {escape(p.reason)}".strip(), _code(p))
+        _paragraphs(f"[^{number}]: {_location(p)} {escape(p.reason)}".strip(), _code(p))
         for number, p in enumerate(passages, 1)
     ]
     return _page(
@@ -94,8 +103,14 @@ def _outcome(answer: Answer) -> str:
     return f"*This answer is {answer.status}.* {escape(answer.error or '')}".strip()
 
 
-def _location(place: Reference | Passage, links: bool) -> str:
-    return _link(escape(place.label), place) if links else _code_span(place.label)
+def _location(place: Reference | Passage) -> str:
+    return _link(escape(place.label), place)
+
+
+def _command_link(text: str, command: str, answer: Answer, **more: int) -> str:
+    argument = {"conversation": answer.conversation, "id": answer.id, **more}
+    query = quote(json.dumps([argument]), safe="")
+    return f'[{text}](command:{quote(command)}?{query} "Open")'
 
 
 def _link(text: str, place: Reference | Passage) -> str:
@@ -118,20 +133,3 @@ def _code_span(text: str) -> str:
 
 def _backticks(text: str, fewest: int) -> str:
     return "`" * max([fewest, *(len(run) + 1 for run in re.findall("`+", text))])
-
-
-def _shorten(markdown: str) -> str:
-    """Cut between blocks. A cut inside a code span would turn what it holds into markup."""
-    if len(markdown) <= HOVER_CHARACTERS:
-        return markdown
-    end = offset = 0
-    fence = ""
-    for line in markdown[:HOVER_CHARACTERS].split("\n")[:-1]:
-        if (found := FENCE.match(line)) and found[1].startswith(fence):
-            fence = "" if fence else found[1]
-        elif not fence and not line.strip():
-            end = offset
-        offset += len(line) + 1
-    if markdown[:end].strip():
-        return markdown[:end] + "\n…"
-    return escape(one_line(plain_text(markdown), HOVER_CHARACTERS))
