@@ -25,7 +25,7 @@ from psycopg import sql
 from psycopg.conninfo import make_conninfo
 
 from footnote.base.settings import Settings
-from footnote.syntax.languages import is_code, language_of
+from footnote.languages import language_of
 from footnote.team import Team, search
 from footnote.team.candidates import Query
 from footnote.team.database import Database
@@ -40,7 +40,7 @@ def cut(folder: Path) -> Iterator[list[Path]]:
     folders: dict[Path, list[Path]] = {}
     for file in sorted(folder.rglob("*")):
         if (
-            is_code(language_of(file.name))
+            language_of(file.name).is_source
             and file.is_file()
             and file.stat().st_size < LARGEST_FILE
         ):

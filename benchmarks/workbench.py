@@ -18,7 +18,7 @@ from typing import Any
 import psutil
 
 from footnote.index.words import split_identifier
-from footnote.syntax.languages import is_code, language_of
+from footnote.languages import language_of
 from footnote.workspace.rules import Rules
 from footnote.workspace.scan import scan
 
@@ -85,7 +85,7 @@ def workbench(folder: Path, source_only: bool = True) -> Iterator[Workbench]:
         os.environ["HF_HOME"] = os.path.join(scratch, "hub")
         root, files, size = Path(scratch, "workspace").resolve(), [], 0
         for path, (_, length) in sorted(scan(Rules(folder), max_files=10**7).files.items()):
-            is_source = is_code(language_of(path)) and length <= LARGEST_SOURCE_FILE
+            is_source = language_of(path).is_source and length <= LARGEST_SOURCE_FILE
             if is_source or not source_only:
                 (root / path).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(folder / path, root / path)

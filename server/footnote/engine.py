@@ -33,7 +33,7 @@ from footnote.index.memory import release_memory
 from footnote.index.paid import PaidVectors, Plan, clear_vectors
 from footnote.index.status import PathStatus, Status
 from footnote.index.words import load_lexicon
-from footnote.syntax.languages import language_of
+from footnote.languages import language_of
 from footnote.workspace.files import find_root
 from footnote.workspace.roots import Roots
 

@@ -3,11 +3,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from footnote.base.text import split_lines
+from footnote.languages import LANGUAGES
 from footnote.syntax.chunks import LONGEST
-from footnote.syntax.languages import LANGUAGES
 from footnote.syntax.parse import outline
 
-ALL = [*LANGUAGES, "markdown", "restructuredtext", "text"]
+ALL = [*(name for name, row in LANGUAGES.items() if row.is_outlined), "text"]
 PIECES = [
     *("\n", "\n\n", "    ", "\t", "\f", "\u2028", "é😀", "{", "}", "(", ")", ";", '"""', "`", "\\"),
     *("def f():", "class A:", "function f() {", "func f() {", "fn f() {", "int f(void) {", "end"),
@@ -27,7 +27,7 @@ PIECES = [
 
 
 def pieces(text, language):
-    lines, found = split_lines(text), outline(text, language)
+    lines, found = split_lines(text), outline(text, LANGUAGES[language])
     return [
         (
             found.definitions[chunk.definition].name if chunk.definition >= 0 else None,
@@ -38,7 +38,7 @@ def pieces(text, language):
 
 
 def check(text, language):
-    found, count = outline(text, language), len(split_lines(text))
+    found, count = outline(text, LANGUAGES[language]), len(split_lines(text))
     covered = [line for chunk in found.chunks for line in range(chunk.start, chunk.end + 1)]
     assert covered == list(range(1, count + 1))
     assert all(chunk.start <= chunk.end for chunk in found.chunks)
@@ -51,7 +51,7 @@ def check(text, language):
 @given(parts=st.lists(st.sampled_from(PIECES), max_size=80))
 def test_chunks_cover_every_line_once(language, parts):
     text = "".join(parts)
-    assert check(text, language) == outline(text, language)
+    assert check(text, language) == outline(text, LANGUAGES[language])
 
 
 def test_each_method_has_a_chunk_and_the_header_another():

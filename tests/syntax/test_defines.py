@@ -1,3 +1,4 @@
+from footnote.languages import LANGUAGES
 from footnote.syntax.parse import outline
 
 HEADER = """/* Speeds. */
@@ -20,7 +21,7 @@ struct port {
 
 
 def test_a_run_of_defines_gives_each_its_own_line():
-    macros = [d for d in outline(HEADER, "c").definitions if d.kind == "macro"]
+    macros = [d for d in outline(HEADER, LANGUAGES["c"]).definitions if d.kind == "macro"]
     assert [(d.symbol, d.start, d.line, d.end) for d in macros] == [
         ("SLOW", 1, 2, 2),
         ("FAST", 3, 3, 3),

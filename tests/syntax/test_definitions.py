@@ -3,9 +3,9 @@
 from textwrap import dedent
 
 import pytest
+from msgspec.structs import replace
 
-from footnote.syntax import definitions
-from footnote.syntax.languages import LANGUAGES, language_of
+from footnote.languages import LANGUAGES, dialect, language_of
 from footnote.syntax.parse import outline
 
 SAMPLES = {
@@ -252,8 +252,9 @@ SAMPLES = {
 }
 
 
-def described(path):
-    found = outline(dedent(SAMPLES[path][0]).lstrip("\n"), language_of(path)).definitions
+def described(path, language=None):
+    language = language or language_of(path)
+    found = outline(dedent(SAMPLES[path][0]).lstrip("\n"), language).definitions
     return [f"{d.symbol}:{d.kind} {d.start}/{d.line}-{d.end}" for d in found]
 
 
@@ -262,12 +263,12 @@ def test_definitions(path):
     assert described(path) == SAMPLES[path][1].split(", ")
 
 
-@pytest.mark.parametrize("path", [path for path in SAMPLES if path != "a.c"])
-def test_emptying_bodies_changes_nothing(path, monkeypatch):
+@pytest.mark.parametrize("path", [p for p in SAMPLES if language_of(p).grammar and p != "a.c"])
+def test_emptying_bodies_changes_nothing(path):
     """But for C, whose sample has a body that the grammar cannot parse."""
-    emptied = described(path)
-    monkeypatch.setattr(definitions, "without_bodies", lambda source, language: source)
-    assert described(path) == emptied
+    language = dialect(SAMPLES[path][0].replace("        ", ""), language_of(path))
+    whole = replace(language, name="text", grammar=replace(language.grammar, skip_bodies=bytes))
+    assert described(path, whole) == described(path)
 
 
 def test_cases_flush_with_their_switch_do_not_swallow_the_next_function():
@@ -276,27 +277,28 @@ def test_cases_flush_with_their_switch_do_not_swallow_the_next_function():
         "#ifdef C\n\t\treturn 1;\n#endif\n\t}\n\treturn 0;\n}\n\n"
         "int second(void)\n{\n\treturn 2;\n}\n"
     )
-    found = [(d.symbol, d.end) for d in outline(text, "c").definitions]
+    found = [(d.symbol, d.end) for d in outline(text, LANGUAGES["c"]).definitions]
     assert found == [("first", 13), ("second", 18)]
 
 
 def test_every_language_has_a_sample():
-    assert {language_of(path) for path in SAMPLES} | {"bash"} >= set(LANGUAGES)
+    outlined = {name for name, row in LANGUAGES.items() if row.is_outlined}
+    assert {language_of(path).name for path in SAMPLES} | {"bash"} >= outlined
 
 
 def test_comments_and_docstrings_are_located():
     text = (
         '# Above.\n@wrapped\ndef a():\n    pass\n\ndef b():\n    """One.\n    Two."""\n    go()\n'
     )
-    a, b = outline(text, "python").definitions
+    a, b = outline(text, LANGUAGES["python"]).definitions
     assert (a.doc_start, a.doc_end, b.doc_start, b.doc_end) == (1, 1, 7, 8)
 
 
 def test_a_comment_after_code_belongs_to_that_code():
-    _, second = outline("int a; /* Of a. */\nint b;\n", "c").definitions
+    _, second = outline("int a; /* Of a. */\nint b;\n", LANGUAGES["c"]).definitions
     assert second.start == 2
 
 
 def test_a_syntax_error_spares_the_other_definitions():
     text = "def good():\n    pass\n\ndef bad(:\n    pass\n\ndef fine():\n    pass\n"
-    assert {"good", "fine"} <= {d.name for d in outline(text, "python").definitions}
+    assert {"good", "fine"} <= {d.name for d in outline(text, LANGUAGES["python"]).definitions}

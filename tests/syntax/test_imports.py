@@ -2,7 +2,7 @@
 
 import pytest
 
-from footnote.syntax.languages import LANGUAGES
+from footnote.languages import LANGUAGES
 from footnote.syntax.parse import outline
 
 ECMASCRIPT = (
@@ -86,10 +86,10 @@ SAMPLES = {
 FORMS = {"name": "{2}={0}:{1}", "export": ">{2}={0}:{1}", "all": "*{0}", "package": "@{0}"}
 
 
-@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize("language", [n for n, row in LANGUAGES.items() if row.grammar])
 def test_imports(language):
     text, expected = SAMPLES[language]
-    found = outline(text + "\n", language).imports
+    found = outline(text + "\n", LANGUAGES[language]).imports
     assert {FORMS[i.kind].format(i.module, i.name, i.alias) for i in found} == set(expected.split())
 
 
@@ -105,5 +105,5 @@ def test_imports(language):
 )
 def test_a_long_list_loses_no_name(language, form):
     names = [f"name{n}" for n in range(3000)]
-    found = outline(form % ", ".join(names) + "\n", language).imports
+    found = outline(form % ", ".join(names) + "\n", LANGUAGES[language]).imports
     assert {i.name for i in found} >= set(names)

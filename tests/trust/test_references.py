@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from footnote.base.text import normalise, split_lines
-from footnote.syntax.languages import language_of
+from footnote.languages import language_of
 from footnote.syntax.parse import outline
 from support.claude import Reply, Text
 from support.lsp import CAPABILITIES, Editor, at

@@ -43,7 +43,7 @@ def code(place: Passage | Reference, most_lines: int) -> RenderableType:
     text = textwrap.dedent(printable("\n".join(line[:LINE_CHARACTERS] for line in shown)))
     # Guessing by file name would load every lexer, so that is left for the other files.
     language = language_of(place.path)
-    lexer = Syntax.guess_lexer(place.path) if language == "text" else language
+    lexer = language.name if language.is_outlined else Syntax.guess_lexer(place.path)
     highlighted = Syntax(text, lexer, theme=CODE_THEME).highlight(text)
     rows = [
         Text.assemble(

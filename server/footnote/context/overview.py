@@ -8,10 +8,10 @@ import re
 from footnote.base.text import some
 from footnote.context.provider import Sources
 from footnote.evidence.budget import Budget
+from footnote.languages import language_of
 from footnote.navigate.excerpts import excerpt
 from footnote.navigate.landmarks import landmarks
 
-README = re.compile(r"readme(\.(md|markdown|rst|txt|adoc|org))?", re.IGNORECASE)
 README_LINES = 100
 MOST_MODULES = 25
 NAMES_PER_MODULE = 6
@@ -45,11 +45,14 @@ def beyond_overview(text: str) -> str | None:
     return text[: found.start()] + " " + text[found.end() :] if found else None
 
 
+def _is_readme(path: str) -> bool:
+    is_named = path[:1] in "Rr" and re.fullmatch(r"(?i)readme(\.\w+)?", path)
+    return bool(is_named) and language_of(path).purpose == "prose"
+
+
 def add_overview(sources: Sources, budget: Budget) -> None:
     snapshot = sources.snapshot
-    names = {
-        path for part in snapshot.parts for path in filter(README.fullmatch, part.segment.paths)
-    }
+    names = {path for part in snapshot.parts for path in part.segment.paths if _is_readme(path)}
     for file in (file for name in sorted(names) for file in snapshot.find(name)):
         if file.chunks and (document := snapshot.document(file)):
             readme = document.passage(1, README_LINES, reason="describes the project")

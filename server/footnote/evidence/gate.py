@@ -5,28 +5,16 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from footnote.base.errors import FootnoteError
+from footnote.languages import TEXT, dialect, language_of
 
 if TYPE_CHECKING:
     from footnote.evidence.credentials.detector import Mode, Scanner
 
 # Stored records hold what the gate let through. Raise this with any change to what it masks.
-VERSION = 6
+VERSION = 7
 MASK = "[masked]"
 
-_KINDS: "dict[Mode, str]" = {
-    "code": """
-        py pyi js jsx mjs cjs ts tsx mts cts go rs java c h cc cpp cxx hh hpp cs rb php kt kts swift
-        scala lua ex exs hs zig dart m mm pl pm r jl ml fs clj erl groovy gradle vue svelte sql tf
-        ino vb ps1 psm1 hcl bicep graphql gql proto prisma css scss less
-    """,
-    "config": """
-        yml yaml ini cfg conf cnf config properties toml env example sample template dist service
-        sh bash zsh fish bat cmd dockerfile containerfile makefile mk
-    """,
-}
-_MODES = {ending: mode for mode, endings in _KINDS.items() for ending in endings.split()}
 _TRANSLATIONS = re.compile(r"(?:^|/)(?:_?locales?|i18n|l10n|lang|translations?|values-\w+)/")
-_SHELL = re.compile(r"#!.{0,80}\b(?:ba|da|z|k|fi)?sh\b")
 
 # What the gate must make of a sample before it is trusted. Each secret stands between bars.
 _SAMPLE = (
@@ -38,7 +26,7 @@ _SAMPLE = (
 
 def mask_mode(path: str) -> "Mode":
     """All that `mask` takes from a path: whether a value without quotes is a literal there."""
-    mode = _mode_of_name(path.rpartition("/")[2].lower())
+    mode = language_of(path).masking
     return "labels" if mode != "code" and _TRANSLATIONS.search(path) else mode
 
 
@@ -46,19 +34,13 @@ def mask(text: str, path: str = "") -> str:
     """`text` with each credential replaced by MASK, or `text` itself if it holds none."""
     mode = mask_mode(path)
     if mode == "prose" and text.startswith("#!"):
-        mode = "config" if _SHELL.match(text) else "code"
+        mode = "config" if dialect(text, TEXT).masking == "config" else "code"
     return _masked(text, mode, _scanner())
 
 
 def check() -> None:
     """Raises unless masking works on this Python. `mask` does so too."""
     _scanner()
-
-
-def _mode_of_name(name: str) -> "Mode":
-    if name.startswith("dockerfile") or (name.startswith(".") and name.count(".") == 1):
-        return "config"
-    return _MODES.get(name.rpartition(".")[2], "prose")
 
 
 def _masked(text: str, mode: "Mode", scanner: "Scanner") -> str:

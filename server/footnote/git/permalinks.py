@@ -2,6 +2,8 @@
 
 from urllib.parse import quote, urlsplit
 
+from footnote.languages import language_of
+
 # A word in the host's name, then how it spells a file and a range of lines. The last is GitHub.
 _HOSTS = (
     ("gitlab", "-/blob", "L{}-{}"),
@@ -11,13 +13,12 @@ _HOSTS = (
     ("forgejo", "src/commit", "L{}-L{}"),
     ("", "blob", "L{}-L{}"),
 )
-# Hosts render these, and a rendered page has no lines to link to.
-_RENDERED = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".org")
 
 
 def permalink(home: str, commit: str, path: str, start: int, end: int) -> str:
     """`home` is the repository's own page, and `path` starts at its top."""
-    plain = "?plain=1" if path.lower().endswith(_RENDERED) else ""
+    # Hosts render prose, and a rendered page has no lines to link to.
+    plain = "?plain=1" if language_of(path).purpose == "prose" else ""
     return with_lines(f"{home}/{_host(home)[1]}/{commit}/{quote(path)}{plain}", start, end)
 
 

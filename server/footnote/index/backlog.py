@@ -11,7 +11,7 @@ from typing import NamedTuple
 from footnote.base.text import Unreadable
 from footnote.index.builder import Batch, Builder, Built
 from footnote.index.workers import Workers
-from footnote.syntax.languages import is_code, language_of
+from footnote.languages import language_of
 from footnote.workspace.files import stamp_of, status_within
 
 log = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ REASON = "it is large, and is indexed once it stops changing"
 
 
 def is_large(path: str, size: int) -> bool:
-    return size >= LARGE_BYTES and (size >= LARGE_CODE_BYTES or not is_code(language_of(path)))
+    return size >= LARGE_BYTES and (size >= LARGE_CODE_BYTES or not language_of(path).is_source)
 
 
 class Arrival(NamedTuple):

@@ -20,8 +20,8 @@ from footnote.index.record import Draft, Record
 from footnote.index.segment import Entry, Segment
 from footnote.index.vectors import model_identity
 from footnote.index.words import Lexicon, load_lexicon
+from footnote.languages import language_of
 from footnote.syntax import parse
-from footnote.syntax.languages import language_of
 from footnote.workspace.files import check_text, read_text
 
 log = logging.getLogger(__name__)
@@ -132,7 +132,8 @@ class Builder:
         return load_lexicon(self.recipe.local_model)
 
     def _file(self, entry: Entry, text: str) -> _File:
-        reading = f"{language_of(entry.path)} {gate.mask_mode(entry.path)} {self.recipe.extractor}"
+        language = language_of(entry.path).name
+        reading = f"{language} {gate.mask_mode(entry.path)} {self.recipe.extractor}"
         return _File(entry, digest(f"{entry.digest.hex()} {reading}"), text)
 
     def _stored(self, keys: list[bytes]) -> dict[bytes, Record]:

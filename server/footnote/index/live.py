@@ -20,7 +20,7 @@ from footnote.index.folder import Folder
 from footnote.index.layers import Layers
 from footnote.index.segment import Segment, merge
 from footnote.index.snapshot import Layer, Snapshot
-from footnote.syntax.languages import language_of
+from footnote.languages import language_of
 from footnote.syntax.outline import Outline
 from footnote.syntax.parse import outline
 from footnote.workspace.exclusion import Exclusion

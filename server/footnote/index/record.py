@@ -15,6 +15,7 @@ from footnote.index import postings
 from footnote.index.postings import DEFINED, NAME, SCOPE, pack
 from footnote.index.trigrams import blocks_of
 from footnote.index.words import COMPOUND, Lexicon, definition_term, use_term
+from footnote.languages.model import Language
 from footnote.syntax.outline import Chunk, Kind, Outline
 from footnote.syntax.parse import outline as parse_outline
 
@@ -98,11 +99,11 @@ class Draft(NamedTuple):
     definitions: Sequence[tuple[int, int, int]] = ()
 
 
-def extract(document: Document, language: str, lexicon: Lexicon) -> Record:
+def extract(document: Document, language: Language, lexicon: Lexicon) -> Record:
     return finish([draft(document, language)], lexicon)[0]
 
 
-def draft(document: Document, language: str) -> Draft:
+def draft(document: Document, language: Language) -> Draft:
     outline = parse_outline(document.text, language)
     blocks, signatures = blocks_of(data := document.text.encode())
     if not outline.chunks or document.text.isspace():

@@ -5,7 +5,7 @@ import re
 import zlib
 from enum import IntEnum
 
-from footnote.syntax.languages import is_code, language_of
+from footnote.languages import FOLDER_FILES, language_of
 
 
 class Role(IntEnum):
@@ -23,7 +23,7 @@ class Role(IntEnum):
 
 _TEST = re.compile(
     r"(?i:(^|/)([\w.-]*[._-])?(tests?|specs?|testing|testdata|fixtures?|e2e|__tests__|__mocks__)/"
-    r"|(^|[/._-])tests?[._-][^/]*$|[._-]spec\.\w+$|(^|/)conftest\.py$|\.bats$)"
+    r"|(^|[/._-])tests?[._-][^/]*$|[._-]spec\.\w+$)"
     r"|[a-z](Tests?|Spec|Suite|TestCase)\.\w+$|[a-z]Tests?/"
 )
 _EXAMPLE = re.compile(r"(?i)(^|[/._-])(examples?|samples?|demos?|bench(es|marks?)?|playground)/")
@@ -31,19 +31,14 @@ _BORROWED = re.compile(
     r"(?i)(^|/)(_?vendor(ed)?|third[_-]?party|generated|dist)/|[._](pb2?|generated|gen)\.\w+$"
 )
 _CHANGELOG = re.compile(r"(?i)(^|/)(change(s|logs?)|history|news|release[_-]?notes)([./]|$)")
-_PROSE = re.compile(r"(?i)\.(md|mdx|markdown|rst|adoc|asciidoc|org|txt|rdoc|pod|tex)$|(^|/)readme$")
 _DOCS_FOLDER = re.compile(r"(?i)(^|/)(docs?|documentation[\w-]*|website)/")
-_CONFIG = re.compile(
-    r"(?i)\.(json[c5]?|ya?ml|toml|ini|cfg|conf|xml|properties|plist|gradle|cmake|mk|\w+proj)$"
-    r"|(^|/)(\.[^/]+|[^/.]*|CMakeLists\.txt|requirements[^/]*\.txt)$"
-)
 _TEST_MARK = re.compile(r"^test[_-]?|[_-]?(tests?|spec|suite)$|[_-]")
 
 
 def folder_and_name(path: str) -> tuple[str, str]:
     """The name has no extension. A file that stands for its folder takes that folder's name."""
     folder, name = posixpath.split(posixpath.splitext(path)[0])
-    if name in ("__init__", "index", "init", "mod", "main", "lib") and folder:
+    if name in FOLDER_FILES and folder:
         name = posixpath.basename(folder)
     return folder, name
 
@@ -55,8 +50,11 @@ def subject_of(path: str) -> int:
 
 
 def role_of(path: str) -> Role:
-    is_source = is_code(language_of(path))
-    if _TEST.search(path) and (is_source or not _DOCS_FOLDER.search(path)):
+    language = language_of(path)
+    is_source = language.is_source
+    if language.is_test(path) or (
+        _TEST.search(path) and (is_source or not _DOCS_FOLDER.search(path))
+    ):
         return Role.TEST
     if _BORROWED.search(path):
         return Role.BORROWED
@@ -66,6 +64,8 @@ def role_of(path: str) -> Role:
         return Role.CHANGELOG
     if _DOCS_FOLDER.search(path):
         return Role.DOCS
-    if _CONFIG.search(path) and not path.lower().endswith("readme"):
-        return Role.CONFIG
-    return Role.DOCS if _PROSE.search(path) else Role.OTHER
+    name = path.rpartition("/")[2]
+    if language.purpose == "prose" and not name.startswith("."):
+        return Role.DOCS
+    is_config = language.purpose == "config" or name.startswith(".") or "." not in name
+    return Role.CONFIG if is_config else Role.OTHER

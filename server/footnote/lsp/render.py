@@ -123,7 +123,7 @@ def _link(text: str, place: Reference | Passage) -> str:
 
 def _code(place: Reference | Passage) -> str:
     fence = _backticks(place.text, 3)
-    return f"{fence}{language_of(place.path)}\n{printable(place.text)}\n{fence}"
+    return f"{fence}{language_of(place.path).name}\n{printable(place.text)}\n{fence}"
 
 
 def _code_span(text: str) -> str:

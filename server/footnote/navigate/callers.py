@@ -80,7 +80,7 @@ def _calls(name: str, source: SourceFile) -> Iterator[Call]:
         for line in lines_with(written, source):
             holder = source.holder(line)
             # Outside definitions, a mention that is no call is mostly an import.
-            is_call = source.family == "bash" or f"{written}(" in source.document.lines[line - 1]
+            is_call = source.naming.commands or f"{written}(" in source.document.lines[line - 1]
             if (
                 (is_call or holder.definition.name)
                 and holder not in seen

@@ -1,7 +1,6 @@
 """A snapshot seen as source files and their definitions, for the length of one request."""
 
 import posixpath
-import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -18,7 +17,9 @@ from footnote.index.documents import RecentlyUsed
 from footnote.index.roles import Role, role_of
 from footnote.index.snapshot import IndexedFile, Snapshot
 from footnote.index.words import definition_term
-from footnote.syntax.languages import SCRIPTED, dialect, family_of, language_of
+from footnote.languages import dialect, has_dialects, language_of
+from footnote.languages.model import Language, Naming, Piece
+from footnote.languages.modules import ancestors
 from footnote.syntax.outline import Definition, Import, Outline
 from footnote.syntax.parse import outline
 from footnote.syntax.uses import Fragment
@@ -28,7 +29,6 @@ LONGEST_FRAGMENT = 30_000
 
 # By characters of source: their syntax trees take some fifty times that.
 _FRAGMENTS: RecentlyUsed[Fragment] = RecentlyUsed(150_000)
-_JS_STATEMENT = re.compile(r"\s*(?:export|const|let|var|(?:async )?function|[\w$]+\.[\w$.]+ =)\b")
 
 
 class Imports:
@@ -53,11 +53,6 @@ class Imports:
                 table = self.names if found.kind == "name" else self.exports
                 table.setdefault(found.alias, []).append(found)
 
-    @property
-    def modules(self) -> list[str]:
-        named = (found.module for group in self.names.values() for found in group)
-        return list(dict.fromkeys((*named, *self.wildcards)))
-
 
 class SourceFile:
     """One file. Nothing is read or parsed until it is needed."""
@@ -75,16 +70,28 @@ class SourceFile:
     @cached_property
     def family(self) -> str:
         named = language_of(self.path)
-        return family_of(self.language if named == "text" else named)
+        return (named if named.is_outlined else self.language).family
 
     @cached_property
-    def language(self) -> str:
+    def language(self) -> Language:
         named = language_of(self.path)
-        return dialect(self.document.text, named) if named in ("c", "text") else named
+        return dialect(self.text, named) if has_dialects(named) else named
+
+    @property
+    def naming(self) -> Naming:
+        return self.language.naming
 
     @cached_property
     def role(self) -> Role:
         return role_of(self.path)
+
+    @property
+    def is_source(self) -> bool:
+        return self.role == Role.SOURCE
+
+    @property
+    def text(self) -> str:
+        return self.document.text
 
     @cached_property
     def document(self) -> Document:
@@ -96,11 +103,19 @@ class SourceFile:
     def outline(self) -> Outline:
         if self.file and self.file.digest == self.digest:
             return self._snapshot.outline(self.file)
-        return outline(self.document.text, self.language)
+        return outline(self.text, self.language)
 
     @cached_property
     def imports(self) -> Imports:
         return Imports(self.outline.imports)
+
+    @cached_property
+    def imported_modules(self) -> list[str]:
+        named = (found.module for group in self.imports.names.values() for found in group)
+        return list(dict.fromkeys((*named, *self.imports.wildcards)))
+
+    def binds(self, name: str) -> bool:
+        return name in self.imports.names or name in self._by_name
 
     def named(self, name: str) -> list["Symbol"]:
         return [Symbol(self, d) for d in self._by_name.get(name, ())]
@@ -129,7 +144,10 @@ class SourceFile:
         lines = self.document.lines[first - 1 : last]
         return sum(map(len, lines)) + len(lines)
 
-    def fragment(self, text: str, start: int) -> Fragment:
+    def fragment(self, text: str, start: int, piece: Piece | None = None) -> Fragment:
+        grammar = self.language.grammar
+        before, after = grammar.wrap(piece or Piece(text)) if grammar else ("", "")
+        text = before + text + after
         key = text, start, self.language
         if (fragment := _FRAGMENTS.get(key)) is None:
             fragment = Fragment(text[:LONGEST_FRAGMENT], start, self.language)
@@ -176,28 +194,11 @@ class Symbol(NamedTuple):
         return self.source.document.lines[self.definition.start - 1 : self.definition.end]
 
     def _parsed(self, lines: list[str]) -> Fragment:
-        before, after = self._wrapper()
-        return self.source.fragment(before + "\n".join(lines) + after, self.definition.start)
-
-    def _wrapper(self) -> tuple[str, str]:
-        """What a member of a class or a group needs around it to parse by itself."""
         source, definition = self
         line = "".join(source.document.lines[definition.line - 1 : definition.line])
-        parent = self.parent
-        if source.family == "php":
-            return ("<?php class _ {", "\n}") if parent else ("<?php ", "")
-        if source.language in ("java", "csharp") and parent and parent.definition.kind == "type":
-            return "class _ {", "\n}"
-        if source.family == "go" and line.startswith(("\t", " ")):
-            if parent:
-                return "type _ interface {", "\n}"
-            return "type (" if definition.kind == "type" else "var (", "\n)"
-        if source.family == "js" and parent and not _JS_STATEMENT.match(line):
-            if parent.definition.kind == "type":
-                return "class _ {", "\n}"
-            if definition.kind == "function" and definition.name.isidentifier():
-                return "_ = {", "\n}"
-        return "", ""
+        outer = parent.definition.kind if (parent := self.parent) else ""
+        piece = Piece(line, definition.name, definition.kind, outer)
+        return source.fragment("\n".join(lines), definition.start, piece)
 
 
 class Codebase:
@@ -270,14 +271,6 @@ class Codebase:
                     yield self.source(number)
 
     def _is_kin(self, number: int, path: str, origin: SourceFile) -> bool:
-        if origin.language in SCRIPTED and "." not in posixpath.basename(path):
+        if origin.language.interpreters and "." not in posixpath.basename(path):
             return self.source(number).family == origin.family
-        return family_of(language_of(path)) == origin.family
-
-
-def ancestors(folder: str) -> Iterator[str]:
-    """This relative folder and each above it, up to the root, which is ""."""
-    while folder:
-        yield folder
-        folder = folder.rpartition("/")[0]
-    yield ""
+        return language_of(path).family == origin.family

@@ -14,7 +14,7 @@ def excerpt(symbol: Symbol, lines: int, reason: str, comment: int = SHORT_COMMEN
     source, definition = symbol
     start, name = definition.start, definition.line
     # C puts the name of `typedef struct {...} name` last.
-    if source.family == "c" and definition.kind == "type":
+    if definition.kind == "type":
         opening = (n for n in range(name, start - 1, -1) if _line(symbol, n).startswith("typedef"))
         name = next(opening, name)
     if source.size(start, name - 1) > comment:

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from footnote.index.snapshot import Snapshot
 from footnote.navigate.codebase import SourceFile
-from footnote.syntax.languages import LANGUAGES
 
 
 def files_with(name: str, snapshot: Snapshot) -> NDArray[np.int32]:
@@ -19,8 +18,7 @@ def files_with(name: str, snapshot: Snapshot) -> NDArray[np.int32]:
 def lines_with(name: str, source: SourceFile) -> Iterator[int]:
     """The lines that hold this name as a whole word, but for where it is defined."""
     text = source.document.text
-    # Elsewhere, `$name` is a use of the name.
-    letter = r"[\w$]" if source.family == "js" else r"\w"
+    letter = source.naming.letter
     defined: set[int] | None = None
     number, counted, latest = 1, 0, 0
     # The name comes first, which lets the engine skip ahead to it.
@@ -37,6 +35,6 @@ def lines_with(name: str, source: SourceFile) -> Iterator[int]:
 
 
 def is_comment(source: SourceFile, number: int) -> bool:
-    language = LANGUAGES.get(source.language)
+    comments = source.language.comments
     line = source.document.lines[number - 1].lstrip()
-    return language is not None and line.startswith((*language.comments, "* "))
+    return bool(comments) and line.startswith((*comments, "* "))

@@ -121,8 +121,6 @@ def _uses(source: SourceFile, around: list[Symbol], first: int, last: int) -> It
         if symbol.is_short:
             return symbol.fragment().uses(first, last)
     text = "\n".join(source.document.lines[first - 1 : last])
-    if source.family == "php" and "<?" not in text:
-        text = f"<?php {text}"
     return source.fragment(text, first).uses(first, last)
 
 

@@ -1,10 +1,8 @@
 """The definitions of a source file: nested, and each with its leading comments."""
 
-from footnote.syntax.bodies import without_bodies
+from footnote.languages.model import Grammar, Language
 from footnote.syntax.defines import Runs, with_runs, without_runs
 from footnote.syntax.grammars import parse
-from footnote.syntax.languages import Language
-from footnote.syntax.macros import without_macros
 from footnote.syntax.matches import MAX_NAME, Match, find_matches
 from footnote.syntax.outline import Definition, Import
 
@@ -12,20 +10,19 @@ MAX_COMMENT_LINES = 300
 
 
 def definitions_and_imports(
-    text: str, lines: list[str], language: Language
+    text: str, lines: list[str], language: Language, grammar: Grammar
 ) -> tuple[list[Definition], list[Import]]:
-    source = text.encode(errors="replace")
-    source, runs = without_bodies(source, language), Runs()
-    if language.name in ("c", "cpp"):
+    source, runs = grammar.skip_bodies(text.encode(errors="replace")), Runs()
+    if grammar.has_defines:
         source, runs = without_runs(source)
-    source = without_macros(source, language.name)
-    tree = parse(source, language.name)
+    source = grammar.rewrite(source)
+    tree = parse(source, grammar)
     if tree is None:
         return [], []
-    matches, leading, imports = find_matches(tree.root_node, source, language)
+    matches, leading, imports = find_matches(tree.root_node, source, grammar)
     if runs:
         matches = with_runs(matches, runs, source, lines)
-    if language.clauses:
+    if grammar.clauses:
         matches = _join_clauses(matches)
     return _nest(matches, leading, lines, language), imports
 
@@ -123,6 +120,7 @@ def _preamble(
 ) -> tuple[int, int, int]:
     """The first line of the comments and decorators above `start`, and the comments' lines."""
     doc_start = doc_end = 0
+    closing = language.block_comment[1]
     while (above := start - 1) > floor:
         line = lines[above - 1].strip()
         if not line:
@@ -135,9 +133,9 @@ def _preamble(
             start, above = first, above - 1
         elif floor < leading.get(above, 0) <= above:
             start = leading[above]
-            if not lines[start - 1].lstrip().startswith(("@doc ", "@typedoc ")):
+            if not lines[start - 1].lstrip().startswith(language.doc_decorators):
                 continue
-        elif line.endswith(("*/", "-}")) and (first := _block_start(above, floor, lines, language)):
+        elif line.endswith(closing) and (first := _block_start(above, floor, lines, language)):
             start = first
         elif line.startswith(language.comments) and not line.startswith("#!"):
             start = above
@@ -149,11 +147,11 @@ def _preamble(
 
 def _block_start(last: int, floor: int, lines: list[str], language: Language) -> int:
     """The line that starts the block comment that ends on `last`, or 0 if it follows code."""
-    opening = "{-" if "{-" in language.comments else "/*"
+    opening, closing = language.block_comment
     for number in range(last, max(floor, last - MAX_COMMENT_LINES), -1):
         line = lines[number - 1]
         if line.lstrip().startswith(opening):
             return number
-        if (opening in line) if number == last else line.endswith(("*/", "-}")):
+        if (opening in line) if number == last else line.endswith(closing):
             break
     return 0

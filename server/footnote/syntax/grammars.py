@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import tree_sitter
 
-from footnote.syntax.languages import LANGUAGES
+from footnote.languages.model import Grammar
 
 # A syntax tree takes up to a hundred times the memory of its source.
 MAX_SOURCE_BYTES = 2_000_000
@@ -34,21 +34,20 @@ Captures = dict[str, list[tree_sitter.Node]]
 
 
 @cache
-def grammar(language: str) -> tree_sitter.Language:
-    loader = LANGUAGES[language].grammar or f"tree_sitter_{language}.language"
+def _load(loader: str) -> tree_sitter.Language:
     module, _, function = loader.partition(".")
     return tree_sitter.Language(getattr(import_module(module), function)())
 
 
 @cache
-def query_of(language: str, *sections: str) -> tree_sitter.Query:
+def query_of(grammar: Grammar, *sections: str) -> tree_sitter.Query:
     """A query file has "Definitions", and then "Imports" and "Locals" under those headings."""
-    folder = resources.files("footnote.syntax") / "queries"
+    folder = resources.files("footnote.languages")
     patterns: list[str] = []
-    for name in (LANGUAGES[language].queries or language).split():
+    for name in grammar.queries.split():
         parts = ["Definitions", *_HEADING.split((folder / f"{name}.scm").read_text("utf-8"))]
         patterns += (text for heading, text in pairwise(parts) if heading in sections)
-    return tree_sitter.Query(grammar(language), "\n".join(patterns))
+    return tree_sitter.Query(_load(grammar.loader), "\n".join(patterns))
 
 
 def run(
@@ -71,11 +70,11 @@ def deadline(source: bytes) -> Callable[..., bool]:
     return lambda *_: time.monotonic() > earliest and time.thread_time() > end
 
 
-def parse(source: bytes, language: str) -> tree_sitter.Tree | None:
+def parse(source: bytes, grammar: Grammar) -> tree_sitter.Tree | None:
     """The syntax tree, or None for a source that would take too much time or memory."""
     if len(source) > MAX_SOURCE_BYTES or _AMBIGUOUS.search(source):
         return None
-    parser, guard = tree_sitter.Parser(grammar(language)), _Guard(source)
+    parser, guard = tree_sitter.Parser(_load(grammar.loader)), _Guard(source)
     try:
         tree = parser.parse(guard.read, progress_callback=guard.should_stop)
     except ValueError:

@@ -14,10 +14,10 @@ from typing import get_args
 
 from tree_sitter import Node
 
+from footnote.languages.model import Grammar
 from footnote.syntax.chains import declared_name
 from footnote.syntax.grammars import Captures, query_of, run
 from footnote.syntax.imports import imports_of
-from footnote.syntax.languages import Language
 from footnote.syntax.outline import Import, Kind
 
 MAX_NAME = 200
@@ -43,14 +43,14 @@ class Match:
 
 
 def find_matches(
-    root: Node, source: bytes, language: Language
+    root: Node, source: bytes, grammar: Grammar
 ) -> tuple[list[Match], dict[int, int], list[Import]]:
     """Definitions, outer before inner; each decorator's first line by its last; and imports."""
-    query = query_of(language.name, "Definitions", "Imports")
+    query = query_of(grammar, "Definitions", "Imports")
     by_name: dict[int, Match] = {}
     leading: dict[int, int] = {}
     importing: list[tuple[int, Captures]] = []
-    for pattern, captures in run(query, root, source, language.depth):
+    for pattern, captures in run(query, root, source, grammar.depth):
         for capture in captures:
             if kind := _KINDS.get(capture):
                 break

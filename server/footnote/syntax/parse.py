@@ -1,9 +1,10 @@
 """The outline of a text: what the index stores for each version of a file."""
 
 from footnote.base.text import split_lines
+from footnote.languages import dialect
+from footnote.languages.model import Language
 from footnote.syntax.chunks import cut
-from footnote.syntax.headings import markdown_headings, restructuredtext_headings
-from footnote.syntax.languages import LANGUAGES, dialect
+from footnote.syntax.headings import sections_of
 from footnote.syntax.outline import Definition, Import, Outline
 
 # Part of the key of stored outlines: raise it whenever the same text would give another outline.
@@ -12,20 +13,18 @@ VERSION = 12
 MOST_CHUNKS = 30_000
 
 
-def outline(text: str, language: str) -> Outline:
+def outline(text: str, language: Language) -> Outline:
     """Text that cannot be parsed within bounds has no definitions, and is cut at paragraphs."""
     lines = split_lines(text)
     language = dialect(text, language)
     definitions: list[Definition] = []
     imports: list[Import] = []
-    if language == "markdown":
-        definitions = markdown_headings(lines)
-    elif language == "restructuredtext":
-        definitions = restructuredtext_headings(lines)
-    elif language in LANGUAGES:
+    if language.headings:
+        definitions = sections_of(language.headings(lines), len(lines))
+    elif language.grammar:
         from footnote.syntax.definitions import definitions_and_imports
 
-        definitions, imports = definitions_and_imports(text, lines, LANGUAGES[language])
+        definitions, imports = definitions_and_imports(text, lines, language, language.grammar)
     if len(chunks := cut(text, lines, definitions)) > MOST_CHUNKS:
         chunks = cut(text, lines, [])
     return Outline(tuple(definitions), tuple(chunks), tuple(imports))

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from tree_sitter import Node
 
+from footnote.languages.model import Language
 from footnote.syntax.bindings import Bindings
 from footnote.syntax.chains import (
     UNKNOWN,
@@ -20,8 +21,6 @@ from footnote.syntax.chains import (
 )
 from footnote.syntax.grammars import Captures, parse, query_of, run
 from footnote.syntax.imports import imports_of
-from footnote.syntax.languages import LANGUAGES
-from footnote.syntax.macros import without_macros
 from footnote.syntax.outline import Import
 
 # Deeper than real code, and bounds the time that a query takes.
@@ -65,10 +64,10 @@ class Use:
 class Fragment:
     """Some whole definitions or statements, the first of them at line `start`."""
 
-    def __init__(self, text: str, start: int, language: str) -> None:
-        self._start, self._language = start, language
-        self._source = without_macros(text.encode(errors="replace"), language) + b"\n"
-        tree = parse(self._source, language) if language in LANGUAGES else None
+    def __init__(self, text: str, start: int, language: Language) -> None:
+        self._start, self._grammar = start, (grammar := language.grammar)
+        self._source = grammar.rewrite(text.encode(errors="replace")) + b"\n" if grammar else b""
+        tree = parse(self._source, grammar) if grammar else None
         self._root = tree.root_node if tree else None
 
     def uses(self, first: int, last: int) -> Iterator[Use]:
@@ -118,15 +117,15 @@ class Fragment:
     def imports(self) -> list[Import]:
         """Outlines skip most function bodies, and so the imports in them."""
         # Few have any, and compiling a query takes longer than answering.
-        if not self._root or not any(word in self._source for word in _IMPORTING):
+        if not self._grammar or not any(word in self._source for word in _IMPORTING):
             return []
-        query = query_of(self._language, "Imports")
+        query = query_of(self._grammar, "Imports")
         return imports_of(self._matches("Imports"), query, self._source)
 
     def _matches(self, section: str) -> list[tuple[int, Captures]]:
-        if not self._root:
+        if not self._root or not self._grammar:
             return []
-        return run(query_of(self._language, section), self._root, self._source, MAX_DEPTH)
+        return run(query_of(self._grammar, section), self._root, self._source, MAX_DEPTH)
 
     @cached_property
     def results(self) -> list[Chain]:

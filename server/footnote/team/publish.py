@@ -12,7 +12,7 @@ from footnote.base.errors import FootnoteError
 from footnote.base.text import Unreadable, decode
 from footnote.evidence.document import Document
 from footnote.index import record
-from footnote.syntax.languages import language_of
+from footnote.languages import language_of
 from footnote.syntax.outline import Outline
 from footnote.team import terms
 from footnote.team.checkout import Checkout, find_checkout

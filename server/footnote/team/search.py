@@ -15,7 +15,7 @@ from footnote.index import record, segment
 from footnote.index.documents import Documents
 from footnote.index.snapshot import Layer, Snapshot
 from footnote.index.words import load_lexicon
-from footnote.syntax.languages import language_of
+from footnote.languages import language_of
 from footnote.team.candidates import File, Query
 from footnote.team.checkout import Checkout
 from footnote.team.model import Connection, Repository

@@ -1,12 +1,11 @@
 """The names that a module has: its own, those that it imports and those that it passes on."""
 
+from footnote.languages.modules import Namespace, Package
 from footnote.navigate.codebase import SourceFile
-from footnote.navigate.resolve.imports import Module, Modules, Namespace, Package
+from footnote.navigate.resolve.imports import Module, Modules
 from footnote.navigate.resolve.names import Namesakes, is_extension
-from footnote.navigate.resolve.values import SCOPED, Memo, Outside, Value
+from footnote.navigate.resolve.values import Memo, Outside, Value
 from footnote.syntax.outline import Import
-
-_COLLECTION_MODULES = ("typing", "typing_extensions", "collections", "collections.abc")
 
 
 class Exports:
@@ -23,52 +22,53 @@ class Exports:
 
     def default(self, module: SourceFile) -> list[Value]:
         """JavaScript's `export default` or `module.exports`."""
-        if module.family != "js":
+        if not module.naming.has_exports:
             return []
         return self.of(module, "default") or self.of(module, "exports")
 
     def _inside(self, source: SourceFile, name: str) -> list[Value]:
-        if source.family == "c":
+        naming = source.naming
+        if naming.is_linked:
             return []
         # `impl Trait for Name` does not define the name.
         own: list[Value] = [
             s for s in source.named(name) if not s.definition.scope and not is_extension(s)
         ]
-        if own and source.family not in SCOPED:
+        if own and not naming.is_scoped:
             return own
         # Of Python's overloads, the last is the implementation.
-        own = [*own[-1:], *own[:-1]] if source.family == "python" else own
+        own = [*own[-1:], *own[:-1]]
         for imported in source.imports.names.get(name, ()):
             own += self.imported(source, imported)
-        if not own and source.family == "rust":
+        if not own and naming.module_tree:
             own += filter(None, [self._modules.find(source, name)])
-        if not own and source.family == "go":
+        if not own and naming.shares_folder:
             own += self.of(Package(source, source.folder), name)
-        if not own and source.family != "js" and name not in source.imports.names:
+        if not own and not naming.has_exports and name not in source.imports.names:
             own += self._through_wildcards(source, name)
         return own
 
     def _of(self, module: Module, name: str) -> list[Value]:
         if isinstance(module, Namespace):
             return self._in_namespace(module, name)
-        if isinstance(module, Package) and module.importer.family != "python":
-            return [s for s in self._namesakes.in_package(module, name) if not s.definition.scope]
-        if isinstance(module, Package) or module.family == "python":
+        source = module.importer if isinstance(module, Package) else module
+        if source.naming.has_submodules:
             own = [] if isinstance(module, Package) else self.inside(module, name)
-            inner = None if own else self._modules.submodule(module, name)
+            inner = None if own else self._modules.rules(source).submodule(module, name)
             return [inner] if inner else own
+        if isinstance(module, Package):
+            return [s for s in self._namesakes.in_package(module, name) if not s.definition.scope]
         if exports := module.imports.exports.get(name):
             values = [value for export in exports for value in self.imported(module, export)]
             return values or list(module.named(name))
         own = [s for s in module.named(name) if s.definition.parent < 0 and not is_extension(s)]
-        if not own and module.family == "js":
+        if not own and module.naming.has_exports:
             return self._through_wildcards(module, name) or self.inside(module, name)
-        if not own and module.family == "haskell":
-            # The methods of its classes.
+        if not own and module.naming.exports_methods:
             own = [s for s in module.named(name) if s.definition.kind == "function"]
         return [*own] or self.inside(module, name)
 
-    def _in_namespace(self, namespace: Namespace, name: str) -> list[Value]:
+    def _in_namespace(self, namespace: Namespace[SourceFile], name: str) -> list[Value]:
         if found := self._namesakes.in_namespace(namespace, name):
             return [*found]
         importer, dotted = namespace
@@ -77,29 +77,29 @@ class Exports:
         owners = self._namesakes.in_namespace(Namespace(importer, outer), last)
         is_type = any(owner.definition.kind == "type" for owner in owners)
         # In C++, macros often open a namespace, so that the outline does not show it.
-        if is_type or importer.family == "c":
+        if is_type or importer.naming.is_linked:
             return []
         return [Namespace(importer, f"{dotted}.{name}".lstrip("."))]
 
     def imported(self, source: SourceFile, imported: Import) -> list[Value]:
-        if source.family == "rust" and not imported.module:
+        if source.naming.module_tree and not imported.module:
             # `use name;` is of a module or a crate.
             imported = Import("name", imported.name)
         module = self._modules.find(source, imported.module)
-        if module is source and source.family == "js":
+        if module is source and source.naming.has_exports:
             return self.inside(source, imported.name)
-        if isinstance(module, SourceFile) and (module.family, imported.name) == ("js", "default"):
+        if isinstance(module, SourceFile) and imported.name == "default":
             return self.default(module) or self.of(module, imported.name)
         if module:
             return self.of(module, imported.name) if imported.name else [module]
-        if imported.module in _COLLECTION_MODULES:
+        if imported.module in source.naming.built_in:
             return [Outside.BUILT_IN]
-        if not self._modules.is_local(source, imported.module):
+        if not self._modules.rules(source).is_local(source, imported.module):
             return [Outside.LIBRARY]
-        return [*self._namesakes.exported(source, imported.name)] if source.family in SCOPED else []
+        return [*self._namesakes.exported(source, imported.name)] if source.naming.is_scoped else []
 
     def _through_wildcards(self, source: SourceFile, name: str) -> list[Value]:
-        if source.family not in SCOPED and not self._namesakes.defining(name):
+        if not source.naming.is_scoped and not self._namesakes.defining(name):
             return []
         passed_on: list[Value] = []
         for module in source.imports.wildcards:

@@ -5,9 +5,9 @@ from functools import cache
 from itertools import islice
 
 from footnote.index.roles import Role
+from footnote.languages.modules import Namespace, Package
 from footnote.navigate.codebase import Codebase, SourceFile, Symbol
-from footnote.navigate.resolve.imports import Modules, Namespace, Package, file_stem
-from footnote.syntax.chains import words
+from footnote.navigate.resolve.imports import Modules, file_stem
 from footnote.syntax.uses import Use
 
 MOST_GUESSES = 3
@@ -16,13 +16,7 @@ MOST_FILES = 12
 # Headers whose own includes are followed.
 MOST_INCLUDES = 5
 
-# Languages in which a bare lower-case name, with no brackets after it, is often a call.
-_CALLS_WITHOUT_BRACKETS = ("haskell", "ruby")
-_RUST_PRELUDE = words("Result Option Some None Ok Err Box Vec String Default Iterator Send Sync")
 _TYPEDEF = re.compile(r"\s*typedef (?:struct|union|enum) (\w+)[ *]+\w+;")
-_EXTENSION = re.compile(r"\s*+(?:\w++ )?(?:impl|extension|instance)\b")
-_EXTENDS = re.compile(r"\bfun [^(]*\.\w+\(|\(this ")
-_HEADERS = (".h", ".hh", ".hpp", ".hxx", ".inl", ".ipp", ".tpp")
 
 
 class Namesakes:
@@ -36,17 +30,19 @@ class Namesakes:
 
     def free(self, source: SourceFile, use: Use) -> list[Symbol]:
         """For a bare name that nothing in its file binds."""
-        if source.family == "c":
+        naming = source.naming
+        if naming.is_linked:
             return self._linked(source, use)
-        if source.family in ("python", "go") and source.file:
+        if naming.is_scoped and source.file and not naming.ambient:
             return []
-        if source.family == "js" and source.file and source.imports.names:
+        if naming.is_scoped and source.file and source.imports.names:
             # In a module, it is built in, or declared as a global.
-            return [s for s in self._everywhere(source, use.name) if ".d." in s.source.path][:1]
-        if source.family == "rust" and use.name in _RUST_PRELUDE:
+            found = self._everywhere(source, use.name)
+            return [s for s in found if naming.ambient in s.source.path][:1]
+        if use.name in naming.built_in:
             return []
         is_plain = use.name[0].islower() and not use.is_call
-        if len(use.name) < 2 or (is_plain and source.family not in _CALLS_WITHOUT_BRACKETS):
+        if len(use.name) < 2 or (is_plain and not naming.bare_calls):
             return []
         found = [s for s in self._everywhere(source, use.name) if not _is_local(s)]
         if use.name[0].islower():
@@ -59,10 +55,11 @@ class Namesakes:
 
     def members(self, source: SourceFile, use: Use) -> list[Symbol]:
         """For a member of a receiver whose type is not known."""
+        is_open = source.naming.ambient or not source.naming.is_scoped
         found = [
             symbol
             for symbol in self._everywhere(source, use.name)
-            if (symbol.definition.scope or source.family not in ("python", "go"))
+            if (symbol.definition.scope or is_open)
             and (symbol.definition.kind != "variable" or use.is_call or use.name[0].isupper())
         ]
         # `queue.push()` likelier means the `push` of something named `Queue`.
@@ -71,13 +68,16 @@ class Namesakes:
 
     def extensions(self, source: SourceFile, use: Use) -> list[Symbol]:
         """For a member of a type that does not declare it: what other code adds to types."""
+        naming = source.naming
 
         def extends(symbol: Symbol) -> bool:
-            if source.language == "swift" and (parent := symbol.parent):
+            if not re.search(naming.extension_method, _name_line(symbol)[:300]):
+                return False
+            if naming.extension and (parent := symbol.parent):
                 return all(map(is_extension, self.types(source, parent.definition.name)))
-            return _EXTENDS.search(_name_line(symbol)[:300]) is not None
+            return not naming.extension
 
-        if source.language not in ("swift", "kotlin", "csharp") or not use.is_call:
+        if not naming.extension_method or not use.is_call:
             return []
         return self._best(source, list(filter(extends, self._everywhere(source, use.name))))
 
@@ -92,18 +92,19 @@ class Namesakes:
         found = self._everywhere(source, name)
         return [s for s in found if not s.definition.scope and s.source is not source][:2]
 
-    def in_package(self, package: Package, name: str) -> list[Symbol]:
+    def in_package(self, package: Package[SourceFile], name: str) -> list[Symbol]:
         importer, folder = package
         sources = (
             self._codebase.source(number)
             for number, root, path in self._paths(name)
-            if path.rpartition("/")[0] == folder and path.endswith(".go") and root == importer.root
+            if path.rpartition("/")[0] == folder and root == importer.root
         )
-        is_test = importer.path.endswith("_test.go")
-        visible = (s for s in sources if is_test or not s.path.endswith("_test.go"))
+        is_test = importer.language.is_test(importer.path)
+        shared = (s for s in sources if s.naming.shares_folder)
+        visible = (s for s in shared if is_test or not s.language.is_test(s.path))
         return [symbol for source in visible for symbol in source.named(name)]
 
-    def in_namespace(self, namespace: Namespace, name: str) -> list[Symbol]:
+    def in_namespace(self, namespace: Namespace[SourceFile], name: str) -> list[Symbol]:
         importer, dotted = namespace
         found = self._everywhere(importer, name)
         if len(numbers := self.defining(name)) > MOST_FILES:
@@ -127,9 +128,9 @@ class Namesakes:
         """The members of this name, also those that other files add to the owner."""
         source, definition = owner
         found = [s for s in source.named(name) if s.definition.scope == definition.symbol]
-        if found or definition.kind not in ("type", "module") or source.family in ("python", "js"):
+        if found or definition.kind not in ("type", "module") or source.naming.assigns_fields:
             return found
-        if source.family == "go":
+        if source.naming.shares_folder:
             others = self.in_package(Package(source, source.folder), name)
         else:
             others = self._everywhere(source, name)
@@ -145,15 +146,16 @@ class Namesakes:
                 return [s for s in kept if s.definition.kind == "type"]
             return [s for s in kept if not _is_tag(s)] or kept
 
+        headers = source.naming.headers
         own = fitting(source.named(use.name))
         # A macro or a type of its own is often a stand-in, under an `#if`, for the real thing.
         if any(symbol.definition.kind not in ("macro", "type") for symbol in own):
             return own
         others = [s for s in self._everywhere(source, use.name) if s.source is not source]
-        others = fitting([s for s in others if s.source.path.endswith(_HEADERS) or _is_extern(s)])
-        if len({s.source for s in others if s.source.path.endswith(_HEADERS)}) > 1:
+        others = fitting([s for s in others if s.source.path.endswith(headers) or _is_extern(s)])
+        if len({s.source for s in others if s.source.path.endswith(headers)}) > 1:
             included = self._imported(source)
-            others.sort(key=lambda s: s.source.path.endswith(_HEADERS) and s.source not in included)
+            others.sort(key=lambda s: s.source.path.endswith(headers) and s.source not in included)
         others = [s for s in others if s.source.role != Role.TEST or source.role == Role.TEST]
         found = [*own, *others][: MOST_GUESSES + 1]
         return [
@@ -191,11 +193,8 @@ class Namesakes:
         return [symbol for symbol in ranked if scores[symbol] >= least][:MOST_GUESSES] or ranked[:1]
 
     def _is_imported(self, source: SourceFile, home: SourceFile) -> bool:
-        if source.family == "swift":
-            # A module is a folder of `Sources`.
-            module = home.path.partition("Sources/")[2].partition("/")[0]
-            return module in source.imports.wildcards or f"Sources/{module}/" in source.path
-        return home in self._imported(source)
+        rules = self._modules.rules(source)
+        return rules.sees(source, home.path) or home in self._imported(source)
 
     def _find_everywhere(self, source: SourceFile, name: str) -> list[Symbol]:
         """The definitions in the likeliest files: this one, those it imports, the nearest."""
@@ -213,11 +212,11 @@ class Namesakes:
         found: dict[SourceFile, None] = {}
         queue = [source]
         for importer in queue:
-            for name in importer.imports.modules:
+            for name in importer.imported_modules:
                 module = self._modules.find(importer, name)
                 if isinstance(module, SourceFile) and module not in found:
                     found[module] = None
-                    if source.family == "c" and len(queue) <= MOST_INCLUDES:
+                    if source.naming.is_linked and len(queue) <= MOST_INCLUDES:
                         queue.append(module)
         return found
 
@@ -240,9 +239,9 @@ def _name_line(symbol: Symbol) -> str:
 
 
 def is_extension(symbol: Symbol) -> bool:
-    if symbol.definition.kind != "type" or symbol.source.family not in ("rust", "swift", "haskell"):
+    if symbol.definition.kind != "type" or not (keyword := symbol.source.naming.extension):
         return False
-    return _EXTENSION.match(_name_line(symbol)) is not None
+    return re.match(rf"\s*+(?:\w++ )?{keyword}\b", _name_line(symbol)) is not None
 
 
 def _is_tag(symbol: Symbol) -> bool:

@@ -10,14 +10,14 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
 
+from footnote.languages.modules import Namespace, Package
 from footnote.navigate.codebase import Codebase, SourceFile, Symbol
 from footnote.navigate.resolve.exports import Exports
-from footnote.navigate.resolve.imports import Modules, Namespace, Package
+from footnote.navigate.resolve.imports import Modules
 from footnote.navigate.resolve.names import Namesakes
 from footnote.navigate.resolve.scopes import Scopes
 from footnote.navigate.resolve.values import (
     MAX_VALUES,
-    SCOPED,
     Memo,
     Outside,
     Value,
@@ -43,12 +43,8 @@ _VACUOUS = words(
     "Any any unknown object Optional Union Type type ClassVar Final Annotated Generic Protocol ABC"
     " Callable Awaitable Promise Partial Readonly Required Omit Pick NonNullable TypeVar"
 )
-_IMPORTS_UNDER_ANY_NAME = ("lua", "zig", "haskell", "elixir")
 # Not a type parameter, such as `T` or `TValue`.
 _TYPE_NAME = re.compile(r"(?!T[A-Z][a-z])[A-Z]..")
-# A variable does not hide a function of the same name.
-_CALLS_PAST_VARIABLES = ("java", "kotlin", "ruby", "elixir")
-_MEMBERS_NEED_SELF = (*SCOPED, "rust", "php")
 _ASSIGNED = re.compile(
     r"(?:(?:self|this)\.(?=[\w$#]++ ?(?::|=(?!=)))|(?:private|public|protected|readonly) )"
     r"(?!readonly )([\w$#]++)"
@@ -67,7 +63,7 @@ class Resolver:
     def resolve(self, source: SourceFile, use: Use) -> tuple[list[Symbol], bool]:
         """What a use refers to, and whether that is sure rather than a match by name."""
         name, line = use.name, use.line
-        if use.receivers and source.language == "c":
+        if use.receivers and not source.naming.has_methods:
             # A field, which is shown with its struct.
             return [], True
         if use.receivers:
@@ -82,7 +78,7 @@ class Resolver:
             if any(_has_variant(owner, name) for owner in symbols_in(owners)):
                 return [], True
             return self.namesakes.members(source, use), False
-        is_apart = use.is_tag or (use.is_call and source.language in _CALLS_PAST_VARIABLES)
+        is_apart = use.is_tag or (use.is_call and source.naming.calls_past_variables)
         if name in (SELF, SUPER) or (not is_apart and self._scopes.binder(source, line, name)):
             return [], True
         if (values := self._in_scope(source, line, name)) is not None:
@@ -92,7 +88,7 @@ class Resolver:
                 [*values, *(d for m in modules for d in self._exports.default(m))]
             ), True
         use = replace(use, name=_original(source, name))
-        return self.namesakes.free(source, use), source.family == "c"
+        return self.namesakes.free(source, use), source.naming.is_linked
 
     def bases(self, symbol: Symbol) -> list[Value]:
         def evaluate() -> list[Value]:
@@ -103,7 +99,7 @@ class Resolver:
 
     def overrides(self, method: Symbol, other: Symbol) -> bool:
         """Whether a call of the other, which has the same name, may reach this method."""
-        if method.source.family == "go":
+        if method.source.naming.implicit_interfaces:
             # The method of an interface.
             return bool(method.definition.scope and other.parent)
         owners = self._scopes.own_type(method.source, method.definition.line)
@@ -127,7 +123,7 @@ class Resolver:
     def _head(self, source: SourceFile, line: int, name: str) -> list[Value]:
         if name in (LITERAL, UNKNOWN):
             return [Outside.BUILT_IN] if name == LITERAL else []
-        is_module = (source.family, name) == ("rust", SUPER)
+        is_module = name == SUPER and source.naming.module_tree
         if name in (SELF, SUPER) and not is_module and (own := self._scopes.own_type(source, line)):
             return list(own) if name == SELF else [b for o in own for b in self.bases(o)]
         if name.startswith(MODULE):
@@ -144,16 +140,16 @@ class Resolver:
                 self._bound(symbol, name) for symbol, _ in self._scopes.bodies(source, line)[:1]
             )
             return [*self._held(values), *next(assigned, ())]
-        if source.family in SCOPED:
+        if source.naming.is_scoped:
             # What is left is built in, or a type parameter, which is short.
             return [Outside.BUILT_IN] if len(name) > 2 and name != SELF else []
         if name == "std":
             return [Outside.LIBRARY]
-        if source.language == "cpp" and self.namesakes.is_namespace(source, name):
+        if source.naming.is_linked and self.namesakes.is_namespace(source, name):
             return [Namespace(source, name)]
         if found := self.namesakes.free(source, Use(_original(source, name), (), line)):
             return [*found[:2]]
-        is_type = _TYPE_NAME.match(name) and source.family not in _IMPORTS_UNDER_ANY_NAME
+        is_type = _TYPE_NAME.match(name) and source.naming.capitals_are_types
         return [Outside.LIBRARY] if is_type else []
 
     def _step(self, values: list[Value], step: str) -> list[Value]:
@@ -193,7 +189,7 @@ class Resolver:
                 found.append(value)
             elif value.definition.kind == "variable":
                 found += value, *self._bound(value, value.definition.name)
-                if value.source.family != "python" and value.parent:
+                if value.source.naming.declares_fields and value.parent:
                     # A method of an interface.
                     found += self._results(value)
             elif value.definition.kind == "function" and _is_property(value):
@@ -216,20 +212,20 @@ class Resolver:
         for _, fragment in self._scopes.bodies(source, line):
             if imports := [found for found in fragment.imports if found.alias == name]:
                 values = [v for found in imports for v in self._exports.imported(source, found)]
-                return values if values or source.family in SCOPED else None
+                return values if values or source.naming.is_scoped else None
         for scope in self.namesakes.around(source, line):
             is_type = scope.definition.kind == "type"
             if not is_type and (inner := [c for c in candidates if c.parent == scope]):
                 return list(inner)
             owners = [scope] if is_type else []
-            if source.language == "cpp" and scope.definition.kind == "function":
+            if source.naming.is_linked and scope.definition.kind == "function":
                 owners = self._scopes.own_type(source, line)
-            if source.family not in _MEMBERS_NEED_SELF and source.language != "c":
+            if not source.naming.needs_self:
                 members = [m for o in owners for m in symbols_in(self._member(o, name))]
                 if members and name != owners[0].definition.name:
                     return list(members)
         found = self._exports.inside(source, name)
-        is_imported = source.family in SCOPED and name in source.imports.names
+        is_imported = source.naming.is_scoped and name in source.imports.names
         return found if found or is_imported else None
 
     # Members
@@ -258,7 +254,7 @@ class Resolver:
         inherited = [self._member(base, name) for base in self.bases(owner)]
         # A library's class may have any member, so the workspace's own bases come first.
         own = next((found for found in inherited if symbols_in(found)), [])
-        if own or owner.source.family not in SCOPED:
+        if own or not owner.source.naming.is_scoped:
             # In other languages, a library's base is mostly an interface and adds nothing.
             return own
         return next(filter(None, inherited), [])
@@ -267,9 +263,9 @@ class Resolver:
         """What a field holds, from its declaration or from the methods that assign it."""
         source, definition = owner
         found: list[Value] = []
-        if source.family != "python" and definition.kind == "type":
+        if source.naming.declares_fields and definition.kind == "type":
             found += self._bound(owner, name)
-        if found or source.family not in ("python", "js"):
+        if found or not source.naming.assigns_fields:
             return found
         lines = enumerate(source.document.lines[definition.line - 1 : definition.end])
         numbers = [n for n, line in lines if name in line and name in _ASSIGNED.findall(line)]

@@ -27,8 +27,7 @@ class Scopes:
 
     def _find_bodies(self, source: SourceFile, line: int) -> list[tuple[Symbol, Fragment]]:
         """The code around this line that may have variables of its own, innermost first."""
-        # JavaScript passes functions to others, as in `const Row = memo(() => ...)`.
-        kinds = ("function", "variable", "module") if source.family == "js" else ("function",)
+        kinds = source.naming.local_kinds
         around = (s for s in self._namesakes.around(source, line) if s.definition.kind in kinds)
         return [(symbol, self.body(symbol)) for symbol in around if symbol.is_short]
 

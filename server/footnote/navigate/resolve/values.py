@@ -6,9 +6,6 @@ from enum import Enum
 from footnote.navigate.codebase import Symbol
 from footnote.navigate.resolve.imports import Module
 
-# Families whose bare names all follow from scopes and imports. Elsewhere, the rest go by name.
-SCOPED = ("python", "js", "go")
-
 MAX_VALUES = 12
 MAX_DEPTH = 20
 # Look-ups for one request. Past this, receivers are unknown and names go by nearness.

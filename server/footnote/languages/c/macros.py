@@ -18,36 +18,26 @@ _TYPE_AND_NAME = re.compile(rb" (?:[\w:<>,]{1,100}+[ *&\n]{1,9}+[\w~]|operator\b
 _NAME = re.compile(rb"[ \n]\**+[\w:]{1,200}+ ?[(,;)=]")
 _AFTER_TYPE = re.compile(rb"(?:\b(?:void|int|char|long|bool|\w+_t|[us]\d\d?)|\*) ?\Z")
 _CLASS_NAME = re.compile(rb" \w{1,200}+\s?(?:[{:]|final)")
-_TRAILING = re.compile(
-    rb" __(?:packed|read_mostly|init(?:data|const)|ro_after_init|maybe_unused|aligned\(\w++\)"
-    rb"|_*+cacheline\w++)(?=;| =)"
+# As in `int count __read_mostly;`, where the name has already been given.
+_TRAILING = re.compile(rb" __\w++(?<!_t)(?>\(\w++\))?+(?=;| =)")
+_DECLARED = re.compile(
+    rb"(?:[\]}]|(?:\*|\b(?!static|const|extern|volatile|struct|union|enum|typedef)\w++ )"
+    rb"(?!(?:int|char|long|short|double|const)\Z)\w++)\Z"
 )
 _ATTRIBUTE = re.compile(rb"__attribute__ ?\(\((?>[^()\n]|\([^()\n]{0,99}+\)){0,200}+\)\)")
 # As in `static void printflike(1, 2) name(...)`.
 _NUMBERS = re.compile(rb"\(\d++, ?\d++\)(?=\s\*?\w)")
 _NUMBERED = re.compile(rb" \w++" + _NUMBERS.pattern)
 
-# Macros such as `cfg_if! { ... }` wrap ordinary items, which an `extern` block may hold too.
-_ITEM_MACRO = re.compile(
-    rb"\n[ \t]*+\w++! ?\{(?=\n\s{0,200}+(?://|#\[|(?:pub|impl|fn|async|struct|enum|mod|use)\b))"
-)
-_BATS_TEST = re.compile(rb"\n@test ([^\n{]{1,200}+)\{")
 
-
-def without_macros(source: bytes, language: str) -> bytes:
-    if language in ("c", "cpp"):
-        source = _LONG_DEFINE.sub(_empty_define, b"\n" + source)
-        source = _WRAPPER.sub(rb"\n\1", _DEFINER.sub(_plain_function, source))
-        source = _ATTRIBUTE.sub(b"", _TRAILING.sub(b"", source))
-        # Looking for the bracket is several times faster than looking at every word.
-        if _NUMBERS.search(source):
-            source = _NUMBERED.sub(b"", source)
-        return _MACRO.sub(_drop_annotation, source)[1:]
-    if language == "rust":
-        return _ITEM_MACRO.sub(b"\nextern {", b"\n" + source)[1:]
-    if language == "bash":
-        return _BATS_TEST.sub(_bats_function, b"\n" + source)[1:]
-    return source
+def without_macros(source: bytes) -> bytes:
+    source = _LONG_DEFINE.sub(_empty_define, b"\n" + source)
+    source = _WRAPPER.sub(rb"\n\1", _DEFINER.sub(_plain_function, source))
+    source = _ATTRIBUTE.sub(b"", _TRAILING.sub(_drop_trailing, source))
+    # Looking for the bracket is several times faster than looking at every word.
+    if _NUMBERS.search(source):
+        source = _NUMBERED.sub(b"", source)
+    return _MACRO.sub(_drop_annotation, source)[1:]
 
 
 def _empty_define(define: re.Match[bytes]) -> bytes:
@@ -59,8 +49,9 @@ def _plain_function(header: re.Match[bytes]) -> bytes:
     return b"\nvoid %b(%b)" % (name, b"\n" * (header[0].count(b"\n") - 1))
 
 
-def _bats_function(header: re.Match[bytes]) -> bytes:
-    return b"\n%b() {" % b"_".join([b"test", *re.findall(rb"\w+", header[1])])
+def _drop_trailing(word: re.Match[bytes]) -> bytes:
+    start = word.start()
+    return b"" if _DECLARED.search(word.string, max(0, start - 80), start) else word[0]
 
 
 def _drop_annotation(macro: re.Match[bytes]) -> bytes:

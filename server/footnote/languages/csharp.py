@@ -1,0 +1,16 @@
+from footnote.languages.bodies import SIGNED, Braces
+from footnote.languages.model import SLASHES, Grammar, Language, Naming, in_class
+
+CSHARP = Language(
+    "csharp",
+    "cs csx",
+    SLASHES,
+    grammar=Grammar(
+        "tree_sitter_c_sharp.language",
+        "csharp",
+        10,
+        wrap=in_class,
+        skip_bodies=Braces(SIGNED, "public "),
+    ),
+    naming=Naming(extension_method=r"\(this "),
+)

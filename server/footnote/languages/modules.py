@@ -1,0 +1,109 @@
+"""The rules that lead from an import to a module, and what they may ask of a workspace."""
+
+import posixpath
+from collections.abc import Iterator
+from typing import Generic, NamedTuple, Protocol, TypeVar
+
+
+class File(Protocol):
+    # Relative to its workspace folder.
+    path: str
+    folder: str
+
+    @property
+    def text(self) -> str: ...
+
+    @property
+    def is_source(self) -> bool:
+        """As opposed to a test or an example."""
+
+    @property
+    def imported_modules(self) -> list[str]: ...
+
+    def binds(self, name: str) -> bool:
+        """Whether it defines or imports this name."""
+
+
+F = TypeVar("F", bound=File)
+
+
+class Package(NamedTuple, Generic[F]):
+    """A folder that is a module, as seen from the file or manifest that leads to it."""
+
+    importer: F
+    folder: str
+
+
+class Namespace(NamedTuple, Generic[F]):
+    """A dotted name that files declare themselves part of, as in Java. It may be a library's."""
+
+    importer: F
+    name: str
+
+
+class Project(Protocol[F]):
+    """Paths are relative to the workspace folder of `source`."""
+
+    def first(self, source: F, path: str, endings: tuple[str, ...] = ("",)) -> F | None:
+        """The file at this path, with the first of these endings that gives one."""
+
+    def folder(self, source: F, path: str) -> Package[F] | None: ...
+
+    def ending_with(self, source: F, path: str, endings: tuple[str, ...]) -> Iterator[F]:
+        """The files of the source's family whose path ends so, nearest first."""
+
+    def called(self, name: str) -> Iterator[F]:
+        """The files of this name, such as the manifests, in every folder."""
+
+
+class Imports(Generic[F]):
+    """Imports that name namespaces. One is made for each request, so it may keep what it reads."""
+
+    def __init__(self, project: Project[F]) -> None:
+        self.project = project
+
+    def find(self, source: F, module: str) -> F | Package[F] | Namespace[F] | None:
+        """None for a module outside the workspace."""
+        return Namespace(source, module.strip("."))
+
+    def submodule(self, package: F | Package[F], name: str) -> F | Package[F] | None:
+        """What `package.name` is, if it is a file or a folder."""
+        return None
+
+    def is_local(self, source: F, module: str) -> bool:
+        """Whether an import that was not found may still be of the workspace's code."""
+        return module.startswith(".")
+
+    def sees(self, source: F, path: str) -> bool:
+        """Whether the source has the names of the file at this path without naming that file."""
+        return False
+
+
+class FileImports(Imports[F]):
+    """Imports that name files: by their paths, or with dots if "" is not among the endings."""
+
+    # What may be added to the name of a module to give its file.
+    endings: tuple[str, ...] = ("",)
+
+    def find(self, source: F, module: str) -> F | Package[F] | Namespace[F] | None:
+        return self.locate(source, module) if module else source
+
+    def locate(self, source: F, module: str) -> F | Package[F] | None:
+        path = module.lstrip("/")
+        if "" not in self.endings:
+            path = path.replace(".", "/")
+        elif beside := self.at(source, posixpath.join(source.folder, path)):
+            return beside
+        found = self.project.ending_with(source, path, self.endings)
+        return next((file for file in found if file is not source), None)
+
+    def at(self, source: F, path: str) -> F | None:
+        return self.project.first(source, path, self.endings)
+
+
+def ancestors(folder: str) -> Iterator[str]:
+    """This relative folder and each above it, up to the root, which is ""."""
+    while folder:
+        yield folder
+        folder = folder.rpartition("/")[0]
+    yield ""

@@ -1,0 +1,21 @@
+from msgspec.structs import replace
+
+from footnote.languages import javascript
+
+GRAMMAR = replace(
+    javascript.GRAMMAR,
+    loader="tree_sitter_typescript.language_typescript",
+    queries="ecmascript typescript",
+    depth=12,
+    clauses=True,
+)
+TYPESCRIPT = replace(
+    javascript.JAVASCRIPT, name="typescript", endings="ts mts cts", interpreters="", grammar=GRAMMAR
+)
+TSX = replace(
+    TYPESCRIPT,
+    name="tsx",
+    endings="tsx",
+    interpreters="",
+    grammar=replace(GRAMMAR, loader="tree_sitter_typescript.language_tsx"),
+)
