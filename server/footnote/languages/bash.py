@@ -22,7 +22,7 @@ BASH = Language(
     interpreters="(?:ba|da|a|z|k)?sh|bats",
     test_files=(".bats",),
     masking="config",
-    grammar=Grammar("tree_sitter_bash.language", "bash", 5, rewrite=_tests_as_functions),
+    grammar=Grammar("tree_sitter_bash.language", "bash", rewrite=_tests_as_functions),
     naming=Naming(commands=True),
     imports=_Imports,
 )

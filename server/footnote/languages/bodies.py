@@ -6,6 +6,8 @@ quotes pair up and nothing in it could start a definition. Any other is left to 
 """
 
 import re
+from collections.abc import Callable
+from functools import cached_property
 
 # Nested bodies are each scanned again. This many passes over a file are enough for real code.
 MAX_PASSES = 8
@@ -13,6 +15,11 @@ MAX_PASSES = 8
 # The end of a signature, and a parameter list with all that may follow it on its line.
 SIGNED = r"\)[^\n(){};]{0,200}+(?:\n[ \t]*+)?"
 PARAMETERS = r"[^\n({]{0,200}+\((?>[^(){}]|\([^(){}]{0,200}+\)){0,600}+\)[^\n{]{0,200}+"
+# The start of a function that has no keyword, only a type before its name.
+TYPED_FUNCTION = (
+    r"\n[ \t]++(?!(?:return|await|throw|new|else|yield|case|if|for|try)\b|//)[^\n=;\"(]{0,200}?"
+    r"[\w>\]?](?<!new) \w++(?:<[\w, ]++>)?\([^;{]{0,400}?\)\s*+(?:\{|=>|where |throws )"
+)
 
 # Lines indented at least as the first, with blank lines, directives, comments and labels.
 _INDENTED = rb"(?>\n|#.*+\n)*+([ \t]++).*+\n(?>\1.*+\n|[ \t]*+(?:[#/*].*+|\w++:.*+|case .*+)?\n)*+"
@@ -22,9 +29,16 @@ _TYPE_HEADER = rb"(?:class|record|interface|namespace|enum) \w[^{};]*+\{\n\Z"
 
 class Braces:
     def __init__(self, after: str, *nested: str) -> None:
-        """A pattern for what precedes a body's brace, and what could start a definition in it."""
+        """Patterns for what precedes a body's brace, and for what could define something in it.
+
+        Each of these is looked for by itself, which is fast if it starts with fixed text.
+        """
         self._opening = rb"(?:%b)\{\n" % after.encode()
-        self._nested = [marker.encode() for marker in nested]
+        self._nested = nested
+
+    @cached_property
+    def _searches(self) -> list[Callable[[bytes, int, int], object]]:
+        return [re.compile(pattern.encode()).search for pattern in self._nested]
 
     def __call__(self, source: bytes) -> bytes:
         opening, indented, closes = map(re.compile, (self._opening, _INDENTED, _CLOSES))
@@ -35,15 +49,17 @@ class Braces:
             position = header.end()
             if not (block := indented.match(source, position)):
                 continue
-            body = block[0]
+            body, end = block[0], block.end()
             budget -= len(body)
-            if not closes.match(source, block.end()):
+            if not closes.match(source, end):
                 continue
-            if _is_paired(body) and not any(map(body.__contains__, self._nested)):
+            if _is_paired(body) and not any(
+                search(source, position - 1, end) for search in self._searches
+            ):
                 above = source[max(copied, header.start() - 400) : position].rpartition(b"\n\n")[2]
                 if not _opens_type(above) and not _is_flush(above, block[1]):
                     kept += source[copied:position], b"\n" * body.count(b"\n")
-                    copied = position = block.end()
+                    copied = position = end
         return b"".join((*kept, source[copied:]))
 
 

@@ -1,5 +1,5 @@
 from footnote.languages.bodies import SIGNED, Braces
-from footnote.languages.c import HEADERS, without_macros
+from footnote.languages.c import HEADERS, NESTED, without_macros
 from footnote.languages.model import SLASHES, Grammar, Language, Naming
 from footnote.languages.modules import FileImports
 
@@ -11,9 +11,8 @@ CPP = Language(
     grammar=Grammar(
         "tree_sitter_cpp.language",
         "c/c cpp",
-        14,
         rewrite=without_macros,
-        skip_bodies=Braces(SIGNED + "|= ", "public:"),
+        skip_bodies=Braces(SIGNED + "|= ", *NESTED, "class ", "public:", r"using \w++ ="),
         has_defines=True,
     ),
     shares_with="c",

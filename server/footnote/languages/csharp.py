@@ -1,4 +1,4 @@
-from footnote.languages.bodies import SIGNED, Braces
+from footnote.languages.bodies import SIGNED, TYPED_FUNCTION, Braces
 from footnote.languages.model import SLASHES, Grammar, Language, Naming, in_class
 
 CSHARP = Language(
@@ -8,9 +8,8 @@ CSHARP = Language(
     grammar=Grammar(
         "tree_sitter_c_sharp.language",
         "csharp",
-        10,
         wrap=in_class,
-        skip_bodies=Braces(SIGNED, "public "),
+        skip_bodies=Braces(SIGNED, TYPED_FUNCTION),
     ),
     naming=Naming(extension_method=r"\(this "),
 )

@@ -6,6 +6,6 @@ ELIXIR = Language(
     HASH,
     doc_decorators=("@doc ", "@typedoc "),
     interpreters="elixir",
-    grammar=Grammar("tree_sitter_elixir.language", "elixir", 9, clauses=True),
+    grammar=Grammar("tree_sitter_elixir.language", "elixir", clauses=True),
     naming=Naming(calls_past_variables=True, capitals_are_types=False),
 )

@@ -41,9 +41,8 @@ GO = Language(
     grammar=Grammar(
         "tree_sitter_go.language",
         "go",
-        4,
         wrap=_wrap,
-        skip_bodies=Braces(r"\n(?:func|var|\)) .*(?=\{\n)"),
+        skip_bodies=Braces(r"\n(?:func|var|\)) .*(?=\{\n)", "type "),
     ),
     naming=Naming("scoped", needs_self=True, implicit_interfaces=True, shares_folder=True),
     imports=_Imports,

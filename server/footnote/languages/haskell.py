@@ -12,7 +12,7 @@ HASKELL = Language(
     (*DASHES, "{-"),
     block_comment=("{-", "-}"),
     interpreters="runghc|runhaskell",
-    grammar=Grammar("tree_sitter_haskell.language", "haskell", 5, clauses=True),
+    grammar=Grammar("tree_sitter_haskell.language", "haskell", clauses=True),
     naming=Naming(
         bare_calls=True, capitals_are_types=False, extension="instance", exports_methods=True
     ),

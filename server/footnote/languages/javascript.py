@@ -7,6 +7,14 @@ from footnote.languages.modules import F, FileImports
 
 _ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts")
 _STATEMENT = r"\s*(?:export|const|let|var|(?:async )?function|[\w$]+\.[\w$.]+ =)\b"
+_NESTED = (
+    *("function", "class ", r"type \w++ ?[=<]", r"interface \w", r"enum \w"),
+    # An arrow function that is given a name or a title, and a method of an object.
+    r"[=:]\s*+(?:[(<]|async\b|[\w$]++ ?=>|[\w.]++(?:<[^\n(]*+)?\(\s*+(?:\(|async\b|[\w$]++ ?=>))",
+    r"\(['\"][^\n]{0,300}=>",
+    r"[\n{,][ \t]*+(?:async |get |set |\*)?(?!if|for\b|while|switch)[\w$]++[(<]"
+    r"[^;{]{0,400}+(?:(?<=[\w>\])] )|(?<=[()]))\{",
+)
 
 
 class _Imports(FileImports[F]):
@@ -50,12 +58,8 @@ def _wrap(piece: Piece) -> tuple[str, str]:
 GRAMMAR = Grammar(
     "tree_sitter_javascript.language",
     "ecmascript javascript",
-    14,
     wrap=_wrap,
-    skip_bodies=Braces(
-        r"\)(?>:[^\n(){};]{0,200}+| =>)?+ ?+",
-        *("function", "=> {", " = (", " = async", "class ", "return {\n"),
-    ),
+    skip_bodies=Braces(r"\)(?>:[^\n(){};]{0,200}+| =>)?+ ?+", *_NESTED),
 )
 JAVASCRIPT = Language(
     "javascript",

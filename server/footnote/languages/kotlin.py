@@ -7,7 +7,9 @@ KOTLIN = Language(
     SLASHES,
     interpreters="kotlin",
     grammar=Grammar(
-        "tree_sitter_kotlin.language", "kotlin", 8, skip_bodies=Braces("fun " + PARAMETERS, "fun ")
+        "tree_sitter_kotlin.language",
+        "kotlin",
+        skip_bodies=Braces("fun " + PARAMETERS, "fun ", "class ", r"object \w", "interface "),
     ),
     shares_with="java",
     naming=Naming(calls_past_variables=True, extension_method=r"\bfun [^(]*\.\w+\("),

@@ -16,7 +16,7 @@ LUA = Language(
     DASHES,
     interpreters="lua|luajit",
     folder_files=("init",),
-    grammar=Grammar("tree_sitter_lua.language", "lua", 9),
+    grammar=Grammar("tree_sitter_lua.language", "lua"),
     naming=Naming(capitals_are_types=False),
     imports=_Imports,
 )

@@ -42,8 +42,6 @@ class Grammar(Struct, frozen=True):
     loader: str
     # Files of this package, without `.scm`, which are joined.
     queries: str
-    # How far below the root of the syntax tree a definition may start. Less is faster.
-    depth: int
     # Neighbours of one name are one definition: clauses, or a signature and its body.
     clauses: bool = False
     # Rewrites what the grammar cannot see through, such as macros.

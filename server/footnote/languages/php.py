@@ -24,9 +24,8 @@ PHP = Language(
     grammar=Grammar(
         "tree_sitter_php.language_php",
         "php",
-        7,
         wrap=_wrap,
-        skip_bodies=Braces(SIGNED, " function ", "\tfunction ", "?>", "<<<"),
+        skip_bodies=Braces(SIGNED, r"function &?\w", "class ", r"\?>", "<<<"),
     ),
     naming=Naming(needs_self=True),
     imports=_Imports,

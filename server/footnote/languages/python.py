@@ -73,7 +73,7 @@ PYTHON = Language(
     interpreters="python",
     folder_files=("__init__",),
     test_files=("/conftest.py",),
-    grammar=Grammar("tree_sitter_python.language", "python", 8, skip_bodies=_without_bodies),
+    grammar=Grammar("tree_sitter_python.language", "python", skip_bodies=_without_bodies),
     naming=Naming(
         "scoped",
         built_in=("typing", "typing_extensions", "collections", "collections.abc"),

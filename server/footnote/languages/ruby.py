@@ -12,7 +12,7 @@ RUBY = Language(
     HASH,
     files="rakefile|gemfile",
     interpreters="j?ruby",
-    grammar=Grammar("tree_sitter_ruby.language", "ruby", 16),
+    grammar=Grammar("tree_sitter_ruby.language", "ruby"),
     naming=Naming(bare_calls=True, calls_past_variables=True),
     imports=_Imports,
 )

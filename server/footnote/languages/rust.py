@@ -11,6 +11,7 @@ MOST_CRATES = 500
 
 _ROOTS = ("/lib.rs", "/main.rs")
 _PRELUDE = "Result Option Some None Ok Err Box Vec String Default Iterator Send Sync"
+_ITEMS = ("fn ", "struct ", "enum ", "trait ", "type ", "impl", "macro_rules")
 # Macros such as `cfg_if! { ... }` wrap ordinary items, which an `extern` block may hold too.
 _ITEM_MACRO = (
     rb"\n[ \t]*+\w++! ?\{(?=\n\s{0,200}+(?://|#\[|(?:pub|impl|fn|async|struct|enum|mod|use)\b))"
@@ -71,9 +72,8 @@ RUST = Language(
     grammar=Grammar(
         "tree_sitter_rust.language",
         "rust",
-        8,
         rewrite=_open_macros,
-        skip_bodies=Braces(r"fn [^{};]{0,1000}+", "fn "),
+        skip_bodies=Braces(r"fn [^{};]{0,1000}+", *_ITEMS),
     ),
     naming=Naming(
         built_in=tuple(_PRELUDE.split()), needs_self=True, extension="impl", module_tree=True

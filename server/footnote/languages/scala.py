@@ -1,4 +1,3 @@
-from footnote.languages.bodies import PARAMETERS, Braces
 from footnote.languages.model import SLASHES, Grammar, Language
 
 SCALA = Language(
@@ -6,11 +5,6 @@ SCALA = Language(
     "scala sc sbt",
     SLASHES,
     interpreters="scala|scala-cli",
-    grammar=Grammar(
-        "tree_sitter_scala.language",
-        "scala",
-        10,
-        skip_bodies=Braces("def " + PARAMETERS + "(?<== )", "def "),
-    ),
+    grammar=Grammar("tree_sitter_scala.language", "scala"),
     shares_with="java",
 )

@@ -2,6 +2,8 @@ from footnote.languages.bodies import PARAMETERS, Braces
 from footnote.languages.model import SLASHES, Grammar, Language, Naming
 from footnote.languages.modules import F, Imports
 
+_NESTED = ("func ", "struct ", "enum ", "class ", "actor ", "protocol ", "typealias ")
+
 
 class _Imports(Imports[F]):
     def sees(self, source: F, path: str) -> bool:
@@ -16,7 +18,7 @@ SWIFT = Language(
     SLASHES,
     interpreters="swift",
     grammar=Grammar(
-        "tree_sitter_swift.language", "swift", 8, skip_bodies=Braces("func " + PARAMETERS, "func ")
+        "tree_sitter_swift.language", "swift", skip_bodies=Braces("func " + PARAMETERS, *_NESTED)
     ),
     naming=Naming(extension="extension", extension_method=r"\w"),
     imports=_Imports,

@@ -6,7 +6,6 @@ GRAMMAR = replace(
     javascript.GRAMMAR,
     loader="tree_sitter_typescript.language_typescript",
     queries="ecmascript typescript",
-    depth=12,
     clauses=True,
 )
 TYPESCRIPT = replace(

@@ -16,7 +16,11 @@ ZIG = Language(
     "zig",
     ("//",),
     grammar=Grammar(
-        "tree_sitter_zig.language", "zig", 10, skip_bodies=Braces("fn " + PARAMETERS, "fn ")
+        "tree_sitter_zig.language",
+        "zig",
+        skip_bodies=Braces(
+            "fn " + PARAMETERS, "fn ", "test ", "struct", "enum", "union", "opaque {", "error ?{"
+        ),
     ),
     naming=Naming(capitals_are_types=False),
     imports=_Imports,

@@ -16,6 +16,8 @@ from footnote.languages.model import Grammar
 MAX_SOURCE_BYTES = 2_000_000
 # Every other node may be a definition, whose captures take a kilobyte.
 MAX_NODES = 1_000_000
+# Deeper than real code, and bounds the time that a query takes.
+MAX_DEPTH = 80
 # The lexer reads this much at a time. Real code is read two or three times over.
 PAGE = 4096
 MAX_READS_PER_PAGE = 40
@@ -51,11 +53,11 @@ def query_of(grammar: Grammar, *sections: str) -> tree_sitter.Query:
 
 
 def run(
-    query: tree_sitter.Query, root: tree_sitter.Node, source: bytes, depth: int
+    query: tree_sitter.Query, root: tree_sitter.Node, source: bytes
 ) -> list[tuple[int, Captures]]:
-    """Each match that starts within this depth, with its pattern. None if they take too long."""
+    """Each match, with its pattern. None if they take too long."""
     cursor = tree_sitter.QueryCursor(query, match_limit=256)
-    cursor.set_max_start_depth(depth)
+    cursor.set_max_start_depth(MAX_DEPTH)
     is_late = deadline(source)
     matches = cursor.matches(root, progress_callback=is_late)
     return [] if is_late() else matches

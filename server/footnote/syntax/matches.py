@@ -50,7 +50,7 @@ def find_matches(
     by_name: dict[int, Match] = {}
     leading: dict[int, int] = {}
     importing: list[tuple[int, Captures]] = []
-    for pattern, captures in run(query, root, source, grammar.depth):
+    for pattern, captures in run(query, root, source):
         for capture in captures:
             if kind := _KINDS.get(capture):
                 break

@@ -23,9 +23,6 @@ from footnote.syntax.grammars import Captures, parse, query_of, run
 from footnote.syntax.imports import imports_of
 from footnote.syntax.outline import Import
 
-# Deeper than real code, and bounds the time that a query takes.
-MAX_DEPTH = 80
-
 _HERITAGE = words(
     "class_heritage extends_type_clause superclass super_interfaces base_list base_clause"
     " base_class_clause extends_clause delegation_specifiers inheritance_specifier"
@@ -125,7 +122,7 @@ class Fragment:
     def _matches(self, section: str) -> list[tuple[int, Captures]]:
         if not self._root or not self._grammar:
             return []
-        return run(query_of(self._grammar, section), self._root, self._source, MAX_DEPTH)
+        return run(query_of(self._grammar, section), self._root, self._source)
 
     @cached_property
     def results(self) -> list[Chain]:

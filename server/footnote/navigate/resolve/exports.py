@@ -37,7 +37,8 @@ class Exports:
         if own and not naming.is_scoped:
             return own
         # Of Python's overloads, the last is the implementation.
-        own = [*own[-1:], *own[:-1]]
+        if len({s.definition.kind for s in source.named(name)}) == 1:
+            own = [*own[-1:], *own[:-1]]
         for imported in source.imports.names.get(name, ()):
             own += self.imported(source, imported)
         if not own and naming.module_tree:
