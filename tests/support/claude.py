@@ -144,6 +144,11 @@ class Claude:
         """Queue a `Reply`, a `Failure`, or a function from a `Request` to either, per request."""
         self._script.extend(replies)
 
+    def forget(self):
+        """For a stand-in that serves one test after another."""
+        for held in (self._script, self.requests, self.hung_up):
+            held.clear()
+
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
         return self
