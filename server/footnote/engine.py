@@ -82,13 +82,19 @@ class Engine:
         self.settings, self.roots = settings, [Path(os.path.abspath(root)) for root in roots]
         self._watch, self._on_change = watch, on_change
         self._is_started = False
-        self._index = Index(settings, watch, self._index_changed)
+        self._index = self._new_index()
         self._connect()
+
+    def _new_index(self) -> Index:
+        def on_rules(root: Path, record: bytes) -> None:
+            self.voyage.past_rules.remember(root, record)
+
+        return Index(self.settings, self._watch, self._index_changed, on_rules)
 
     def _connect(self) -> None:
         self.team = open_team(self.settings) if self.settings.team_url else None
-        saved = lambda: self._index.saved()  # noqa: E731  A new setting may replace the index.
-        self.voyage = PaidVectors(self.settings, saved, self.team, self._on_change)
+        # A new setting may replace the index.
+        self.voyage = PaidVectors(self.settings, lambda: self._index, self.team, self._on_change)
 
     @cached_property
     def history(self) -> "History":
@@ -139,7 +145,7 @@ class Engine:
         self._connect()
         self.assistant.configure(settings)
         if _index_settings(before) != _index_settings(settings):
-            old, self._index = self._index, Index(settings, self._watch, self._index_changed)
+            old, self._index = self._index, self._new_index()
             old.close()
             for uri, buffer in old.buffers.items():
                 self._index.set_buffer(uri, buffer.text)
@@ -159,8 +165,7 @@ class Engine:
         self._index.remove_root(gone)
 
     def _index_changed(self) -> None:
-        folders = self._index.folders.values()
-        if self._watch and not any(folder.state.is_indexing for folder in folders):
+        if self._watch:
             self.voyage.refresh()
         self._on_change()
 
@@ -204,7 +209,7 @@ class Engine:
         from footnote.base.wire import to_json
         from footnote.index import omissions
 
-        settings, status, voyage = self.settings, self.status(), self.voyage.status()
+        settings, status, voyage = self.settings, self.status(), self.voyage.measure()
         more = {
             "version": __version__,
             "lastError": status.last_error or voyage.error,
@@ -249,7 +254,7 @@ class Engine:
         load_lexicon(self.settings.local_model)  # The index is catching up meanwhile.
         snapshot = self._index.current(request)
         return DocumentRetriever(
-            Sources(self._index, snapshot, self.settings, self.voyage, self.team)
+            Sources(self._index, snapshot, self.settings, self.voyage.querier, self.team)
         )
 
     async def search(

@@ -34,7 +34,7 @@ def embed(open_engine):
 
     def embed(root, *others, **settings):
         engine = open_engine(root, *others, **settings)
-        engine.voyage.set_consent(root, True, engine.voyage.plan(root))
+        engine.voyage.allow(root, engine.voyage.plan(root))
         engine.voyage.fill(root)
         return engine
 

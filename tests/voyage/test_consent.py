@@ -2,12 +2,10 @@
 
 import asyncio
 import json
-import threading
 
 import pytest
 
 from footnote.base.errors import FootnoteError
-from footnote.index.paid import PaidVectors
 from footnote.lsp.consent import NO, YES
 from support.files import write
 from support.lsp import NO_REPLY, Editor
@@ -31,19 +29,6 @@ def test_anything_but_a_yes_sends_nothing(root, voyage, reply):
             status_when(editor, "declined")
         assert editor.command("search", query="src step")["passages"]
     assert voyage.requests == []
-
-
-def test_the_status_tells_of_consent_before_the_worker_has_looked(
-    root, voyage, open_engine, monkeypatch
-):
-    monkeypatch.setattr(PaidVectors, "_keep_current", lambda self: None)
-    paid = open_engine(write(root, modules(3))).voyage
-    paid.refresh()
-    assert paid.status().state == "asking"
-    paid.set_consent(root, False)
-    assert paid.status().state == "declined"
-    paid.set_consent(root, True)
-    assert paid.status().state == "incomplete"
 
 
 def test_a_yes_is_remembered_and_saves_keep_it_current(root, voyage):
@@ -156,18 +141,13 @@ def test_above_the_cap_a_consented_workspace_asks_again(root, voyage):
 
 
 def test_a_yes_that_overtakes_the_question_is_not_asked_for_again(root, voyage, open_engine):
-    paid, questions, done = open_engine(write(root, modules(3))).voyage, [], threading.Event()
-    prepare = paid._prepare_question
-
-    def say_yes_first(root):
-        paid.set_consent(root, True)
-        prepare(root)
-        questions.extend(paid.pending())
-        done.set()
-
-    paid._prepare_question = say_yes_first
+    paid = open_engine(write(root, modules(3))).voyage
+    plan = paid.plan(root)
     paid.refresh()
-    assert (done.wait(90), questions) == (True, [])
+    paid.allow(root, plan)
+    assert not paid.questions
+    voyage.wait_until(lambda: len(voyage.bought()) == 3)
+    assert not paid.questions
 
 
 def test_many_small_uploads_cannot_pass_the_cap(root, voyage):
@@ -190,7 +170,7 @@ def test_many_small_uploads_cannot_pass_the_cap(root, voyage):
 
 def test_a_yes_to_one_large_folder_is_no_yes_to_the_next(root, voyage, open_engine):
     engine = open_engine(write(root, modules(40, "first")), upload_cap_tokens=1000)
-    engine.voyage.set_consent(root, True, engine.voyage.plan(root))
+    engine.voyage.allow(root, engine.voyage.plan(root))
     write(root, {".gitignore": "first/\n"})
     asyncio.run(engine.reindex())
     engine.voyage.fill(root)

@@ -108,13 +108,13 @@ def test_a_stall_blocks_neither_search_nor_exit(root, voyage):
 def test_a_stalled_request_is_given_up_and_sent_again(root, voyage, embed, monkeypatch):
     monkeypatch.setattr(upload, "REQUEST_SECONDS", 0.5)
     voyage.script.append(Stall())
-    assert embed(write(root, modules(3))).voyage.status().state == "ready"
+    assert embed(write(root, modules(3))).voyage.measure().state == "ready"
 
 
 @pytest.mark.parametrize("status", [408, 500, 503, 529])
 def test_a_passing_failure_is_retried(root, voyage, embed, status):
     voyage.script += [accept, refuse(status), refuse(status)]
-    assert embed(write(root, modules(12))).voyage.status().done == 12
+    assert embed(write(root, modules(12))).voyage.measure().done == 12
     assert len(voyage.bought()) == 12
 
 
@@ -160,7 +160,7 @@ def test_a_failed_query_falls_back_to_the_local_ranking(root, voyage, embed):
     engine = embed(write(root, modules(3)), rerank_model="rerank-3")
     voyage.query_script += [refuse(500), refuse(429)]
     assert len(asyncio.run(engine.search("src step")).passages) == 3
-    assert "429" in engine.voyage.status().error
+    assert "429" in engine.voyage.measure().error
 
 
 def test_a_full_disk_does_not_waste_the_batch(root, voyage, open_engine, monkeypatch):
@@ -169,7 +169,7 @@ def test_a_full_disk_does_not_waste_the_batch(root, voyage, open_engine, monkeyp
             raise StorageError("The disk is full.")
 
     paid = open_engine(write(root, modules(12))).voyage
-    paid.set_consent(root, True)
+    paid.allow(root, paid.plan(root))
     with monkeypatch.context() as patch:
         patch.setattr(VectorCache, "put", no_room)
         for _ in range(2):
@@ -190,5 +190,5 @@ def test_odd_texts_are_accepted(root, voyage, embed):
     write(
         root, {"blank.md": "\n# A\n", "wide.txt": "x\n" * 2000 + "漢字 " * 300_000, "empty.py": ""}
     )
-    assert embed(root).voyage.status().state == "ready"
+    assert embed(root).voyage.measure().state == "ready"
     assert {request.status for request in voyage.requests} == {200}

@@ -62,7 +62,7 @@ def test_a_window_uses_the_vectors_that_another_has_bought(root, voyage, open_en
     embed(write(root, modules(8)))
     write(root, modules(4, "more") | {"animals.py": "def feed():\n    return zebra\n"})
     window = open_engine(root)
-    assert window.voyage.status().done == 8
+    assert window.voyage.measure().done == 8
     embed(root)
     assert paths(window, "xqzt")[0] == "animals.py"
 

@@ -106,7 +106,7 @@ def search(**options: Any) -> None:
 
 @footnote.command()
 @click.option("--dry-run", is_flag=True, help="Show files, tokens and price, and send nothing.")
-@click.option("--yes", "-y", is_flag=True, help="Go ahead even above the upload cap.")
+@click.option("--yes", "-y", is_flag=True, help="Send what passes the cap, or was once excluded.")
 @click.option("--withdraw", is_flag=True, help="Stop sending this workspace to Voyage.")
 @common_options
 def index(**options: Any) -> None:

@@ -1,16 +1,20 @@
 """`footnote index` and `footnote clear`."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import click
 
 from footnote.base.errors import FootnoteError
+from footnote.base.printable import one_line
 from footnote.cli import output
 from footnote.cli.output import count
 from footnote.cli.progress import Progress
 from footnote.cli.session import Session
 from footnote.engine import Plan, Status, clear_cache
+
+FILES_SHOWN = 10
 
 
 def index(dry_run: bool, yes: bool, withdraw: bool, root: Path | None, as_json: bool) -> None:
@@ -21,7 +25,7 @@ def index(dry_run: bool, yes: bool, withdraw: bool, root: Path | None, as_json: 
     with Session(root) as session:
         engine = session.engine
         if withdraw:
-            engine.voyage.set_consent(session.root, False)
+            engine.voyage.refuse(session.root)
             text = f"{session.root} is no longer sent to Voyage. `footnote index` allows it again."
             return output.report(as_json, {"consent": False}, text)
         status, plan = session.wait(), None
@@ -32,9 +36,11 @@ def index(dry_run: bool, yes: bool, withdraw: bool, root: Path | None, as_json: 
         if dry_run:
             plan = engine.voyage.plan(session.root)
             if not as_json:
+                if plan.once_excluded:
+                    say(f"{_once_excluded(plan)}\nThe figures below include them.")
                 say(f"{_describe(plan, 'Would send')}\nNothing was sent.")
         elif engine.settings.voyage_api_key and status.chunks:
-            plan = engine.voyage.plan(session.root)
+            plan = _choose_plan(session, yes, say)
             say(_describe(plan, "To send"))
             _upload(session, plan, yes)
             say("Voyage vectors are up to date. `footnote index --withdraw` stops later uploads.")
@@ -54,16 +60,42 @@ def summary(status: Status) -> str:
     return text + skipped if status.skipped_count else text
 
 
-def _upload(session: Session, plan: Plan, yes: bool) -> None:
+def _choose_plan(session: Session, yes: bool, say: Callable[[str], None]) -> Plan:
+    """Merely running the command again is no yes to what a rule has excluded."""
+    voyage = session.engine.voyage
+    plan = voyage.plan(session.root, "all" if yes else "none")
+    if not yes and voyage.measure().held:
+        offer = voyage.plan(session.root)
+        say(_once_excluded(offer))
+        if _confirm("Send them to Voyage too?"):
+            return offer
+        output.warn("The files that were excluded stay local. `footnote index --yes` sends them.")
+    elif plan.once_excluded:
+        say(_once_excluded(plan))
+    return plan
+
+
+def _once_excluded(plan: Plan) -> str:
+    paths = plan.once_excluded
+    lines = [f"Since you allowed Voyage, a rule has stopped excluding {count(len(paths), 'file')}:"]
+    lines += [f"  {one_line(path)}" for path in paths[:FILES_SHOWN]]
+    more = len(paths) - FILES_SHOWN
+    return "\n".join(lines + [f"  and {more:,} more"] * (more > 0))
+
+
+def _confirm(question: str) -> bool:
     sys.stdout.flush()
-    if plan.over_cap and not yes:
-        can_ask = sys.stdin.isatty() and sys.stderr.isatty()
-        if not (can_ask and click.confirm("Send it all the same?", err=True)):
-            raise FootnoteError(
-                "Nothing was sent to Voyage, as it would pass the cap. List what it doesn't "
-                "need in .footnoteignore, or run `footnote index --yes`."
-            )
-    session.engine.voyage.set_consent(session.root, True, plan)
+    return sys.stdin.isatty() and sys.stderr.isatty() and click.confirm(question, err=True)
+
+
+def _upload(session: Session, plan: Plan, yes: bool) -> None:
+    if plan.over_cap and not yes and not _confirm("Send it all the same?"):
+        raise FootnoteError(
+            "Nothing was sent to Voyage, as it would pass the cap. List what it doesn't "
+            "need in .footnoteignore, or run `footnote index --yes`."
+        )
+    sys.stdout.flush()
+    session.engine.voyage.allow(session.root, plan)
     with Progress("Embedding", "chunks") as progress:
         session.engine.voyage.fill(session.root, progress.update)
 

@@ -9,13 +9,13 @@ from footnote.cli.output import count, size
 from footnote.cli.session import Session
 
 PATHS_SHOWN = 10
-VOYAGE_STATES = {
-    "off": "off: VOYAGE_API_KEY is not set",
-    "asking": "key found, nothing sent: `footnote index` allows it",
-    "declined": "key found, consent withdrawn: `footnote index` allows it again",
-    "ready": "key found, all {total:,} chunks embedded",
+VOYAGE_ADVICE = {
+    "off": "Set VOYAGE_API_KEY to use it.",
+    "asking": "`footnote index` offers it.",
+    "declined": "`footnote index` allows it.",
+    "incomplete": "`footnote index` goes on.",
+    "error": "`footnote index` tries again.",
 }
-VOYAGE_UNFINISHED = "key found, {done:,} of {total:,} chunks embedded: `footnote index` goes on"
 
 
 def status(path: str | None, root: Path | None, as_json: bool) -> None:
@@ -33,14 +33,14 @@ def _rows(details: dict[str, Any]) -> list[tuple[str, ...]]:
     models, disk, voyage = details["models"], details["disk"], details["voyage"]
     claude = details["credentials"]["claude"]
     claude = f"{claude} found" if claude else "not asked: ANTHROPIC_API_KEY is not set"
-    embedded = VOYAGE_STATES.get(voyage["state"], VOYAGE_UNFINISHED).format(**voyage)
+    embedded = f"{voyage['label']}. {VOYAGE_ADVICE.get(voyage['state'], '')}".rstrip()
     holds = f"{count(details['files'], 'file')}, {count(details['chunks'], 'chunk')}"
     return [
         ("Workspace", ", ".join(details["roots"])),
         ("Index", f"{details['state']}, {holds}"),
         ("Local model", models["local"]),
         ("Claude", f"{models['claude']}, {claude}"),
-        ("Voyage", f"{models['voyage']}, {embedded}"),
+        ("Voyage", f"{models['voyage']}. {embedded}"),
         *([("Reranker", models["rerank"])] if models["rerank"] else []),
         ("Team", _team(details["team"])),
         ("Cache", f"{size(disk['cacheBytes'])} in {disk['cacheFolder']}"),

@@ -23,6 +23,7 @@ from footnote.index.snapshot import Layer
 from footnote.index.workers import CRASHED, KILLED, Workers
 from footnote.workspace.exclusion import Exclusion
 from footnote.workspace.files import real_path, refusal
+from footnote.workspace.recorded import record
 from footnote.workspace.rules import Rules
 
 if TYPE_CHECKING:
@@ -63,6 +64,8 @@ class FolderState:
     passed_over: dict[str, str] = field(default_factory=dict)
     # Large files that are out of the index until the backlog has built them.
     lagging: frozenset[str] = frozenset()
+    # The record of the rules that all of these files were chosen by.
+    rules: bytes | None = None
 
 
 class Folder:
@@ -73,6 +76,7 @@ class Folder:
         builder: Builder,
         watch: bool,
         on_change: Callable[[], None],
+        on_rules: Callable[[Path, bytes], None],
     ) -> None:
         self.root, self.real_root = root, real_path(root)
         self.rules = Rules(root, settings.include)
@@ -81,7 +85,7 @@ class Folder:
         self.rules_loaded = 0
         self.watcher: Watcher | None = None
         self._settings, self._builder, self._watch = settings, builder, watch
-        self._on_change = on_change
+        self._on_change, self._on_rules = on_change, on_rules
         self._changed = threading.Condition()
         self._hints, self._distrust_stamps = {""}, False
         # Hints are numbered, so that a file that never stops changing starves no question.
@@ -215,7 +219,11 @@ class Folder:
             changes = find_changes(
                 self.rules, layers, hints, distrust_stamps, self._settings, on_folder
             )
-            self._apply(self._with_backlog(layers, changes, arrivals), changes)
+            # Only a scan of a folder can have read other rules.
+            rules = self.state.rules if hints <= changes.files.keys() else record(self.rules)
+            if rules and rules != self.state.rules:
+                self._on_rules(self.root, rules)
+            self._apply(self._with_backlog(layers, changes, arrivals), changes, rules)
             is_large = changes.size >= WORKERS_FROM_BYTES or not self._watch
             if not self._has_base or (is_large and self.state.layers.has_outgrown_base()):
                 self._write_base()
@@ -272,7 +280,7 @@ class Folder:
                 lagging.add(path)
         return replace(state, lagging=frozenset(lagging))
 
-    def _apply(self, state: FolderState, changes: Changes) -> None:
+    def _apply(self, state: FolderState, changes: Changes, rules: bytes | None) -> None:
         layers = state.layers
         passed_over = {p: why for p, why in state.passed_over.items() if not changes.covers(p)}
         excluded = {p: why for p, why in state.excluded.items() if not changes.covers(p)}
@@ -293,7 +301,7 @@ class Folder:
                 files = [(path, stamp) for path, (stamp, _) in changes.files.items()]
                 is_edit = self._has_base and len(files) <= MOST_EDITED_FILES
                 state = _adding(state, self._builder.build(Batch(self.root, files, is_edit)))
-            if state != self.state:
+            if (state := replace(state, rules=rules)) != self.state:
                 self._set(state)
             return
         is_long = not self._has_base and changes.size >= LONG_BUILD_BYTES
@@ -311,6 +319,7 @@ class Folder:
             retry = threading.Timer(self._retry_seconds, self.hint, [""])
             retry.daemon, self._retry_seconds = True, 4 * self._retry_seconds
             retry.start()
+        self._set(replace(self.state, rules=rules))
 
     def _tidy(self) -> None:
         """Runs after waiting questions have been let go, so that a save costs only its file."""

@@ -67,7 +67,14 @@ class Buffer:
 
 
 class Index:
-    def __init__(self, settings: Settings, watch: bool, on_change: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        watch: bool,
+        on_change: Callable[[], None],
+        on_rules: Callable[[Path, bytes], None] = lambda root, record: None,
+    ) -> None:
+        self._on_rules = on_rules
         self._settings, self._watch, self._on_change = settings, watch, on_change
         self._builder = Builder(Recipe(settings.local_model, settings.max_file_bytes))
         self._documents = Documents(settings.max_file_bytes, self._found_stale)
@@ -80,7 +87,9 @@ class Index:
 
     def add_root(self, root: Path) -> None:
         if all(folder.real_root != real_path(root) for folder in self.folders.values()):
-            folder = Folder(root, self._settings, self._builder, self._watch, self._changed)
+            folder = Folder(
+                root, self._settings, self._builder, self._watch, self._changed, self._on_rules
+            )
             self.folders = self.folders | {root: folder}
             folder.start()
 

@@ -22,7 +22,7 @@ from footnote.engine import Answer, Engine
 from footnote.lsp import actions, render
 from footnote.lsp.buffers import Buffer
 from footnote.lsp.commands import COMMANDS
-from footnote.lsp.consent import Consent
+from footnote.lsp.consent import ConsentPrompts
 from footnote.lsp.messages import start_logging
 from footnote.lsp.session import Session
 from footnote.lsp.status import StatusReporter
@@ -93,7 +93,7 @@ class Server(Session):
         self.engine = Engine(
             self._settings({}), roots, watch=True, on_change=self._reporter.changed
         )
-        self.consent = Consent(self, self.engine)
+        self.consent = ConsentPrompts(self, self.engine)
         asyncio.get_running_loop().call_soon(self.engine.start)  # After the reply.
         # Seen from a container, the editor's process does not exist.
         with suppress(psutil.Error, ValueError):

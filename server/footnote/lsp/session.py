@@ -12,7 +12,7 @@ from pygls.lsp.server import LanguageServer
 from footnote import __version__
 from footnote.base.errors import FootnoteError
 from footnote.engine import Answer, Engine
-from footnote.lsp.consent import Consent
+from footnote.lsp.consent import ConsentPrompts
 from footnote.lsp.interpreter import urgently
 from footnote.lsp.messages import Warnings, tell
 from footnote.lsp.pages import Pages
@@ -26,7 +26,7 @@ class Session(LanguageServer):
     protocol: Protocol
     # These exist from `initialize` on, and no other handler runs before that.
     engine: Engine
-    consent: Consent
+    consent: ConsentPrompts
 
     def __init__(self) -> None:
         super().__init__("footnote", __version__, protocol_cls=Protocol)

@@ -37,7 +37,7 @@ class StatusReporter:
 
     def _report(self) -> None:
         engine = self._server.engine
-        status, voyage = engine.status(), engine.voyage.status()
+        status, voyage = engine.status(), engine.voyage.status
         if status.state != "indexing":
             self.indexed.set()
         fields = to_json(status) | {"voyage": to_json(voyage)}

@@ -27,7 +27,7 @@ class Patterns:
     """Lines in git's ignore syntax. The last one that matches decides."""
 
     def __init__(self, content: bytes, ignore_case: bool) -> None:
-        self._ignore_case = ignore_case
+        self.content, self.ignore_case = content, ignore_case
         self._lines: dict[int, Line] = {}
         for_files, for_folders = [], []
         for number, raw in enumerate(content.removeprefix(codecs.BOM_UTF8).split(b"\n"), 1):
@@ -46,7 +46,7 @@ class Patterns:
 
     def match(self, folder: bytes, name: bytes, is_dir: bool) -> Line | None:
         """`folder` is relative to the ignore file, and is empty or ends in a slash."""
-        if self._ignore_case:
+        if self.ignore_case:
             folder, name = folder.lower(), name.lower()
         return self._lines.get(self._tables[is_dir].last_match(folder, name))
 

@@ -13,9 +13,10 @@ from footnote.base.background import in_background
 from footnote.base.errors import FootnoteError
 from footnote.base.settings import Settings
 from footnote.base.storage import StorageError
-from footnote.embeddings.consent import Consent
+from footnote.embeddings.consent import ConsentStore
 from footnote.embeddings.voyage import Voyage, load_sdk
 from footnote.evidence.gate import mask
+from footnote.index.paid.held import PastRules
 from footnote.index.paid.table import Tables
 from footnote.index.record import embedding_text
 from footnote.index.snapshot import Snapshot
@@ -26,19 +27,40 @@ Result = TypeVar("Result")
 REQUEST_SECONDS = 30
 # After a missed deadline, the searches of the same answer don't each wait for it again.
 REST_SECONDS = 10
+# A failure that lasts comes back with the next search.
+ERROR_SHOWN_SECONDS = 60
 
 
 class Querier:
-    def __init__(self, settings: Settings, tables: Tables, consent: Consent) -> None:
+    def __init__(
+        self, settings: Settings, tables: Tables, consent: ConsentStore, past: PastRules
+    ) -> None:
         self._settings, self._voyage = settings, Voyage(settings)
-        self._tables, self._consent = tables, consent
+        self._tables, self._consent, self._past = tables, consent, past
         self._vector = lru_cache(maxsize=256)(self._buy_vector)
         self._resting_until = 0.0
-        self.error: str | None = None
+        self._error: tuple[str, float] | None = None
+
+    def recent_error(self) -> str | None:
+        error = self._error
+        return error[0] if error and time.monotonic() < error[1] + ERROR_SHOWN_SECONDS else None
+
+    def forget_error(self) -> None:
+        self._error = None
+
+    def warm_up(self, snapshot: Snapshot) -> None:
+        """So that the first search does not have to."""
+        load_sdk()
+        allowed = self._allowed_roots(snapshot)
+        for part in snapshot.parts:
+            if part.root in allowed:
+                self._tables[part.segment].load()
 
     def similarities(self, snapshot: Snapshot, query: str) -> NDArray[np.float32] | None:
+        if not query.strip():
+            return None
         try:
-            allowed = self._allowed_roots(snapshot, query)
+            allowed = self._allowed_roots(snapshot)
             parts = [part for part in snapshot.parts if part.root in allowed]
             if not (parts := [part for part in parts if self._tables[part.segment].load()]):
                 return None
@@ -49,7 +71,7 @@ class Querier:
                 found = self._tables[part.segment].cosines(vector)
                 cosines[part.first_chunk : part.first_chunk + len(found)] = found
         except StorageError as error:
-            self.error = str(error)
+            self._error = str(error), time.monotonic()
             return None
         cosines[~snapshot.live_chunks()] = np.nan
         return cosines
@@ -57,16 +79,18 @@ class Querier:
     def rerank(
         self, snapshot: Snapshot, query: str, chunks: Sequence[int]
     ) -> NDArray[np.float32] | None:
-        if not self._settings.rerank_model:
+        if not (self._settings.rerank_model and query.strip()):
             return None
         try:
-            allowed = self._allowed_roots(snapshot, query)
+            held = {root: self._past.held(root) for root in self._allowed_roots(snapshot)}
         except StorageError:
             return None
         texts = {}
         for position, number in enumerate(chunks):
             file = snapshot.file_of(number)
-            if file.root in allowed and not file.unsaved and (document := snapshot.document(file)):
+            if file.unsaved or file.root not in held or file.path in held[file.root]:
+                continue
+            if document := snapshot.document(file):
                 outline = snapshot.outline(file)
                 chunk = outline.chunks[number - file.chunks.start]
                 texts[position] = f"{file.path}\n{embedding_text(document.lines, outline, chunk)}"
@@ -80,8 +104,8 @@ class Querier:
         relevance[list(texts)] = scores
         return relevance
 
-    def _allowed_roots(self, snapshot: Snapshot, query: str) -> set[Path]:
-        if not (self._settings.voyage_api_key and query.strip()):
+    def _allowed_roots(self, snapshot: Snapshot) -> set[Path]:
+        if not self._settings.voyage_api_key:
             return set()
         roots = {part.root for part in snapshot.parts}
         return {root for root in roots if self._consent.of(root).allowed}
@@ -97,10 +121,11 @@ class Querier:
             result = in_background(request).result(self._settings.voyage_deadline_seconds)
         except TimeoutError:
             self._resting_until = time.monotonic() + REST_SECONDS
-            self.error = "Voyage did not answer a query in time (voyageDeadlineSeconds)."
+            late = "Voyage did not answer a query in time (voyageDeadlineSeconds)."
+            self._error = late, time.monotonic()
         except FootnoteError as error:
-            self.error = str(error)
+            self._error = str(error), time.monotonic()
         else:
-            self.error = None
+            self._error = None
             return result
         return None

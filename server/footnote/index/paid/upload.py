@@ -3,21 +3,25 @@
 import threading
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 
 from footnote.base.errors import FootnoteError
 from footnote.base.settings import Settings
 from footnote.base.storage import StorageError, file_lock
 from footnote.embeddings.cache import voyage_folder
-from footnote.embeddings.consent import Consent
+from footnote.embeddings.consent import ConsentStore
 from footnote.embeddings.pace import MOST_TEXTS, Pace
 from footnote.embeddings.voyage import TooLarge, Unavailable, Voyage
-from footnote.index.paid.plan import Plan, Survey, Wanted
+from footnote.index.live import Index
+from footnote.index.paid.held import PastRules
+from footnote.index.paid.plan import Planner, Survey, Wanted
 from footnote.index.paid.sharing import Sharing
 from footnote.index.paid.table import Tables
 from footnote.index.record import embedding_text
 from footnote.index.snapshot import Snapshot
-from footnote.workspace.rules import Rules
+from footnote.workspace.recorded import record
 
 REQUEST_SECONDS = 45
 
@@ -32,36 +36,40 @@ class Uploader:
     def __init__(
         self,
         settings: Settings,
-        saved: Callable[[], Snapshot],
+        index: Callable[[], Index],
         tables: Tables,
-        consent: Consent,
+        consent: ConsentStore,
+        past: PastRules,
         sharing: Sharing,
-        closed: threading.Event,
+        planner: Planner,
     ) -> None:
         self._voyage, self._cap = Voyage(settings), settings.upload_cap_tokens
-        self._saved, self._tables, self._cache = saved, tables, tables.cache
-        self._consent, self._sharing, self._closed = consent, sharing, closed
+        self._index, self._tables, self._cache = index, tables, tables.cache
+        self._consent, self._past, self._sharing, self._planner = consent, past, sharing, planner
+        self.closed = threading.Event()
         self._pace = Pace()
         self._shared_roots: set[Path] = set()
         # Bought, but the disk would not take them. They are stored before any more are bought.
         self._unstored: dict[bytes, bytes] = {}
 
-    def survey(self, root: Path) -> Survey:
-        return Survey(self._saved(), root, self._tables)
-
-    def plan(self, root: Path, survey: Survey) -> Plan:
-        shared = self._sharing.known([item.key for item in survey.wanted])
-        return survey.plan(self._voyage.model, shared, self._allowance(root))
-
     def fill(self, root: Path, on_progress: Progress) -> None:
         """`on_progress` is called before every batch and every wait, and at the end."""
+        try:
+            self._fill(root, on_progress)
+        except FootnoteError as error:
+            if not isinstance(error, NeedsConsent):
+                with suppress(StorageError):
+                    self._consent.set_error(root, str(error))
+            raise
+
+    def _fill(self, root: Path, on_progress: Progress) -> None:
         self._check(root, 0)
-        survey = self.survey(root)
+        survey = self._planner.survey(root)
         self._cache.hold(root, [self._tables[part.segment].hold for part in survey.parts])
-        if survey.wanted and (plan := self.plan(root, survey)).over_cap:
-            raise self._over_cap(plan.tokens)
+        if self._planner.is_over_cap(survey):
+            raise self._over_cap(sum(item.tokens for item in survey.wanted))
         queue, refusal = deque(survey.wanted), None
-        while queue and not self._closed.is_set():
+        while queue and not self.closed.is_set():
             on_progress(survey.total - len(queue), survey.total)
             batch = self._take(queue)
             tokens = sum(item.tokens for item in batch)
@@ -76,7 +84,7 @@ class Uploader:
                 wait = self._pace.wait_after(error, tokens)
                 self._consent.set_error(root, str(error))
                 on_progress(survey.total - len(queue) - len(batch), survey.total)
-                self._closed.wait(wait)
+                self.closed.wait(wait)
             else:
                 self._pace.succeeded()
                 self._consent.set_error(root, None)
@@ -84,7 +92,7 @@ class Uploader:
             queue.extendleft(reversed(batch))
         if refusal:
             raise refusal
-        if not self._closed.is_set():
+        if not self.closed.is_set():
             self._finish(root, survey)
             on_progress(survey.total, survey.total)
 
@@ -105,11 +113,10 @@ class Uploader:
         with lock:
             self._store({})
             known = self._cache.known([item.key for item in batch])
-            shared = self._sharing.get([item.key for item in batch if item.key not in known])
-            self._store(shared)
-            batch = [item for item in batch if item.key not in known and item.key not in shared]
-            texts = self._texts(root, snapshot, batch)
-            if not texts or self._closed.is_set():
+            texts = self._texts(root, snapshot, [item for item in batch if item.key not in known])
+            self._store(shared := self._sharing.get([item.key for item in texts]))
+            texts = {item: text for item, text in texts.items() if item.key not in shared}
+            if not texts or self.closed.is_set():
                 return
             tokens = sum(item.tokens for item in texts)
             self._check(root, tokens)
@@ -120,18 +127,23 @@ class Uploader:
         self._sharing.put(bought)
 
     def _texts(self, root: Path, snapshot: Snapshot, batch: list[Wanted]) -> dict[Wanted, str]:
-        """Leaves out files that have changed, gone or been ignored since the survey."""
+        """Leaves out files that have changed, gone or been excluded since the survey."""
         # The rules are read afresh: the index may lag behind them, and a command watches nothing.
-        now, rules, texts = self._saved(), Rules(root), {}
-        for item in batch:
-            file = snapshot.file_of(item.chunk)
+        if not (folder := self._index().folders.get(root)):
+            return {}
+        now, rules, held = self._index().saved(), folder.rules.fresh(), self._past.held(root)
+        texts, is_any_excluded = {}, False
+        for file, items in groupby(batch, lambda item: snapshot.file_of(item.chunk)):
             is_current = any((f.root, f.digest) == (root, file.digest) for f in now.find(file.path))
-            if not is_current or rules.exclusion(file.path):
-                continue
-            if document := snapshot.document(file):
+            if rules.exclusion(file.path):
+                is_any_excluded = True
+            elif is_current and file.path not in held and (document := snapshot.document(file)):
                 outline = snapshot.outline(file)
-                chunk = outline.chunks[item.chunk - file.chunks.start]
-                texts[item] = embedding_text(document.lines, outline, chunk)
+                for item in items:
+                    chunk = outline.chunks[item.chunk - file.chunks.start]
+                    texts[item] = embedding_text(document.lines, outline, chunk)
+        if is_any_excluded:
+            self._past.remember(root, record(rules))
         return texts
 
     def _store(self, vectors: dict[bytes, bytes]) -> None:
@@ -144,19 +156,15 @@ class Uploader:
         self._consent.set_error(root, None)
         self._cache.trim()
         if root not in self._shared_roots:
-            self._sharing.catch_up(key for _, key in survey.stored())
+            self._sharing.catch_up(key for path, key in survey.stored() if path not in survey.held)
             self._shared_roots.add(root)
         if self._sharing.is_down:
             self._shared_roots.clear()
 
-    def _allowance(self, root: Path) -> int:
-        """Every upload since the last yes counts, so many small ones cannot pass the cap."""
-        return self._cap - self._consent.of(root).unasked_tokens
-
     def _check(self, root: Path, tokens: int) -> None:
         if not self._consent.of(root).allowed:
             raise NeedsConsent(f"{root} may not be sent to Voyage. `footnote index` allows it.")
-        if tokens > max(0, self._allowance(root)):
+        if tokens > self._planner.allowance(root):
             raise self._over_cap(tokens)
 
     def _over_cap(self, tokens: int) -> NeedsConsent:
