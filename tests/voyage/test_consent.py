@@ -6,6 +6,7 @@ import json
 import pytest
 
 from footnote.base.errors import FootnoteError
+from footnote.evidence import gate
 from footnote.lsp.consent import NO, YES
 from support.files import write
 from support.lsp import NO_REPLY, Editor
@@ -97,6 +98,16 @@ def test_credentials_are_masked_in_passages_and_queries(root, voyage, embed):
     assert {request.kind for request in voyage.requests} == {"document", "query", "rerank"}
     assert token not in str(voyage.requests)
     assert "MARKER" not in str(voyage.requests)
+
+
+def test_nothing_is_sent_if_masking_fails_its_check(root, voyage, open_engine, monkeypatch):
+    paid = open_engine(write(root, modules(3))).voyage
+    paid.allow(root, paid.plan(root))
+    monkeypatch.setattr(gate, "_SAMPLE", "|not a secret|")
+    gate._scanner.cache_clear()
+    with pytest.raises(FootnoteError, match="self-check"):
+        paid.fill(root)
+    assert voyage.requests == []
 
 
 def test_a_dry_run_shows_the_cost_and_sends_nothing(root, voyage):

@@ -14,6 +14,7 @@ from footnote.embeddings.cache import voyage_folder
 from footnote.embeddings.consent import ConsentStore
 from footnote.embeddings.pace import MOST_TEXTS, Pace
 from footnote.embeddings.voyage import TooLarge, Unavailable, Voyage
+from footnote.evidence import gate
 from footnote.index.live import Index
 from footnote.index.paid.held import PastRules
 from footnote.index.paid.plan import Planner, Survey, Wanted
@@ -64,6 +65,7 @@ class Uploader:
 
     def _fill(self, root: Path, on_progress: Progress) -> None:
         self._check(root, 0)
+        gate.check()  # What the index found clean is not masked again.
         survey = self._planner.survey(root)
         self._cache.hold(root, [self._tables[part.segment].hold for part in survey.parts])
         if self._planner.is_over_cap(survey):
