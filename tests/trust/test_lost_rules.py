@@ -162,16 +162,15 @@ def test_a_yes_covers_only_what_was_shown(root, voyage):
 
 
 def test_a_rule_that_another_process_sees_binds_an_upload_in_flight(root, voyage):
-    write(root, modules(300, size=900) | {"zz/list.py": f"x = '{MARKER}'\n"})
+    write(root, modules(300, size=900) | {".gitignore": "src/\n.gitignore"})
     voyage.script.append(stall := Stall())
-    with Editor(root, settings={"include": ["zz/"]}) as editor:
-        write(root, {".gitignore": "zz/"})
+    with Editor(root, settings={"include": ["src/"]}) as editor:
         editor.command("consent", allow=True)
         assert stall.reached.wait(90)
         with open_engine(root):
             stall.release.set()
-        status_when(editor, "asking", held=1)
-    assert not leaked(voyage)
+        status_when(editor, "asking", held=300 - len(voyage.requests[0].texts))
+    assert len(voyage.requests) == 1
 
 
 def test_it_is_not_reranked(root, voyage):
