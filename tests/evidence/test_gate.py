@@ -343,3 +343,20 @@ def test_nothing_passes_a_gate_that_fails_its_self_check(monkeypatch):
 def test_the_path_matters_only_through_its_mode():
     assert mask_mode("a/b.py") == mask_mode("c.go") != mask_mode("a/b.YML")
     assert mask_mode("Dockerfile.dev") == mask_mode(".bashrc") == mask_mode("a.ini")
+
+
+@pytest.mark.parametrize("secret", ["Winter849!", "otter_1380", "I4G87Gn1rtxpMOkZYV9P"])
+@pytest.mark.parametrize(
+    ("path", "form"),
+    [
+        ("a.py", 'user, password = settings.load().user, "§"'),
+        ("a.py", 'child.expect("Password:")\nchild.sendline("§")'),
+        ("a.rs", '#[arg(long, default_value = "§")]\npassword: String,'),
+        ("a.rb", "request.basic_auth 'shop', '§'"),
+        ("a.java", 'passwordEncoder.encode("§");'),
+        ("a.go", 'mail.NewDialer("smtp.test", 587, "shop", "§")'),
+        ("a.md", "Default login: admin / §"),
+    ],
+)
+def test_a_password_anywhere_in_a_telling_statement_is_masked(path, form, secret):
+    assert mask(form.replace("§", secret), path) == form.replace("§", "[masked]")

@@ -54,9 +54,11 @@ def _masked(text: str, mode: "Mode", scanner: "Scanner") -> str:
 
 @cache
 def _scanner() -> "Scanner":
-    from footnote.evidence.credentials import detector, logins, named, shapes
+    from footnote.evidence.credentials import detector, logins, named, nearby, shapes
 
-    scanner = detector.Scanner([*shapes.DETECTORS, *logins.DETECTORS, *named.DETECTORS])
+    scanner = detector.Scanner(
+        [*shapes.DETECTORS, *logins.DETECTORS, *named.DETECTORS, *nearby.DETECTORS]
+    )
     pieces = _SAMPLE.split("|")
     if _masked("".join(pieces), "code", scanner) != MASK.join(pieces[::2]):
         raise FootnoteError(

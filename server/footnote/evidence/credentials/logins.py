@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from footnote.evidence.credentials import statements
 from footnote.evidence.credentials.detector import Detector, Mode, Span
-from footnote.evidence.credentials.names import is_property
 from footnote.evidence.credentials.values import Look, look
 
 # Each group is named after the least that its value must look like.
@@ -16,7 +15,8 @@ _PLACE = r"""(?x)
     | (?<=[_/d-])user [ :] (?!as|is) [\w.@\\-]{1,60} [ ] ["']? (?P<MIXED>[^\s"'`-][^\s"'`]{5,200})
     | (?: (?<=\d{8}):(?=AA) | (?i:sig|signature|session(?:_?id)?|sid)= | hooks\.slack\.com/\w{1,20}/
         | discord(?:app)?\.com/api/webhooks/ ) (?P<GENERATED_signed>[\w%+/-]{26,4096}=*)
-    | (?i:auth|login) (?:[ ]?=[ ]?)? \(["'][\w.@-]{1,60}["'],[ ]?["'] (?P<WORD_pair>[^\s"']{6,200})
+    | (?: (?i:auth|login) (?:[ ]?=[ ]?)? \( | getConnection\(\w{1,40},[ ]? )
+      ["'][\w.@-]{1,60}["'],[ ]?["'] (?P<WORD_pair>[^\s"']{6,200})
     | thin: \w{1,100} / (?P<WORD_oracle>[^\s"'`@]{1,200}) @
     | \b(?i:bearer) [ ] (?P<STRONG>[\w+/.~=-]{12,4096})
     | \b(?:Basic|Bot) [ ] (?P<GENERATED_header>[\w+/.~=-]{16,4096})
@@ -26,7 +26,7 @@ _PLACE = r"""(?x)
 """
 _PLACE_STARTS = (
     "://,thin:,@tcp(,bearer,basic,bot ,identified,user ,user:,:AA,sig=,signature,session,sid=,"
-    "hooks,discord,auth,login"
+    "hooks,discord,auth,login,getConn"
 )
 _GO_LOGIN = re.compile(r"""\w:([^\s"'`:]+)\Z""")
 
@@ -39,15 +39,6 @@ _SURE = re.compile(
     r"(?s)(?:\bcurl\b.* -(?:u|-user)|mysql\w* .*-p\S|redis-cli.*-a|(?:sshpass|login|twine) .*-p )"
 )
 _TAKES_PASSWORDS = re.compile(r"(?i)[ \"]-u|--user|\bsql|mysql|mongo|ldap|zip|key|sign")
-
-_CALLS = """auth login logon signin sign_in credential connect bind pdo( hmac jwt. ftp smtp ldap
-    user crypt keystore wifi mysql _hash certificate""".split()  # noqa: SIM905
-_CALL = rf"""(?x) (?i: (?:{"|".join(_CALLS).replace("(", "")})
-    (?!\w{{0,20}}(?:method|type|names)|ing))
-    \w{{0,24}} (?:(?:\.|::)\w{{1,20}})? (?:[ ]?[=:][ ]?[(\[]|\()
-    (?=[^)]{{0,300}}["']|[^\n]{{0,99}}["'])
-    # Whatever is called, one of these accounts is followed by its password.
-    | (?<=["']) (?:root|admin|postgres) (?=["'],[ ]?["'])"""
 
 _RESOURCE = r"""kind"?: ["']?Secret\b"""
 _DATA = re.compile(r'(?m)^( *)"?(?:data|stringData)"?:(?: \{)? *$')
@@ -78,20 +69,6 @@ def _option(match: re.Match[str], _: Mode) -> Iterator[Span]:
         yield match.span("value")
 
 
-def _call(match: re.Match[str], _: Mode) -> Iterator[Span]:
-    """The password mostly comes after a user's name, or an address."""
-    text, first = match.string, match.end()
-    last = statements.end_of(text, first, "code", 300)
-    for (start, end), label, _end in statements.literals(text, first, last, "code"):
-        is_later = "," in text[first:start] and not label
-        is_place = is_later or (
-            re.match("(?i)auth|crypt|_hash", match[0]) and not is_property(label)
-        )
-        least = Look.MIXED if is_later or match[0].startswith("crypt") else Look.STRONG
-        if is_place and text[start - 1] in "\"'" and look(text[start:end]) >= least:
-            yield start, end
-
-
 def _resource(match: re.Match[str], _: Mode) -> Iterator[Span]:
     """All the data of a Kubernetes Secret, whatever its keys are called."""
     text, place = match.string, match.start()
@@ -112,6 +89,5 @@ DETECTORS = (
         _OPTION,
         _option,
     ),
-    Detector([*_CALLS, "root", "admin", "postgres"], _CALL, _call),
     Detector(["kind"], _RESOURCE, _resource),
 )

@@ -71,11 +71,6 @@ def _named(match: re.Match[str], mode: Mode) -> Iterator[Span]:
     # In a dense row of such names, reading around each would be slow.
     if (given and text[end] != "(") or line[-60:].count(match["word"]) > 2:
         return
-    if bar.near < Look.GENERATED and before.count("'") + before.count('"') > 1:
-        # A value may come first, to be compared or piped.
-        least = Look.MIXED if re.search(r"==|equals|\| ", line) else Look.STRONG
-        for span, label, _ in statements.literals(text, start - len(line), start, "code"):
-            yield from [span] if not label and look(text[slice(*span)]) >= least else []
     last = statements.end_of(text, end, mode, 600 if bar.given <= Look.MIXED else 200)
     if bar.near == Look.MIXED or bar.given == Look.MIXED or _ODD_WORD.search(text, end, last):
         yield from _near(text, (end, last), mode, name, bar)

@@ -38,7 +38,7 @@ _HARMLESS = re.compile(
     | (?i:your|insert|enter|replace|change)(?:[-_ .]?(?i:me)$|[-_ ]|[A-Z][a-z]+\D*$) | (.)\1*$
     | .*(?:\.\.\.|…|(?i:xxxx)|\*\*\*|(?i:[-_ ]here)$)
     # Paths, addresses, versions, numbers, and the names of other settings.
-    | (?:~|\.{1,2})?/[\w.-]+(?:/[\w.-]*)*$ | .*(?:://|arn:aws) | [A-Z]:\\
+    | (?:~|\.{1,2}|(?!.*[^\W_]{20}))/[\w.-]+(?:/[\w.-]*)*$ | .*(?:://|arn:aws) | [A-Z]:\\
     | jdbc: | [/\#][a-z]+[\#-][a-z-]+$ | \*[\w*]+\*$
     | .*(?:&(?:[lg]t|amp|r?s?quot?)\b|\][=(]|\(\)$)
     | [\w./@+-]+\.(?:pem|key|crt|json|txt|ya?ml|html?|php|[jt]sx?|py|sh|kt|md|com|org|net|io)$
