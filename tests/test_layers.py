@@ -10,7 +10,7 @@ from support.files import write
 SOURCE = Path(__file__).parents[1] / "server" / "footnote"
 ORDER = """
     __init__ base languages git.permalinks evidence git.run workspace.files workspace.patterns
-    git.config workspace git syntax embeddings index search navigate voyage context answers team
+    git.config workspace git syntax index search navigate voyage context answers team
     engine lsp mcp cli __main__
 """.split()  # noqa: SIM905
 FRONT_ENDS = {"lsp", "mcp", "cli"}

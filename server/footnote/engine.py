@@ -30,10 +30,12 @@ from footnote.index import status as index_status
 from footnote.index.documents import noticing_stale
 from footnote.index.live import Index
 from footnote.index.memory import release_memory
-from footnote.index.paid import PaidVectors, Plan, clear_vectors
 from footnote.index.status import PathStatus, Status
 from footnote.index.words import load_lexicon
 from footnote.languages import language_of
+from footnote.voyage.cache import clear_vectors
+from footnote.voyage.plan import Plan
+from footnote.voyage.vectors import PaidVectors
 from footnote.workspace.files import find_root
 from footnote.workspace.roots import Roots
 

@@ -9,7 +9,7 @@ import psycopg
 import pytest
 
 from footnote.base.errors import FootnoteError
-from footnote.embeddings.models import Model
+from footnote.voyage.models import Model
 from support.files import write
 from support.home import home_variables
 from support.postgres import PASSWORD, free_port, query

@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 
 from footnote.base.settings import load_settings
-from footnote.embeddings import pace
 from footnote.engine import Engine
+from footnote.voyage import pace
 from support.voyage import voyage  # noqa: F401
 
 

@@ -6,9 +6,8 @@ import pytest
 
 from footnote.base.errors import FootnoteError
 from footnote.base.storage import StorageError
-from footnote.embeddings import pace
-from footnote.embeddings.cache import VectorCache
-from footnote.index.paid import upload
+from footnote.voyage import pace, upload
+from footnote.voyage.cache import VectorCache
 from support.files import write
 from support.lsp import Editor
 from support.programs import footnote, footnote_json

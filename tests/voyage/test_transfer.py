@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from footnote.base.errors import FootnoteError
-from footnote.embeddings.models import Model, expand
 from footnote.engine import clear_cache
+from footnote.voyage.models import Model, expand
 from support.files import write
 from support.home import home_variables
 from support.programs import footnote, footnote_json

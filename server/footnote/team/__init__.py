@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from footnote.base.errors import FootnoteError
 from footnote.base.settings import NO_TEAM, Settings
-from footnote.embeddings.models import Model
 from footnote.evidence.found import Found
 from footnote.evidence.gate import mask
 from footnote.navigate.lookup import read
@@ -18,6 +17,7 @@ from footnote.team.candidates import Query
 from footnote.team.checkout import find_checkout
 from footnote.team.model import NotAllowed, Published, Repository, TeamStatus
 from footnote.team.publish import Publication, remove
+from footnote.voyage.models import Model
 
 if TYPE_CHECKING:
     from footnote.team.database import Database

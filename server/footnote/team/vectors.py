@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from footnote.embeddings.models import Model
 from footnote.team.model import Connection
+from footnote.voyage.models import Model
 
 
 def select(

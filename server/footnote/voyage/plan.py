@@ -12,15 +12,15 @@ from numpy.typing import NDArray
 
 from footnote.base.settings import Settings
 from footnote.base.wire import INTERNAL
-from footnote.embeddings.cache import split_keys
-from footnote.embeddings.consent import ConsentStore
-from footnote.embeddings.models import estimate_tokens
-from footnote.embeddings.pace import TRIAL_TOKENS
 from footnote.index.live import Index
-from footnote.index.paid.held import Held, PastRules
-from footnote.index.paid.sharing import Sharing
-from footnote.index.paid.table import Tables
 from footnote.index.snapshot import Part, Snapshot
+from footnote.voyage.cache import split_keys
+from footnote.voyage.consent import ConsentStore
+from footnote.voyage.held import Held, PastRules
+from footnote.voyage.models import estimate_tokens
+from footnote.voyage.pace import TRIAL_TOKENS
+from footnote.voyage.sharing import Sharing
+from footnote.voyage.table import Tables
 
 LARGEST_FOLDERS = 5
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from footnote.base.errors import FootnoteError
-from footnote.embeddings.cache import SharedVectors, VectorCache
+from footnote.voyage.cache import SharedVectors, VectorCache
 
 log = logging.getLogger(__name__)
 Result = TypeVar("Result")

@@ -8,8 +8,8 @@ import numkong
 import numpy as np
 from numpy.typing import NDArray
 
-from footnote.embeddings.cache import KEY_BYTES, Hold, VectorCache, split_keys
 from footnote.index.segment import Segment
+from footnote.voyage.cache import KEY_BYTES, Hold, VectorCache, split_keys
 
 _KEY = f"S{KEY_BYTES}"
 _ROWS_PER_LOAD = 4096

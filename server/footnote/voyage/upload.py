@@ -10,18 +10,18 @@ from pathlib import Path
 from footnote.base.errors import FootnoteError
 from footnote.base.settings import Settings
 from footnote.base.storage import StorageError, file_lock
-from footnote.embeddings.cache import voyage_folder
-from footnote.embeddings.consent import ConsentStore
-from footnote.embeddings.pace import MOST_TEXTS, Pace
-from footnote.embeddings.voyage import TooLarge, Unavailable, Voyage
 from footnote.evidence import gate
 from footnote.index.live import Index
-from footnote.index.paid.held import PastRules
-from footnote.index.paid.plan import Planner, Survey, Wanted
-from footnote.index.paid.sharing import Sharing
-from footnote.index.paid.table import Tables
 from footnote.index.record import embedding_text
 from footnote.index.snapshot import Snapshot
+from footnote.voyage.cache import voyage_folder
+from footnote.voyage.client import TooLarge, Unavailable, Voyage
+from footnote.voyage.consent import ConsentStore
+from footnote.voyage.held import PastRules
+from footnote.voyage.pace import MOST_TEXTS, Pace
+from footnote.voyage.plan import Planner, Survey, Wanted
+from footnote.voyage.sharing import Sharing
+from footnote.voyage.table import Tables
 from footnote.workspace.recorded import record
 
 REQUEST_SECONDS = 45

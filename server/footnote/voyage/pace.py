@@ -2,7 +2,7 @@
 
 import time
 
-from footnote.embeddings.voyage import RateLimited, Unavailable
+from footnote.voyage.client import RateLimited, Unavailable
 
 MOST_TEXTS = 1000
 # Half of what a request may hold, since the count is an estimate.

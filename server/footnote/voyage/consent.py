@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from footnote.base.storage import Database
-from footnote.embeddings.cache import voyage_folder
+from footnote.voyage.cache import voyage_folder
 
 _MIGRATIONS = [
     [

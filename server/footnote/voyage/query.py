@@ -13,13 +13,13 @@ from footnote.base.background import in_background
 from footnote.base.errors import FootnoteError
 from footnote.base.settings import Settings
 from footnote.base.storage import StorageError
-from footnote.embeddings.consent import ConsentStore
-from footnote.embeddings.voyage import Voyage, load_sdk
 from footnote.evidence.gate import mask
-from footnote.index.paid.held import PastRules
-from footnote.index.paid.table import Tables
 from footnote.index.record import embedding_text
 from footnote.index.snapshot import Snapshot
+from footnote.voyage.client import Voyage, load_sdk
+from footnote.voyage.consent import ConsentStore
+from footnote.voyage.held import PastRules
+from footnote.voyage.table import Tables
 
 Result = TypeVar("Result")
 

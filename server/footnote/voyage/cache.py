@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Protocol
 
 from footnote.base.storage import Database, data_folder, folder_bytes
-from footnote.embeddings.models import Model
+from footnote.voyage.models import Model
 
 KEY_BYTES = 16
 _KEYS_PER_QUERY = 900

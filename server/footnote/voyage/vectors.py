@@ -1,4 +1,4 @@
-"""Voyage vectors: a second layer over the local index, for the workspaces that the user allows."""
+"""What the engine and the front ends call: it wires the parts of this package together."""
 
 from collections.abc import Callable
 from concurrent.futures import wait
@@ -6,26 +6,24 @@ from pathlib import Path
 
 from footnote.base.background import in_background
 from footnote.base.settings import Settings
-from footnote.embeddings.cache import SharedVectors, VectorCache, clear_vectors
-from footnote.embeddings.consent import ConsentStore
-from footnote.embeddings.models import Model
 from footnote.index.live import Index
-from footnote.index.paid.held import PastRules
-from footnote.index.paid.keeper import Keeper
-from footnote.index.paid.monitor import Monitor
-from footnote.index.paid.plan import Lift, Plan, Planner
-from footnote.index.paid.query import Querier
-from footnote.index.paid.sharing import Sharing
-from footnote.index.paid.status import VoyageStatus
-from footnote.index.paid.table import Tables
-from footnote.index.paid.transfer import export_vectors, import_vectors
-from footnote.index.paid.upload import Progress, Uploader
-
-__all__ = ["PaidVectors", "Plan", "VoyageStatus", "clear_vectors"]
+from footnote.voyage.cache import SharedVectors, VectorCache
+from footnote.voyage.consent import ConsentStore
+from footnote.voyage.held import PastRules
+from footnote.voyage.keeper import Keeper
+from footnote.voyage.models import Model
+from footnote.voyage.monitor import Monitor
+from footnote.voyage.plan import Lift, Plan, Planner
+from footnote.voyage.query import Querier
+from footnote.voyage.sharing import Sharing
+from footnote.voyage.status import VoyageStatus
+from footnote.voyage.table import Tables
+from footnote.voyage.transfer import export_vectors, import_vectors
+from footnote.voyage.upload import Progress, Uploader
 
 
 class PaidVectors:
-    """Wires the parts together. Without a key it sends nothing: it plans, exports and imports."""
+    """Without a key it sends nothing: it plans, exports and imports."""
 
     def __init__(
         self,

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from footnote.base.storage import StorageError
-from footnote.embeddings.consent import ConsentStore
+from footnote.voyage.consent import ConsentStore
 from footnote.workspace.recorded import RecordedRules
 
 Excludes = Callable[[str], object]

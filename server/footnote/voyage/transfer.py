@@ -10,10 +10,10 @@ import msgspec
 
 from footnote.base.errors import FootnoteError
 from footnote.base.storage import replace_file
-from footnote.embeddings.cache import VectorCache, split_keys
-from footnote.embeddings.models import Model, expand
-from footnote.index.paid.plan import Survey
 from footnote.index.snapshot import Snapshot
+from footnote.voyage.cache import VectorCache, split_keys
+from footnote.voyage.models import Model, expand
+from footnote.voyage.plan import Survey
 
 FORMAT = 1
 _LONGEST_LINE = 1_000_000

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from footnote.base.settings import Settings
 from footnote.base.storage import StorageError
-from footnote.embeddings.consent import ConsentStore, Standing
 from footnote.index.live import Index
-from footnote.index.paid import status
-from footnote.index.paid.plan import Plan, Planner
-from footnote.index.paid.query import Querier
-from footnote.index.paid.status import VoyageStatus
+from footnote.voyage import status
+from footnote.voyage.consent import ConsentStore, Standing
+from footnote.voyage.plan import Plan, Planner
+from footnote.voyage.query import Querier
+from footnote.voyage.status import VoyageStatus
 
 
 class Monitor:

@@ -8,7 +8,7 @@ from typing import Any
 
 from footnote.base.errors import FootnoteError
 from footnote.base.settings import Settings
-from footnote.embeddings.models import LONGEST_TEXT, Model
+from footnote.voyage.models import LONGEST_TEXT, Model
 
 
 class VoyageError(FootnoteError):

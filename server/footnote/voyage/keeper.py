@@ -12,12 +12,12 @@ from pathlib import Path
 from footnote.base.background import in_background
 from footnote.base.errors import FootnoteError
 from footnote.base.storage import StorageError
-from footnote.embeddings.consent import ConsentStore
-from footnote.embeddings.voyage import Unavailable
 from footnote.index.live import Index
-from footnote.index.paid.monitor import Monitor
-from footnote.index.paid.query import Querier
-from footnote.index.paid.upload import NeedsConsent, Uploader
+from footnote.voyage.client import Unavailable
+from footnote.voyage.consent import ConsentStore
+from footnote.voyage.monitor import Monitor
+from footnote.voyage.query import Querier
+from footnote.voyage.upload import NeedsConsent, Uploader
 
 log = logging.getLogger(__name__)
 

@@ -1,1 +1,0 @@
-"""The local model, Voyage and the vector cache."""
