@@ -6,11 +6,18 @@ import re
 # text, and the surrogates that stand for bytes of a name that is not UTF-8.
 UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 CONTROL_PICTURES = 0x2400
+# A terminal's colours, cursor moves, titles and links.
+_ESCAPE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)"
 
 
 def printable(text: str) -> str:
     """Swap each such character for a visible one: an escape becomes ␛."""
     return UNPRINTABLE.sub(_picture, text)
+
+
+def without_escapes(text: str) -> str:
+    """A program's output as a terminal would show it."""
+    return re.sub(_ESCAPE, "", text) if "\x1b" in text else text
 
 
 def one_line(text: str, limit: int = 200) -> str:
