@@ -16,6 +16,7 @@ from footnote.index import backlog, cache
 from footnote.index.backlog import Arrival, Backlog
 from footnote.index.builder import Batch, Builder, Built, warn_not_stored
 from footnote.index.changes import Changes, batches, find_changes
+from footnote.index.hints import Hints, Work
 from footnote.index.layers import Layers
 from footnote.index.memory import release_memory
 from footnote.index.segment import Entry, merge
@@ -68,7 +69,7 @@ class FolderState:
     rules: bytes | None = None
 
 
-class Folder:
+class FolderIndex:
     def __init__(
         self,
         root: Path,
@@ -86,14 +87,10 @@ class Folder:
         self.watcher: Watcher | None = None
         self._settings, self._builder, self._watch = settings, builder, watch
         self._on_change, self._on_rules = on_change, on_rules
-        self._changed = threading.Condition()
-        self._hints, self._distrust_stamps = {""}, False
-        # Hints are numbered, so that a file that never stops changing starves no question.
-        self._hinted, self._wanted, self._handled = 1, 1, 0
-        self._is_closed = self._has_base = self._has_freed_memory = False
+        self._hints = Hints()
+        self._has_base = self._has_freed_memory = False
         self._workers: Workers | None = None
-        self._backlog = Backlog(root, builder, not watch, self._arrive)
-        self._arrivals: list[Arrival] = []
+        self._backlog = Backlog(root, builder, not watch, self._hints.add_arrival)
         self._retry_seconds = FIRST_RETRY_SECONDS
         self._thread = threading.Thread(target=self._run, name="footnote-index", daemon=True)
 
@@ -101,20 +98,14 @@ class Folder:
         self._thread.start()
 
     def close(self) -> None:
-        with self._changed:
-            self._is_closed = True
-            self._changed.notify_all()
+        self._hints.close()
         self._backlog.close()
         if self._workers:
             self._workers.stop()
 
     def hint(self, path: str, distrust_stamps: bool = False) -> None:
         """Something at or below this path may have changed."""
-        with self._changed:
-            self._hints.add(path)
-            self._distrust_stamps |= distrust_stamps
-            self._hinted += 1
-            self._changed.notify_all()
+        self._hints.add(path, distrust_stamps)
 
     def catch_up(self, patience: float | None) -> bool:
         """Wait for every change made so far.
@@ -126,53 +117,26 @@ class Folder:
         if self.state.layers.is_cut_short():
             self.hint("")
         if patience is None:
-            self._wait_for_hints(None)
+            self._hints.wait_until_handled(None, lambda: False)
             self._backlog.wait()
-        return self._wait_for_hints(patience)
-
-    def _wait_for_hints(self, patience: float | None) -> bool:
-        with self._changed:
-            wanted = self._wanted = self._hinted
-
-            def is_over() -> bool:
-                is_long = patience is not None and self.state.is_long_first_build
-                return self._handled >= wanted or self._is_closed or is_long
-
-            if self._handled < wanted:
-                self._changed.notify_all()
-                self._changed.wait_for(is_over, patience)
-            return self._handled >= wanted
-
-    def _arrive(self, arrival: Arrival) -> None:
-        with self._changed:
-            self._arrivals.append(arrival)
-            self.hint(arrival.path)
+        return self._hints.wait_until_handled(
+            patience, lambda: patience is not None and self.state.is_long_first_build
+        )
 
     def _set(self, state: FolderState) -> None:
-        with self._changed:
-            self.state = state
-            self._changed.notify_all()
+        self.state = state
+        self._hints.wake()
         self._on_change()
 
     def _run(self) -> None:
         settle = SETTLE_SECONDS
-        while True:
-            with self._changed:
-                self._changed.wait_for(lambda: self._hints or self._is_closed)
-                self._changed.wait_for(lambda: self._wanted > self._handled, settle)
-                if self._is_closed:
-                    break
-                hints, distrust_stamps, number = self._hints, self._distrust_stamps, self._hinted
-                self._hints, self._distrust_stamps = set(), False
-                arrivals, self._arrivals = self._arrivals, []
+        while work := self._hints.take(settle):
             started = time.monotonic()
             with self._reporting_failure():
-                self._update(hints, distrust_stamps, arrivals)
+                self._update(work)
             if self.state.is_indexing:
                 self._set(replace(self.state, is_indexing=False, is_long_first_build=False))
-            with self._changed:
-                self._handled = number
-                self._changed.notify_all()
+            self._hints.mark_handled()
             # A large file that never stops changing must not take a whole core.
             settle = max(SETTLE_SECONDS, min(2.0, 4 * (time.monotonic() - started)))
             with self._reporting_failure():
@@ -195,7 +159,8 @@ class Folder:
             log.warning("Indexing %s failed (%r). Reindex to try again.", self.root, error)
             self._set(replace(self.state, last_error=f"Indexing failed: {error!r}"))
 
-    def _update(self, hints: set[str], distrust_stamps: bool, arrivals: list[Arrival]) -> None:
+    def _update(self, work: Work) -> None:
+        hints = work.paths
         if self.state.layers.is_cut_short():
             self._has_base = False
             self._set(FolderState())
@@ -217,13 +182,13 @@ class Folder:
                 layers = self._load_base()
             on_folder = self.watcher.watch_folder if self.watcher else None
             changes = find_changes(
-                self.rules, layers, hints, distrust_stamps, self._settings, on_folder
+                self.rules, layers, hints, work.distrust_stamps, self._settings, on_folder
             )
             # Only a scan of a folder can have read other rules.
             rules = self.state.rules if hints <= changes.files.keys() else record(self.rules)
             if rules and rules != self.state.rules:
                 self._on_rules(self.root, rules)
-            self._apply(self._with_backlog(layers, changes, arrivals), changes, rules)
+            self._apply(self._with_backlog(layers, changes, work.arrivals), changes, rules)
             is_large = changes.size >= WORKERS_FROM_BYTES or not self._watch
             if not self._has_base or (is_large and self.state.layers.has_outgrown_base()):
                 self._write_base()
@@ -255,7 +220,7 @@ class Folder:
                     with suppress(TimeoutError):
                         held.enter_context(lock.acquire(timeout=1))
                         break
-                    if self._is_closed:
+                    if self._hints.is_closed:
                         break
                     if attempt == 4:
                         self._set(replace(self.state, is_long_first_build=True))
@@ -310,7 +275,7 @@ class Folder:
         self._workers = Workers(self._builder, helping)
         with _WORKERS_TURN, closing(self._workers.build(batches(self.root, changes))) as results:
             for built in results:
-                if self._is_closed:
+                if self._hints.is_closed:
                     break
                 # Questions go ahead once there is something to answer from.
                 self._set(replace(_adding(self.state, built), is_long_first_build=is_long))
@@ -323,8 +288,7 @@ class Folder:
 
     def _tidy(self) -> None:
         """Runs after waiting questions have been let go, so that a save costs only its file."""
-        with self._changed:
-            is_busy = self._changed.wait_for(lambda: self._hints or self._is_closed, SETTLE_SECONDS)
+        is_busy = self._hints.wait_for_any(SETTLE_SECONDS)
         if (is_busy and len(self.state.layers.layers) < 4) or self.state.layers.is_cut_short():
             return
         if self.state.layers.has_outgrown_base():
@@ -333,7 +297,7 @@ class Folder:
             self._set(replace(self.state, layers=layers))
 
     def _write_base(self) -> None:
-        if self._is_closed or not self.state.layers.layers:
+        if self._hints.is_closed or not self.state.layers.layers:
             return
         segment = merge(self.state.layers.layers)
         try:

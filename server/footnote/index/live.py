@@ -16,7 +16,7 @@ from footnote.base.uris import canonical, to_path, to_uri
 from footnote.evidence.document import Document
 from footnote.index.builder import Builder, Recipe
 from footnote.index.documents import Documents
-from footnote.index.folder import Folder
+from footnote.index.folder import FolderIndex
 from footnote.index.layers import Layers
 from footnote.index.segment import Segment, merge
 from footnote.index.snapshot import Layer, Snapshot
@@ -36,7 +36,7 @@ class Location:
     """Where a file really is. Under no workspace folder, its `path` is absolute."""
 
     file: Path
-    folder: Folder | None
+    folder: FolderIndex | None
     path: str
 
     @cached_property
@@ -79,7 +79,7 @@ class Index:
         self._builder = Builder(Recipe(settings.local_model, settings.max_file_bytes))
         self._documents = Documents(settings.max_file_bytes, self._found_stale)
         # These two are replaced, never changed, so that other threads can read them unlocked.
-        self.folders: dict[Path, Folder] = {}
+        self.folders: dict[Path, FolderIndex] = {}
         self.buffers: dict[str, Buffer] = {}
         self._composing = threading.Lock()
         self._saved: tuple[object, Snapshot] | None = None
@@ -87,7 +87,7 @@ class Index:
 
     def add_root(self, root: Path) -> None:
         if all(folder.real_root != real_path(root) for folder in self.folders.values()):
-            folder = Folder(
+            folder = FolderIndex(
                 root, self._settings, self._builder, self._watch, self._changed, self._on_rules
             )
             self.folders = self.folders | {root: folder}
@@ -223,7 +223,7 @@ class Index:
 
     def _compose(
         self,
-        layers: dict[Folder, Layers],
+        layers: dict[FolderIndex, Layers],
         buffers: dict[str, Buffer],
         complete: bool,
         left_out: Sequence[tuple[Path, str]] = (),
@@ -243,12 +243,12 @@ class Index:
 
     def _unsaved(
         self,
-        layers: dict[Folder, Layers],
+        layers: dict[FolderIndex, Layers],
         buffers: dict[str, Buffer],
         left_out: Sequence[tuple[Path, str]],
-    ) -> dict[Folder, dict[str, tuple[Document, Segment]]]:
+    ) -> dict[FolderIndex, dict[str, tuple[Document, Segment]]]:
         """The buffers that count, and that differ from what is indexed."""
-        unsaved: dict[Folder, dict[str, tuple[Document, Segment]]] = {}
+        unsaved: dict[FolderIndex, dict[str, tuple[Document, Segment]]] = {}
         for uri, buffer in buffers.items():
             if not (file := to_path(uri)) or not (location := self.locate(file)).folder:
                 continue
@@ -264,7 +264,7 @@ class Index:
         return unsaved
 
 
-def _without_inner(layer: Layer, folder: Folder, folders: Sequence[Folder]) -> Layer:
+def _without_inner(layer: Layer, folder: FolderIndex, folders: Sequence[FolderIndex]) -> Layer:
     """A file belongs to the innermost workspace folder that holds it."""
     for inner in folders:
         if inner is not folder and inner.real_root.is_relative_to(folder.real_root):

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from footnote.git.run import GitError, run
-from footnote.index.folder import Folder
+from footnote.index.folder import FolderIndex
 from footnote.index.status import skipped
 from footnote.workspace.exclusion import Kind
 
@@ -19,7 +19,7 @@ LIFT = "the setting include lifts that"
 _FIRST = (Kind.CREDENTIALS, Kind.FOOTNOTEIGNORE, Kind.GIT)
 
 
-def report(folders: Iterable[Folder]) -> dict[str, object]:
+def report(folders: Iterable[FolderIndex]) -> dict[str, object]:
     """The fields of the full status. Whatever would surprise the user leads `skipped`."""
     passed_over: list[tuple[str, str]] = []
     by_rule: list[tuple[str, str]] = []
@@ -34,7 +34,7 @@ def report(folders: Iterable[Folder]) -> dict[str, object]:
     return fields
 
 
-def _excluded(folder: Folder) -> list[tuple[str, str]]:
+def _excluded(folder: FolderIndex) -> list[tuple[str, str]]:
     """The topmost excluded entries and their rules, those that may hold the user's code first."""
     entries = sorted(folder.state.excluded.items(), key=lambda e: (e[1].kind not in _FIRST, e[0]))
     return [
@@ -44,7 +44,7 @@ def _excluded(folder: Folder) -> list[tuple[str, str]]:
     ]
 
 
-def _unexpected(folder: Folder) -> dict[str, str]:
+def _unexpected(folder: FolderIndex) -> dict[str, str]:
     """Excluded code that a user would take to be indexed, and why it is not."""
     entries = folder.state.excluded
     ignored = [path for path, why in entries.items() if path and why.kind is Kind.GIT]
@@ -62,7 +62,7 @@ def _unexpected(folder: Folder) -> dict[str, str]:
     return found
 
 
-def _tracked(folder: Folder, ignored: list[str]) -> Iterator[str]:
+def _tracked(folder: FolderIndex, ignored: list[str]) -> Iterator[str]:
     """The files at or below these paths that their repository tracks."""
     by_top: dict[Path, set[str]] = {}
     for path in ignored:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from footnote.index.folder import Folder
+from footnote.index.folder import FolderIndex
 from footnote.index.live import Index
 
 State = Literal["indexing", "ready", "empty", "refused"]
@@ -71,11 +71,11 @@ def warnings(index: Index) -> tuple[str, ...]:
     return tuple(filter(None, map(_why_empty, index.folders.values())))
 
 
-def skipped(folder: Folder) -> dict[str, str]:
+def skipped(folder: FolderIndex) -> dict[str, str]:
     return folder.state.passed_over | folder.state.layers.skipped()
 
 
-def _why_empty(folder: Folder) -> str | None:
+def _why_empty(folder: FolderIndex) -> str | None:
     state = folder.state
     if state.refusal or state.is_indexing or state.layers.has_text:
         return state.refusal

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from footnote.base.text import Unreadable, some
 from footnote.base.uris import uri_below
 from footnote.evidence.document import Passage
-from footnote.index.folder import Folder
+from footnote.index.folder import FolderIndex
 from footnote.index.snapshot import is_under
 from footnote.index.status import skipped
 from footnote.workspace.exclusion import Kind
@@ -42,7 +42,7 @@ class Gap(NamedTuple):
 
 
 class Gaps:
-    def __init__(self, folders: Mapping[Path, Folder], roots: Roots) -> None:
+    def __init__(self, folders: Mapping[Path, FolderIndex], roots: Roots) -> None:
         self._folders, self._roots = folders, roots
 
     def under(self, paths: Sequence[str] = ()) -> list[Gap]:
