@@ -23,6 +23,7 @@ from footnote.index import cache, folder, record
 from footnote.index.record import embedding_text
 from footnote.index.vectors import load_model
 from footnote.index.words import load_lexicon
+from footnote.languages import language_of
 from footnote.workspace.files import stamp_of
 from support.engine import open_engine, search, settled
 from support.files import write
@@ -152,7 +153,9 @@ def test_a_file_that_raises_is_skipped_and_the_rest_carry_on(root, monkeypatch):
 @given(st.lists(st.text() | st.builds(module, st.integers(0, 9), st.integers(0, 40)), min_size=1))
 def test_a_record_is_the_same_alone_as_among_others(texts):
     lexicon = load_lexicon(None)
-    drafts = [record.draft(Document("", "a.py", normalise(text)), "python") for text in texts]
+    drafts = [
+        record.draft(Document("", "a.py", normalise(text)), language_of("a.py")) for text in texts
+    ]
     assert record.finish(drafts, lexicon) == [record.finish([d], lexicon)[0] for d in drafts]
 
 

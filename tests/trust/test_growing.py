@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from footnote.engine import Question
 from footnote.index import backlog
 from support.engine import open_engine, search, settled
 from support.files import write
@@ -61,7 +62,7 @@ def test_a_question_that_names_it_sees_it_as_it_is(root, engine):
     with growing(root / "logs/run.jsonl"):
         for work in (
             engine.search("zebra", paths=["logs/run.jsonl"]),
-            engine.context("which zebra is in run.jsonl?"),
+            engine.context(Question("which zebra is in run.jsonl?")),
             engine.run_tool("grep", {"pattern": "zebra", "paths": ["logs/run.jsonl"]}),
             engine.run_tool("read", {"path": "logs/run.jsonl", "start_line": 15_001}),
         ):

@@ -13,6 +13,7 @@ PACKED_VERSION = f"1.{record.VERSION}.{parse.VERSION}.{gate.VERSION}"
 
 def pack(text: str, made: record.Record) -> bytes:
     """Compressed, the two take about as long to fetch as the text alone."""
+    made = msgspec.structs.replace(made, blocks=b"", signatures=b"")  # Only `grep` reads these.
     return zstandard.compress(msgspec.msgpack.encode((text, made)))
 
 
