@@ -16,16 +16,18 @@ from footnote.answers.model import Anchor, Answer, Conversation, Event, Referenc
 from footnote.base import storage
 from footnote.base.background import in_background
 from footnote.base.errors import FootnoteError
-from footnote.base.settings import NO_TEAM, Settings, config_file
+from footnote.base.settings import NO_HISTORY, NO_TEAM, Settings, config_file
 from footnote.base.text import decode, some
+from footnote.base.uris import canonical
+from footnote.context.history.ahead import Ahead
 from footnote.context.place import Place, select
 from footnote.context.provider import Context, Sources
-from footnote.context.question import Question, checked
+from footnote.context.question import REVIEW, WHY, Question, checked
 from footnote.context.retriever import DocumentRetriever, Result
 from footnote.evidence import gate
 from footnote.evidence.document import Document, Passage, Selection
 from footnote.evidence.found import Found
-from footnote.evidence.origin import Lines
+from footnote.evidence.origin import COMMIT_SCHEME, Lines
 from footnote.index import status as index_status
 from footnote.index.documents import noticing_stale
 from footnote.index.live import Index
@@ -42,9 +44,13 @@ from footnote.workspace.roots import Roots
 if TYPE_CHECKING:
     from footnote.answers.assistant import Assistant
     from footnote.answers.history import History
+    from footnote.answers.sharing import Shared
+    from footnote.answers.texts import Text
     from footnote.team import Team
 
 __all__ = [
+    "REVIEW",
+    "WHY",
     "Anchor",
     "Answer",
     "Conversation",
@@ -85,6 +91,7 @@ class Engine:
         self._watch, self._on_change = watch, on_change
         self._is_started = False
         self._index = self._new_index()
+        self._ahead = Ahead(lambda: (self._index, self.settings))
         self._connect()
 
     def _new_index(self) -> Index:
@@ -118,6 +125,7 @@ class Engine:
             self._index.add_root(root)
         if self._watch:
             self.preload()
+            self._ahead.index_messages()
 
     def preload(self) -> None:
         """Load what the first query needs, while the index catches up."""
@@ -133,6 +141,7 @@ class Engine:
         in_background(load)
 
     def close(self) -> None:
+        self._ahead.close()
         self._index.close()
         _disconnect(self.voyage, self.team)
         if "history" in vars(self):
@@ -174,7 +183,10 @@ class Engine:
     # Files
 
     def set_buffer(self, uri: str, text: str) -> None:
+        is_new = canonical(uri) not in self._index.buffers
         self._index.set_buffer(uri, text)
+        if is_new and self._watch:
+            self._ahead.trace(uri)
 
     def close_buffer(self, uri: str) -> None:
         self._index.set_buffer(uri, None)
@@ -183,6 +195,8 @@ class Engine:
         self._index.hint(uri)
 
     def document(self, uri: str) -> Document:
+        if uri.startswith(COMMIT_SCHEME) and not self.settings.git_history:
+            raise FootnoteError(NO_HISTORY)
         return self._index.document(uri)
 
     def selection(self, place: Place) -> Selection:
@@ -197,6 +211,32 @@ class Engine:
         except FootnoteError:
             document = Document(uri, unquote(uri.rpartition("/")[2]), "")
         return find_text(Roots(self.roots).named(document), start_line, text)
+
+    # The past
+
+    def lineage(self, place: Place) -> Found:
+        """The commits that wrote these lines, the most telling first."""
+        from footnote.context.history.lineage import lineage
+
+        return lineage(self._index, self.settings, place)
+
+    def text(self, uri: str, id: str | None) -> "Text":
+        """Of evidence that is no file. `id` is that of the answer that rests on it."""
+        from footnote.answers.texts import Text, as_sent
+        from footnote.context.history.repositories import Repositories
+
+        if uri.startswith(COMMIT_SCHEME):
+            self._index.catch_up()  # So that the rules are current.
+            return Text(*Repositories(self._index, self.settings).text(uri))
+        answer = self.history.answer(id, self.document) if id else None
+        return as_sent(
+            uri, self.history.answers(answer.conversation, self.document) if answer else ()
+        )
+
+    def share(self, answers: Sequence[Answer]) -> "Shared":
+        from footnote.answers.sharing import share
+
+        return share(answers)
 
     # Status
 
@@ -314,7 +354,10 @@ class Engine:
 
     async def _gather(self, question: Question) -> Context:
         named = question.text, *question.paths
-        return await self._retrieve(lambda retriever: retriever.context(question), *named)
+        found = await self._retrieve(lambda retriever: retriever.context(question), *named)
+        if question.place and question.text and self._watch:
+            self._ahead.trace(question.place.uri)  # For the next question about this file.
+        return found
 
     async def _retrieve(self, work: Callable[[DocumentRetriever], Result], *request: str) -> Result:
         """A file that changed with no event is noticed when it is read, and indexed again."""

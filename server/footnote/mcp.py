@@ -69,7 +69,7 @@ async def _serve(engine: Engine) -> None:
 
 def _numbered(passage: Passage) -> str:
     lines = enumerate(passage.text.split("\n"), passage.start_line)
-    link = [passage.uri] if passage.origin.opens == "web" else []
+    link = [passage.web_link] if passage.web_link else []
     return "\n".join([passage.title, *link, *(f"{number}\t{line}" for number, line in lines)])
 
 

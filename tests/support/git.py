@@ -3,6 +3,7 @@
 import os
 import subprocess
 
+from support.files import write
 from support.programs import require
 
 
@@ -20,3 +21,13 @@ def commit_all(folder):
     for command in (["init", "-b", "main"], ["add", "-f", "."], ["commit", "-m", "Change"]):
         git(folder, *command)
     return folder
+
+
+def commit(folder, message, files=None):
+    """Gives the hash. A file whose content is None is removed."""
+    write(folder, {name: text for name, text in (files or {}).items() if text is not None})
+    for name in (name for name, text in (files or {}).items() if text is None):
+        (folder / name).unlink()
+    for command in (["init", "-b", "main"], ["add", "-f", "."], ["commit", "-m", message]):
+        git(folder, *command)
+    return git(folder, "rev-parse", "HEAD").decode().strip()

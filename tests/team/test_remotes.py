@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from footnote.git.checkout import Remote, parse_remote
 from footnote.git.permalinks import permalink, with_lines
-from footnote.team.checkout import Remote, parse_remote
 
 GITHUB = Remote("acme/app", "https://github.com/acme/app")
 

@@ -58,8 +58,8 @@ class Files:
         return document if isinstance(document, Document) else None
 
     def is_excluded(self, lines: Lines) -> bool:
-        uri = lines.origin.file(lines.uri)
-        return uri is not None and not isinstance(self._load(uri)[0], Document | Unreadable)
+        found = (self._load(uri)[0] for uri in lines.origin.files(lines.uri))
+        return not all(isinstance(each, Document | Unreadable) for each in found)
 
     def pin(self, lines: Lines, hashes: Hashes) -> Pin | None:
         """None for text that cannot change."""

@@ -135,8 +135,57 @@ class Files(Tool, frozen=True):
         return f"List {self.pattern or 'the files'}"
 
 
+class History(Tool, frozen=True):
+    """Find commits, with their messages: by meaning, those of a file or of some of its lines, or
+    those that added or removed some text. Use it for why code is as it is, for when it changed,
+    and for code that has been deleted. With no arguments, it gives the latest."""
+
+    query: Annotated[Words | None, Meta(description="What the commit did, in words.")] = None
+    path: Annotated[Words | None, Meta(description="A file or folder, which may be gone.")] = None
+    start_line: Annotated[
+        Line | None, Meta(description="With `path`: the commits that wrote these lines.")
+    ] = None
+    end_line: Annotated[Line | None, Meta(description="Inclusive.")] = None
+    text: Annotated[
+        Annotated[str, Meta(pattern=r"^[^\x00]*$", max_length=1000)] | None,
+        Meta(description="Exact code that came or went. The diff around it is shown."),
+    ] = None
+
+    def run(self, retriever: "DocumentRetriever", paths: Sequence[str]) -> "Found":
+        from footnote.context.history.lookups import history
+
+        first = self.start_line or self.end_line
+        lines = (first, self.end_line or first) if first else None
+        return history(retriever.sources, self.query, self.path, lines, self.text)
+
+    def summary(self) -> str:
+        lines = f":{self.start_line}-{self.end_line or ''}".rstrip("-") if self.start_line else ""
+        about = "".join(f' for "{words}"' for words in (self.query, self.text) if words)
+        return "Search the history" + f" of {self.path}{lines}" * bool(self.path) + about
+
+
+class Diff(Tool, frozen=True):
+    """Show what a commit or a range changed. With no revision, show all that has changed since
+    this branch left the default branch, whether or not it is committed or saved."""
+
+    revision: Annotated[
+        str | None, Meta(description="A hash, a branch or a tag, or a range such as `v1..v2`.")
+    ] = None
+    paths: Paths = ()
+
+    def run(self, retriever: "DocumentRetriever", paths: Sequence[str]) -> "Found":
+        from footnote.context.history.lookups import diff
+
+        return diff(retriever.sources, self.revision, self.paths or paths)
+
+    def summary(self) -> str:
+        where = f" in {', '.join(self.paths)}" if self.paths else ""
+        return f"Show {self.revision or 'the changes'}{where}"
+
+
 TOOLS = {
-    tool.__name__.lower(): tool for tool in (Search, Grep, Read, Definition, References, Files)
+    tool.__name__.lower(): tool
+    for tool in (Search, Grep, Read, Definition, References, Files, History, Diff)
 }
 # From a tool's name and arguments to its result.
 RunTool = Callable[[str, object], Awaitable["Found"]]
@@ -157,6 +206,7 @@ def definitions(settings: Settings) -> list[dict[str, Any]]:
             },
         }
         for name, tool in TOOLS.items()
+        if settings.git_history or tool not in (History, Diff)
     ]
 
 

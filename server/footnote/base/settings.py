@@ -23,6 +23,7 @@ Amount = Annotated[float, msgspec.Meta(gt=0, le=1e9)]
 
 # The vendors' SDKs have already named these variables. The rest are FOOTNOTE_<NAME>.
 VENDOR_PREFIXES = ("anthropic_", "voyage_api_key", "voyage_base_url")
+NO_HISTORY = "Git history is turned off, by the setting gitHistory (FOOTNOTE_GIT_HISTORY)."
 NO_TEAM = "No team database is set. Set FOOTNOTE_TEAM_URL to use one."
 
 

@@ -18,7 +18,7 @@ from footnote.base.uris import to_path, to_uri
 from footnote.cli import output
 from footnote.cli.session import Session
 from footnote.cli.views import PlainView, View
-from footnote.engine import Answer, Conversation, Event, Place, Question, checked
+from footnote.engine import REVIEW, Answer, Conversation, Event, Place, Question, checked
 
 # An editor's or a compiler's `path:line:column` is taken as its line.
 PLACE = re.compile(r"(.+?):(\d{1,9})(?:-(\d{1,9})|:\d+)?:?", re.DOTALL)
@@ -26,19 +26,25 @@ SHORT_ID = 8
 
 
 def ask(
-    question: str,
+    question: str | None,
     place: str | None,
+    diff: str | None,
     folders: Sequence[str],
     follow_up: bool,
     root: Path | None,
     as_json: bool,
 ) -> None:
+    if diff and (diff == "-" or re.search(r"[\s?]", diff)):  # No revision: `--diff "why?"`.
+        question, place, diff = diff, question, ""
+    if question is None and diff is None:
+        raise click.UsageError("Missing argument 'QUESTION'.")
+    question = REVIEW if question is None else question
     question = checked(decode(sys.stdin.buffer.read()) if question == "-" else question, "question")
     with Session(root) as session:
         engine, id = session.engine, uuid.uuid4().hex
         engine.preload()
         engine.assistant.preload()
-        paths, about = session.folders(folders), _place(session, place) if place else None
+        paths, about = session.folders(folders), find_place(session, place) if place else None
         conversation = _find(session, None).id if follow_up else None
         session.wait(may_be_refused=bool(about or conversation))
         view = choose_view(session, as_json)
@@ -61,7 +67,7 @@ def ask(
             listener = on_event if engine.assistant.credentials() else None
             try:
                 return await engine.ask(
-                    Question(question, about, paths, conversation), id, listener
+                    Question(question, about, paths, conversation, diff), id, listener
                 )
             finally:
                 await engine.assistant.aclose()
@@ -87,8 +93,10 @@ def ask(
 
 
 def history(
-    action: str, id: str | None, everywhere: bool, root: Path | None, as_json: bool
+    action: str, id: str | None, everywhere: bool, markdown: bool, root: Path | None, as_json: bool
 ) -> None:
+    if markdown and action != "show":
+        raise click.UsageError("--markdown goes with `show`.")
     if (action, bool(id)) in (("delete", False), ("list", True)):
         raise click.UsageError("`delete` needs an ID, and `list` takes none.")
     with Session(root) as session:
@@ -100,6 +108,10 @@ def history(
             store.delete(chosen.id)
             return output.report(as_json, {"deleted": chosen.id}, f'Deleted "{chosen.title}".')
         answers = store.answers(chosen.id, session.engine.document)
+        if markdown:
+            shared = session.engine.share(answers)
+            output.report(as_json, shared, shared.markdown.removesuffix("\n"))
+            return output.warn(*shared.notices)
         if as_json:
             return output.say_json({"answers": answers})
         for number, answer in enumerate(answers):
@@ -115,7 +127,7 @@ def choose_view(session: Session, as_json: bool) -> View:
     return LiveView(session)
 
 
-def _place(session: Session, name: str) -> Place:
+def find_place(session: Session, name: str) -> Place:
     if session.resolve(name).is_dir():
         raise FootnoteError(f"{name} is a folder. To ask about the code in it, use --in {name}.")
     match = None if session.resolve(name).exists() else PLACE.fullmatch(name)

@@ -75,16 +75,24 @@ def footnote(context: click.Context) -> None:
 
 
 @footnote.command()
-@click.argument("question", type=words)
+@click.argument("question", type=words, required=False, metavar="QUESTION")
 @click.argument("place", required=False, metavar="[PATH[:START[-END]]]")
 @in_option
+@click.option(
+    "--diff",
+    is_flag=False,
+    flag_value="",
+    metavar="[BASE]",
+    help="Ask about the changes since BASE, or since this branch left the default one.",
+)
 @click.option("--continue", "-c", "follow_up", is_flag=True, help="Follow up on the last answer.")
 @common_options
 def ask(**options: Any) -> None:
     """Ask about the workspace, a file or some lines.
 
     PATH:START alone means the definition around that line. A QUESTION of "-" is read from standard
-    input. Without Claude credentials, this shows the passages that would have been sent.
+    input. Without Claude credentials, this shows the passages that would have been sent. With
+    --diff and no QUESTION, it asks for a review.
     """
     from footnote.cli.asking import ask
 
@@ -102,6 +110,19 @@ def search(**options: Any) -> None:
     from footnote.cli.searching import search
 
     search(**options)
+
+
+@footnote.command()
+@click.argument("place", metavar="PATH:START[-END]")
+@common_options
+def lineage(**options: Any) -> None:
+    """Show the commits that wrote some lines.
+
+    It sees through reformatting, renames and moves between files, and needs no key.
+    """
+    from footnote.cli.lineage import lineage
+
+    lineage(**options)
 
 
 @footnote.command()
@@ -134,6 +155,7 @@ def status(**options: Any) -> None:
 @click.argument("action", type=click.Choice(["list", "show", "delete"]), default="list")
 @click.argument("id", required=False)
 @click.option("--all", "everywhere", is_flag=True, help="Take in every workspace's conversations.")
+@click.option("--markdown", is_flag=True, help="Show it as Markdown, with permalinks, to share.")
 @common_options
 def history(**options: Any) -> None:
     """List, show or delete stored conversations.

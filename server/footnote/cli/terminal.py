@@ -25,8 +25,8 @@ def make_console() -> Console:
 
 def link(place: Passage | Reference) -> Style:
     """An OSC 8 link. `#12` is the form of a line that kitty, iTerm2 and VS Code all follow."""
-    target = f"{place.uri}#{place.start_line}" if place.origin.opens == "file" else place.uri
-    if not target.startswith(("file:", "https:", "http:")):
+    target = f"{place.uri}#{place.start_line}" if place.origin.opens == "file" else place.web_link
+    if not target or not target.startswith(("file:", "https:", "http:")):
         return Style()
     return Style(link=quote(target, safe="%/:?#=&@+", errors="replace"))
 

@@ -60,7 +60,7 @@ class PlainView(View):
         output.say("\n" * bool(answer.references))
         for reference in answer.references:
             note = f" ({about})" if (about := remark(answer, reference)) else ""
-            link = f" {reference.uri}" if reference.origin.opens == "web" else ""
+            link = f" {reference.web_link}" if reference.web_link else ""
             output.say(f"[{reference.number}] {self._session.label(reference)}{note}{link}")
             if not answer.model and reference.number <= PASSAGES_SHOWN:
                 output.say(textwrap.indent(reference.text, "    ") + "\n")

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from footnote.context.history.changes import Changes
+from footnote.context.history.lineage import Lineage
 from footnote.context.matches import Matches
 from footnote.context.orientation import Orientation
 from footnote.context.place import select
@@ -14,7 +16,7 @@ from footnote.evidence.document import Passage
 from footnote.index.snapshot import Snapshot
 
 # In the order in which they take from the budget.
-PROVIDERS = (Selected, Matches, Unseen, Orientation)
+PROVIDERS = (Selected, Changes, Lineage, Matches, Unseen, Orientation)
 
 
 def gather(question: Question, sources: Sources) -> Context:

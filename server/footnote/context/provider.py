@@ -1,5 +1,6 @@
 """What a source of evidence is given, and what it does."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -45,6 +46,11 @@ class Sources:
         self.roots = Roots(list(index.folders))
         self.gaps = Gaps(index.folders, self.roots)
         self.searcher = Searcher(self.snapshot, settings, vectors)
+
+    def checkouts(self) -> list[Path]:
+        """The workspace folders, and the submodules and other repositories inside them."""
+        folders = {f"{p.root}/{name}" for p in self.snapshot.parts for name in p.segment.folders}
+        return [*self.roots.paths, *(Path(f) for f in folders if os.path.lexists(f"{f}/.git"))]
 
 
 @dataclass(frozen=True)

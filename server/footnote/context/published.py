@@ -1,8 +1,6 @@
 """A search of the team's published repositories, which runs beside the local one."""
 
-import os
 from concurrent.futures import Future
-from pathlib import Path
 
 from footnote.base.background import in_background
 from footnote.base.errors import FootnoteError
@@ -17,7 +15,7 @@ class TeamSearch:
         self._query = query
         self._reply: Future[Found] | None = None
         if (team := sources.team) and limit and query:
-            self._reply = in_background(lambda: team.search(query, limit, _checkouts(sources)))
+            self._reply = in_background(lambda: team.search(query, limit, sources.checkouts()))
 
     def mixed_with(self, local: list[Passage]) -> Found:
         """A database that is down costs a notice, and nothing else."""
@@ -28,9 +26,3 @@ class TeamSearch:
         if found.passages:
             local = fusion.interleave(local, list(found.passages), self._query)
         return Found(tuple(local), found.notices)
-
-
-def _checkouts(sources: Sources) -> list[Path]:
-    """The workspace folders, and the submodules and other repositories inside them."""
-    folders = {f"{p.root}/{name}" for p in sources.snapshot.parts for name in p.segment.folders}
-    return [*sources.roots.paths, *(Path(f) for f in folders if os.path.lexists(f"{f}/.git"))]

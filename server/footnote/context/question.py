@@ -7,6 +7,8 @@ from footnote.base.errors import FootnoteError
 from footnote.context.place import Place
 
 LONGEST_QUERY = 20_000
+WHY = "Why is this here?"
+REVIEW = "Review my changes."
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,10 @@ class Question:
     paths: Sequence[str] = ()
     # The one that it follows up on.
     conversation: str | None = None
+    # It is about the changes since this revision. An empty one is the default branch.
+    diff: str | None = None
+    # It is about the past of its place, so git is waited for.
+    why: bool = False
 
 
 def checked(text: str, name: str) -> str:

@@ -9,6 +9,7 @@ from footnote.evidence.found import Found
 # A reader gets less from many scraps than from a few passages. A larger budget allows more.
 MOST_PASSAGES = 40
 CHARACTERS_A_PASSAGE = 800
+TITLE_CHARACTERS = 100
 # A gap this small between two passages costs less than the second one's title.
 GAP_LINES = 4
 GAP_CHARACTERS = 240
@@ -61,6 +62,11 @@ class Budget:
             return passage
         opening = passage.opening(self.room(share) - 1)
         return opening if opening and self.add(opening, share) else None
+
+    def allow_more(self, passages: int) -> None:
+        """For evidence that comes in scraps, as a diff does. Their titles then take room."""
+        if (more := min(passages, self.room() // (5 * TITLE_CHARACTERS))) > 0:
+            self._most, self._spent = self._most + more, self._spent + more * TITLE_CHARACTERS
 
     def note(self, text: str) -> None:
         """For Claude alone."""

@@ -4,16 +4,20 @@ Origins are stored with answers, so a class keeps its name, and a new field need
 """
 
 from typing import Any, ClassVar, Literal
+from urllib.parse import parse_qs
 
 import msgspec
 
 from footnote.base.printable import line_range
 from footnote.git.permalinks import with_lines
 
+COMMIT_SCHEME = "footnote-commit:"
+Part = Literal["message", "diff", "file"]
+
 
 class _Origin(msgspec.Struct, frozen=True, tag_field="origin", tag=str.lower, rename="camel"):
-    # Whether its `uri` is a file for the editor, or a page for the browser.
-    opens: ClassVar[Literal["file", "web"]] = "file"
+    # Its `uri` is a file for the editor, a page for the browser, or a text that the server gives.
+    opens: ClassVar[Literal["file", "web", "text"]] = "file"
     # Then its references follow their lines, and a follow-up checks them.
     can_change: ClassVar[bool] = True
 
@@ -33,9 +37,13 @@ class _Origin(msgspec.Struct, frozen=True, tag_field="origin", tag=str.lower, re
         """The `uri` of some of a passage's lines."""
         return uri
 
-    def file(self, uri: str) -> str | None:
-        """The local file whose exclusion keeps this text from being sent again."""
-        return uri
+    def web_link(self, uri: str, start: int, end: int) -> str | None:
+        """Where other people can see these lines."""
+        return uri if self.opens == "web" else None
+
+    def files(self, uri: str) -> list[str]:
+        """The URIs whose exclusion keeps this text from being sent again."""
+        return [uri] if self.opens == "file" else []
 
 
 class Workspace(_Origin, frozen=True):
@@ -69,11 +77,54 @@ class Team(_Origin, frozen=True):
     def link(self, uri: str, start: int, end: int) -> str:
         return with_lines(uri, start, end)
 
-    def file(self, uri: str) -> None:
-        return None
+
+class Change(Workspace, frozen=True):
+    """Lines of a file that are among the changes that were asked about."""
 
 
-Origin = Workspace | Team
+class Commit(_Origin, frozen=True):
+    """A commit's message, its diff of one file, or a file as it was then."""
+
+    opens = "text"
+    can_change = False
+
+    commit: str
+    subject: str
+    author: str
+    date: str
+    part: Part = "message"
+    # The diff is of all the commits since this one.
+    base: str | None = None
+    permalink: str | None = None
+
+    def name(self, path: str) -> str:
+        return f"{path}@{self._hashes(12)}" if path else f"commit {self._hashes(12)}"
+
+    def label(self, path: str, start: int, end: int) -> str:
+        about = "" if self.base else f" {self.subject} ({self.author}, {self.date})"
+        if self.part == "file":
+            return f"{path}:{line_range(start, end)} as of {self._hashes(7)}{about}"
+        return f"{self._hashes(7)}{about}" + f", in {path}" * bool(path)
+
+    def remark(self) -> str:
+        by = f"by {self.author} on {self.date}"
+        if self.part == "diff":
+            return "a diff, whose lines are not the file's" + f"; {by}" * (not self.base)
+        return f"its message, {by}" if self.part == "message" else "the file as it was then"
+
+    def web_link(self, uri: str, start: int, end: int) -> str | None:
+        link = self.permalink
+        return with_lines(link, start, end) if link and self.part == "file" else link
+
+    def files(self, uri: str) -> list[str]:
+        """Its own `uri` is excluded while history is turned off."""
+        return [uri, *parse_qs(uri.partition("?")[2]).get("file", ())]
+
+    def _hashes(self, length: int) -> str:
+        return "..".join(id[:length] for id in (self.base, self.commit) if id)
+
+
+Origin = Workspace | Team | Change | Commit
 WORKSPACE = Workspace()
 _UNSET = dict.fromkeys(("repository", "commit", "package"))
 
@@ -94,6 +145,10 @@ class Lines:
     @property
     def label(self) -> str:
         return self.origin.label(self.path, self.start_line, self.end_line)
+
+    @property
+    def web_link(self) -> str | None:
+        return self.origin.web_link(self.uri, self.start_line, self.end_line)
 
     def shown(self) -> dict[str, Any]:
         fields: dict[str, Any] = msgspec.to_builtins(self.origin)

@@ -4,14 +4,14 @@ from urllib.parse import quote, urlsplit
 
 from footnote.languages import language_of
 
-# A word in the host's name, then how it spells a file and a range of lines. The last is GitHub.
+# A word in the host's name, then how it spells a file, its lines and a commit. The last is GitHub.
 _HOSTS = (
-    ("gitlab", "-/blob", "L{}-{}"),
-    ("bitbucket", "src", "lines-{}:{}"),
-    ("codeberg", "src/commit", "L{}-L{}"),
-    ("gitea", "src/commit", "L{}-L{}"),
-    ("forgejo", "src/commit", "L{}-L{}"),
-    ("", "blob", "L{}-L{}"),
+    ("gitlab", "-/blob", "L{}-{}", "-/commit"),
+    ("bitbucket", "src", "lines-{}:{}", "commits"),
+    ("codeberg", "src/commit", "L{}-L{}", "commit"),
+    ("gitea", "src/commit", "L{}-L{}", "commit"),
+    ("forgejo", "src/commit", "L{}-L{}", "commit"),
+    ("", "blob", "L{}-L{}", "commit"),
 )
 
 
@@ -22,11 +22,18 @@ def permalink(home: str, commit: str, path: str, start: int, end: int) -> str:
     return with_lines(f"{home}/{_host(home)[1]}/{commit}/{quote(path)}{plain}", start, end)
 
 
+def commit_link(home: str, commit: str, path: str | None) -> str:
+    """The commit's page, or that of one file as it was then."""
+    if path:
+        return permalink(home, commit, path, 1, 1).partition("#")[0]
+    return f"{home}/{_host(home)[3]}/{commit}"
+
+
 def with_lines(link: str, start: int, end: int) -> str:
     """The same file and commit, at other lines."""
     return f"{link.partition('#')[0]}#{_host(link)[2].format(start, end)}"
 
 
-def _host(link: str) -> tuple[str, str, str]:
+def _host(link: str) -> tuple[str, str, str, str]:
     name = urlsplit(link).hostname or ""
     return next(host for host in _HOSTS if host[0] in name)

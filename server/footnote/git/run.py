@@ -1,5 +1,6 @@
 """The one way to run git: it reads, and does nothing else that a repository could ask of it."""
 
+import atexit
 import os
 import subprocess
 import sys
@@ -16,14 +17,14 @@ TIMEOUT_SECONDS = 10.0
 _PLAIN_DIFF = ("--no-ext-diff", "--no-textconv", "--submodule=short", "--ignore-submodules=dirty")
 # The commands that may be run, each with the options that keep it from running a program.
 _COMMANDS: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys(("diff", "diff-tree", "log", "show"), _PLAIN_DIFF),
+    **dict.fromkeys(("diff", "diff-index", "diff-tree", "log", "show"), _PLAIN_DIFF),
     **dict.fromkeys(("cat-file", "config", "for-each-ref", "ls-files", "ls-tree"), ()),
     **dict.fromkeys(("merge-base", "rev-list", "rev-parse"), ()),
     "status": ("--ignore-submodules=dirty", "--untracked-files=normal"),
     "blame": ("--no-textconv",),
 }
 # These pass the working tree's files through filters, which no option turns off.
-_FILTERING = ("blame", "diff", "status")
+_FILTERING = ("blame", "diff", "diff-index", "status")
 _OVERRIDES = (
     "core.fsmonitor=",
     f"core.hooksPath={os.devnull}",
@@ -50,6 +51,7 @@ _APPLE_TOOLS = (
 )
 
 _workspaces: set[Path] = set()
+_running: "set[subprocess.Popen[bytes]]" = set()
 
 
 class GitError(FootnoteError):
@@ -61,7 +63,10 @@ class GitMissing(GitError):
 
 
 class GitTimedOut(GitError):
-    pass
+    def __init__(self, seconds: float, output: bytes) -> None:
+        # What it had written by then. Windows does not tell.
+        self.output = output
+        super().__init__(f"Git did not finish in {seconds:g} seconds.")
 
 
 class GitFailed(GitError):
@@ -141,8 +146,8 @@ def _no_filters(folder: Path) -> Iterator[str]:
 def _finish(git: "subprocess.Popen[bytes]", stdin: bytes, timeout: float) -> bytes:
     try:
         output, errors = git.communicate(stdin, timeout)
-    except subprocess.TimeoutExpired:
-        raise GitTimedOut(f"Git did not finish in {timeout:g} seconds.") from None
+    except subprocess.TimeoutExpired as late:
+        raise GitTimedOut(timeout, late.output or b"") from None
     if git.returncode:
         raise GitFailed(git.returncode, errors)
     return output
@@ -172,10 +177,19 @@ def _process(folder: Path, arguments: Sequence[str]) -> Iterator["subprocess.Pop
     except OSError as error:
         raise GitError(f"Cannot run git in {folder}: {error.strerror}.") from None
     with git:
+        _running.add(git)
         try:
             yield git
         finally:
             git.kill()
+            _running.discard(git)
+
+
+@atexit.register
+def _stop_all() -> None:
+    """A long walk in the background would outlive the program that wanted it."""
+    for git in list(_running):
+        git.kill()
 
 
 def _program(path: Sequence[str], projects: set[Path]) -> str:

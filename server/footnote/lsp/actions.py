@@ -39,13 +39,18 @@ def for_comment(params: types.CodeActionParams, line: str) -> list[types.Command
     return [_action(f"Ask Claude: {question}", "ask", about, question=question)]
 
 
-def for_code(params: types.CodeActionParams, line: str, last: Answer | None) -> list[types.Command]:
+def for_code(
+    params: types.CodeActionParams, line: str, last: Answer | None, has_history: bool
+) -> list[types.Command]:
     # The cursor of Helix is a selection of one character, which may be the line's end.
     about = _about(params, line, widest_cursor=1)
     actions = [
         _action("Ask Claude to explain this code", "ask", about, question=EXPLAIN),
         _action("Find related code", "related", about),
     ]
+    if has_history:
+        actions.append(_action("Why is this here?", "ask", about | {"why": True}))
+        actions.append(_action("Review my changes", "ask", {"review": True}))
     if last:
         stored = {"id": last.id, "conversation": last.conversation}
         actions.append(_action(f"Open the answer: {one_line(last.question, 80)}", "show", stored))

@@ -7,7 +7,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
 from footnote.base.errors import FootnoteError
-from footnote.engine import Place, Question
+from footnote.engine import REVIEW, WHY, Place, Question
 
 Index = Annotated[int, msgspec.Meta(ge=0, le=2**32)]
 Count = Annotated[int, msgspec.Meta(ge=1, le=2**32)]
@@ -53,17 +53,28 @@ class Related(Code, kw_only=True):
 class Ask(Code, kw_only=True):
     question: str | None = None
     explain: bool | None = None
+    why: bool | None = None
+    review: bool | None = None
+    diff: bool | str | None = None
     paths: list[str] | None = None
     conversation: Name | None = None
     id: Name | None = None
 
     def __post_init__(self) -> None:
-        if self.question is None and not self.explain:
+        if self.question is None and not (self.explain or self.why or self.review):
             raise ValueError("Object missing required field `question`")
 
     def asked(self) -> Question:
-        text = self.question or (EXPLAIN if self.explain else "")
-        return Question(text, self.place(), self.paths or (), self.conversation)
+        worded = WHY if self.why else REVIEW if self.review else EXPLAIN if self.explain else ""
+        has_diff = self.diff or self.review
+        return Question(
+            self.question or worded,
+            self.place(),
+            self.paths or (),
+            self.conversation,
+            diff=self.diff if isinstance(self.diff, str) else "" if has_diff else None,
+            why=bool(self.why),
+        )
 
 
 class Search(msgspec.Struct):
@@ -88,6 +99,16 @@ class History(msgspec.Struct):
 
 class Show(msgspec.Struct):
     id: Name
+
+
+class Text(msgspec.Struct):
+    uri: Name
+    id: Name | None = None
+
+
+class Markdown(msgspec.Struct):
+    id: Name | None = None
+    conversation: Name | None = None
 
 
 class Open(msgspec.Struct):

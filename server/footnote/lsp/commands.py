@@ -10,7 +10,7 @@ from lsprotocol import types
 from footnote.base.errors import FootnoteError
 from footnote.base.uris import to_path
 from footnote.base.wire import to_json
-from footnote.engine import Event, Found, Question
+from footnote.engine import Event, Found, Place, Question
 from footnote.lsp import arguments
 from footnote.lsp.arguments import parse
 from footnote.lsp.progress import Progress
@@ -72,6 +72,34 @@ async def related(server: Session, params: Params) -> Any:
     return to_json(found)
 
 
+async def lineage(server: Session, params: Params) -> Any:
+    asked = parse(params, arguments.Related)
+    with ExitStack() as stack:
+        if asked.show:
+            stack.enter_context(server.showing_errors())
+        found = await asyncio.to_thread(server.engine.lineage, asked.place() or Place(asked.uri))
+    if asked.show:
+        await server.pages.show_lineage(found)
+    return to_json(found)
+
+
+async def text(server: Session, params: Params) -> Any:
+    asked = parse(params, arguments.Text)
+    return to_json(await asyncio.to_thread(server.engine.text, asked.uri, asked.id))
+
+
+async def markdown(server: Session, params: Params) -> Any:
+    asked, engine = parse(params, arguments.Markdown), server.engine
+    if asked.id:
+        answers = [await server.stored_answer(asked.id)]
+    else:
+        conversation = asked.conversation or ""
+        answers = await asyncio.to_thread(engine.history.answers, conversation, engine.document)
+    if not answers:
+        raise FootnoteError("Give the id of a stored answer, or a stored conversation.")
+    return to_json(await asyncio.to_thread(engine.share, answers))
+
+
 async def locate(server: Session, params: Params) -> Any:
     asked = parse(params, arguments.Locate)
     found = await asyncio.to_thread(server.engine.locate, asked.uri, asked.start_line, asked.text)
@@ -107,6 +135,10 @@ async def open_place(server: Session, params: Params) -> None:
         if page.answer:  # Its code may have moved since the page was written.
             references = (await server.stored_answer(page.answer.id)).references
             place = next(r for r in references if r.number == asked.number)
+        if place.origin.opens == "text":
+            id = page.answer.id if page.answer else None
+            found = await asyncio.to_thread(server.engine.text, place.uri, id)
+            return await server.pages.show_text(found.name, found.text, place, page.answer)
     server.pages.show_place(place)
 
 
@@ -155,6 +187,9 @@ COMMANDS: dict[str, Command] = {
     "footnote.context": context,
     "footnote.search": search,
     "footnote.related": related,
+    "footnote.lineage": lineage,
+    "footnote.text": text,
+    "footnote.markdown": markdown,
     "footnote.locate": locate,
     "footnote.history": history,
     "footnote.show": show,

@@ -40,8 +40,7 @@ class Pages:
         return self._pages.get(canonical(uri))
 
     async def show_answer(self, answer: Answer) -> None:
-        words = "-".join(re.findall("[a-z0-9]+", answer.question.lower()))[:40].strip("-")
-        name = f"{words or 'answer'}-{page_tag(answer.conversation)}{page_tag(answer.id)}.md"
+        name = f"{_slug(answer.question)}-{page_tag(answer.conversation)}{page_tag(answer.id)}.md"
         page = Page({reference.number: reference for reference in answer.references}, answer)
         where = answer.anchor and f"{answer.anchor.path}:{answer.anchor.start_line}"
         hint = f" Hover over {where} to read it." if where else ""
@@ -53,15 +52,30 @@ class Pages:
         page = Page(dict(enumerate(found.passages, 1)))
         await self._show(f"related-{page_tag(text)}.md", text, page, "The related code")
 
+    async def show_lineage(self, found: Found) -> None:
+        text = render.related_page("The commits behind these lines", found.passages, found.notices)
+        page = Page(dict(enumerate(found.passages, 1)))
+        await self._show(f"lineage-{page_tag(text)}.md", text, page, "The list of commits")
+
+    async def show_text(
+        self, name: str, text: str, place: Reference | Passage, answer: Answer | None
+    ) -> None:
+        """Evidence that is no file. Its page goes when the conversation is deleted."""
+        tags = page_tag(answer.conversation if answer else "") + page_tag(place.uri)
+        page, above = render.text_page(place.label, name, text)
+        line = above + place.start_line
+        await self._show(f"{_slug(name)}-{tags}.md", page, Page({}), place.label, line=line)
+
     def show_place(self, place: Reference | Passage) -> None:
-        start = types.Position(line=place.start_line - 1, character=0)
         params = types.ShowDocumentParams(uri=place.uri, external=True)
         if place.origin.opens == "file":
-            selection = types.Range(start=start, end=start)
+            selection = _at(place.start_line)
             params = types.ShowDocumentParams(uri=place.uri, take_focus=True, selection=selection)
         self._open(params, f"This editor cannot open {place.label} by itself.")
 
-    async def _show(self, name: str, text: str, page: Page, what: str, hint: str = "") -> None:
+    async def _show(
+        self, name: str, text: str, page: Page, what: str, hint: str = "", line: int = 0
+    ) -> None:
         path = self._folder / name
         try:
             await asyncio.to_thread(self._write, path, text)
@@ -72,6 +86,8 @@ class Pages:
         if len(self._pages) > KEPT_PAGES:
             del self._pages[next(iter(self._pages))]
         params = types.ShowDocumentParams(uri=to_uri(path), take_focus=True)
+        if line:
+            params.selection = _at(line)
         self._open(params, f"{what} is in {path}.{hint}")
 
     def _write(self, path: Path, text: str) -> None:
@@ -94,3 +110,12 @@ class Pages:
         reply = self._server.protocol.send_request_async(types.WINDOW_SHOW_DOCUMENT, params)
         deadline = asyncio.get_running_loop().call_later(OPEN_SECONDS, reply.cancel)
         reply.add_done_callback(replied)
+
+
+def _slug(text: str) -> str:
+    return "-".join(re.findall("[a-z0-9]+", text.lower()))[:40].strip("-") or "answer"
+
+
+def _at(line: int) -> types.Range:
+    start = types.Position(line=line - 1, character=0)
+    return types.Range(start=start, end=start)

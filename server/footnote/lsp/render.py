@@ -85,6 +85,19 @@ def related_page(title: str, passages: Sequence[Passage], notices: Sequence[str]
     )
 
 
+def text_page(title: str, name: str, text: str) -> tuple[str, int]:
+    """The page, and how many of its lines come before the text."""
+    fence = _backticks(text, 3)
+    opener = fence + ("diff" if name.endswith(".diff") else language_of(name).name)
+    footer = [
+        "This is a read-only copy.",
+        "Credentials are masked.",
+        "Changing it changes nothing.",
+    ]
+    page = _page(title, f"{opener}\n{printable(text)}\n{fence}", footer=footer)
+    return page, page.split("\n").index(opener) + 1
+
+
 def _page(title: str, *paragraphs: str, footer: list[str]) -> str:
     """Vim reads modelines in the first and last five lines, so those hold no answer or code."""
     head = f"# {escape(one_line(title, 2000))}\n\n---\n\n\n"
@@ -114,10 +127,11 @@ def _command_link(text: str, command: str, answer: Answer, **more: int) -> str:
 
 
 def _link(text: str, place: Reference | Passage) -> str:
-    if not place.uri.startswith(("file:", "https:", "http:")):
+    uri = place.web_link or place.uri
+    if not uri.startswith(("file:", "https:", "http:")):
         return text
     lines = f"#L{place.start_line}-L{place.end_line}" if place.origin.opens == "file" else ""
-    target = re.sub(r"[\x00-\x20()<>\\]", lambda found: f"%{ord(found[0]):02X}", place.uri)
+    target = re.sub(r"[\x00-\x20()<>\\]", lambda found: f"%{ord(found[0]):02X}", uri)
     return f"[{text}]({target}{lines})"
 
 

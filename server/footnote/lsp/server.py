@@ -195,7 +195,10 @@ class Server(Session):
         if params.context.trigger_kind == types.CodeActionTriggerKind.Automatic:
             return actions.for_comment(params, line)
         answer = await self.answer_at(uri, params.range.start.line + 1)
-        return actions.for_comment(params, line) + actions.for_code(params, line, answer)
+        has_history = self.engine.settings.git_history
+        return actions.for_comment(params, line) + actions.for_code(
+            params, line, answer, has_history
+        )
 
 
 def _our_settings(value: Any) -> dict[str, Any]:

@@ -10,11 +10,11 @@ from footnote.base.errors import FootnoteError
 from footnote.base.settings import NO_TEAM, Settings
 from footnote.evidence.found import Found
 from footnote.evidence.gate import mask
+from footnote.git.checkout import find_checkout
 from footnote.navigate.lookup import read
 from footnote.search.searcher import Searcher
 from footnote.team import search, vectors
 from footnote.team.candidates import Query
-from footnote.team.checkout import find_checkout
 from footnote.team.model import NotAllowed, Published, Repository, TeamStatus
 from footnote.team.publish import Publication, remove
 from footnote.voyage.models import Model

@@ -11,11 +11,11 @@ import msgspec
 from footnote.base.errors import FootnoteError
 from footnote.base.text import Unreadable, decode
 from footnote.evidence.document import Document
+from footnote.git.checkout import Checkout, find_checkout
 from footnote.index import record
 from footnote.languages import language_of
 from footnote.syntax.outline import Outline
 from footnote.team import terms
-from footnote.team.checkout import Checkout, find_checkout
 from footnote.team.model import Connection, Published, Repository
 from footnote.team.packed import PACKED_VERSION, pack
 from footnote.team.tree import Blob, CommittedTree

@@ -11,13 +11,13 @@ from footnote.base.settings import Settings
 from footnote.base.text import digest
 from footnote.evidence.document import Document, Passage
 from footnote.evidence.origin import Team
+from footnote.git.checkout import Checkout
 from footnote.index import record, segment
 from footnote.index.documents import Documents
 from footnote.index.snapshot import Layer, Snapshot
 from footnote.index.words import load_lexicon
 from footnote.languages import language_of
 from footnote.team.candidates import File, Query
-from footnote.team.checkout import Checkout
 from footnote.team.model import Connection, Repository
 from footnote.team.packed import PACKED_VERSION, unpack
 from footnote.team.terms import TERMS_VERSION

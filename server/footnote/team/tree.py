@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from footnote.base.errors import FootnoteError
+from footnote.git.checkout import Checkout
 from footnote.git.run import GitFailed, GitMissing, run, start
-from footnote.team.checkout import Checkout
 from footnote.workspace.rules import Rules
 
 LISTING_SECONDS = 600

@@ -4,11 +4,12 @@ import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from footnote.evidence.gate import mask
 from footnote.git.config import Repository
-from footnote.workspace.files import find_repository
+from footnote.workspace.files import find_repository, read_small
 
 _ADDRESS = re.compile(
     r"(?P<host>[A-Za-z0-9][\w.-]*)(?P<port>:\d+(?=/))?[:/]/?(?P<path>[\w.~%+-][\w.~%+/-]*)",
@@ -56,6 +57,21 @@ def find_checkout(root: Path) -> Checkout | None:
     remotes = tuple(filter(None, parsed)) or (Remote(_printable(main.name)),)
     folder = "".join(f"{_printable(name)}/" for name in root.relative_to(top).parts)
     return Checkout(top, folder, remotes)
+
+
+def web_home(top: Path) -> str | None:
+    """The page of the first remote that has one."""
+    return _web_home(top, read_small(Repository(top).config_files[0]))
+
+
+@lru_cache(maxsize=32)
+def _web_home(top: Path, config: bytes) -> str | None:
+    checkout = find_checkout(top) if b"url" in config.lower() else None
+    return (
+        next((remote.home for remote in checkout.remotes if remote.home), None)
+        if checkout
+        else None
+    )
 
 
 def parse_remote(url: str) -> Remote | None:

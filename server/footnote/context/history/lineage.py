@@ -1,0 +1,163 @@
+"""The commits that wrote the selected lines."""
+
+import time
+from collections import Counter
+from concurrent.futures import Future, wait
+from dataclasses import replace
+
+from footnote.base.background import in_background
+from footnote.base.errors import FootnoteError
+from footnote.base.printable import line_range
+from footnote.base.settings import Settings
+from footnote.base.text import some
+from footnote.context.history.repositories import NoHistory, Repositories
+from footnote.context.place import Place, select
+from footnote.context.provider import Provider
+from footnote.evidence.budget import Budget
+from footnote.evidence.document import Document, Passage
+from footnote.evidence.found import Found
+from footnote.git.commits import Shown
+from footnote.git.run import GitMissing
+from footnote.git.store import NoCommits
+from footnote.git.writers import committed
+from footnote.index.live import Index
+
+COMMITS_WITH_A_QUESTION = 3
+MOST_COMMITS = 20
+# How long git gets: with any question, and where the commits are what was asked for.
+BRIEF_SECONDS, PATIENT_SECONDS = 0.5, 20.0
+# In characters.
+SHORT_MESSAGE, LONG_MESSAGE = 1200, 6000
+LONGEST_WEIGHED_LINE = 80
+
+NO_PAST = (NoHistory, NoCommits, GitMissing)
+LATE = "Git did not find all the commits that wrote these lines in time."
+PRIVATE = (
+    "Some of these lines were written in a file that is excluded, so its commits are left out."
+)
+SHALLOW = (
+    "This clone is shallow, so these lines may be older than commit {}: "
+    "`git fetch --unshallow` brings the rest."
+)
+
+
+class Tracing:
+    """It starts at once, and goes on after its caller has given up, for the next one's sake."""
+
+    def __init__(
+        self, repositories: Repositories, document: Document, lines: range, focus: int = 0
+    ) -> None:
+        """The commit of the line `focus` comes first."""
+        self._past, path = repositories.of_uri(document.uri)
+        self._name = self._past.name(path)
+        if kind := self._past.exclusion(path):
+            raise NoHistory(f"{self._name} is among {kind.value}, so its history is not read.")
+        self._document, self._focus, self._began = document, focus, time.monotonic()
+        self._lines = [n for n in lines if document.lines[n - 1].strip()] or list(lines)
+        self._file = committed(self._past.store, path)
+        self._work: Future[None] | None = None
+        if not (self._file.is_loaded and self._file.traced.issuperset(self._in_git().values())):
+            self._work = in_background(self._trace)
+
+    def found(self, limit: int, seconds: float | None) -> Found:
+        notices = []
+        if self._work:
+            left = seconds and max(0, self._began + seconds - time.monotonic())
+            if wait([self._work], left).done:
+                self._work.result()
+            elif not self._file.is_loaded:
+                return Found((), (LATE,))
+            else:
+                notices.append(LATE)
+        past, in_git = self._past, self._in_git()
+        weights, lines, paths = Counter[str](), dict[tuple[str, bool], list[int]](), {}
+        for line, number in in_git.items():
+            weight = 1 + min(len(self._document.lines[line - 1].strip()), LONGEST_WEIGHED_LINE)
+            for turn, spot in enumerate(self._file.writers.get(number, ())):
+                weights[spot.commit] += (weight + 10**9 * (line == self._focus)) // (turn + 1)
+                lines.setdefault((spot.commit, turn > 0), []).append(line)
+                paths[spot.commit] = spot.path
+        private = {path for path in set(paths.values()) if past.is_private(path)}
+        ids = [id for id, _ in weights.most_common() if paths[id] not in private]
+        passages = []
+        for record in past.store.records(ids[:limit]):
+            verbs = (("wrote", (record.id, False)), ("put back or copied", (record.id, True)))
+            did = " and ".join(f"{verb} {spans(lines[key])}" for verb, key in verbs if key in lines)
+            witness = list(dict.fromkeys((paths[record.id], self._file.path)))
+            reason = f"{did} of {self._name}"
+            passages.append(Shown(past, record).message(witness, reason))
+        notices += [PRIVATE] * bool(private)
+        notices += [SHALLOW.format(id[:7]) for id in past.store.edges().intersection(ids[:limit])]
+        if new := [line for line in self._lines if line not in in_git]:
+            verb = "are" if new[1:] else "is"
+            notices.append(f"In {self._name}, {spans(new)} {verb} not committed yet.")
+        if ids[limit:]:
+            notices.append(f"This leaves out {len(ids) - limit:,} more that wrote less of it.")
+        return Found(tuple(passages), tuple(notices))
+
+    def _trace(self) -> None:
+        self._file.load()
+        self._file.trace(self._in_git().values())
+
+    def _in_git(self) -> dict[int, int]:
+        numbers = self._file.lines_of(self._document.raw)
+        return {line: numbers[line] for line in self._lines if line in numbers}
+
+
+def lineage(index: Index, settings: Settings, place: Place, limit: int = MOST_COMMITS) -> Found:
+    """Where there is no past to tell of, a notice says why."""
+    repositories = Repositories(index, settings)
+    index.catch_up()  # So that the rules are current.
+    selection = select(index, replace(place, is_cursor=False))
+    lines = range(selection.start_line, selection.end_line + 1)
+    try:
+        return Tracing(repositories, selection.document, lines).found(limit, PATIENT_SECONDS)
+    except NO_PAST as reason:
+        return Found((), (str(reason),))
+
+
+class Lineage(Provider):
+    """Unless the question is about the past, only Claude hears of what is missing."""
+
+    def start(self) -> None:
+        self._tracing: Tracing | FootnoteError | None = None
+        if (selection := self.selection) and self.question.text and (place := self.question.place):
+            lines = range(selection.start_line, selection.end_line + 1)
+            focus = (place.start_line or 0) * place.is_cursor
+            try:
+                repositories = Repositories(self.sources.index, self.sources.settings)
+                self._tracing = Tracing(repositories, selection.document, lines, focus)
+            except FootnoteError as error:
+                self._tracing = error
+
+    def fill(self, budget: Budget) -> None:
+        if not self._tracing:
+            return
+        why = self.question.why
+        try:
+            if isinstance(self._tracing, FootnoteError):
+                raise self._tracing
+            seconds = PATIENT_SECONDS if why else BRIEF_SECONDS
+            found = self._tracing.found(COMMITS_WITH_A_QUESTION, seconds)
+        except FootnoteError as error:
+            budget.notices += [str(error)] * (why or not isinstance(error, NO_PAST))
+            return
+        for passage in found.passages:
+            budget.add_opening(shortened(passage, LONG_MESSAGE if why else SHORT_MESSAGE))
+        for notice in found.notices:
+            budget.notices.append(notice) if why or notice == LATE else budget.note(notice)
+
+
+def shortened(message: Passage, size: int) -> Passage:
+    if len(message.text) <= size:
+        return message
+    text = message.text[:size]
+    part = message.part(message.start_line, message.start_line + text.count("\n"))
+    return replace(part, text=text, reason="; ".join(filter(None, (message.reason, "cut short"))))
+
+
+def spans(lines: list[int]) -> str:
+    """Such as "lines 3-5, 9". They are in order."""
+    held = set(lines)
+    starts, ends = ([n for n in lines if n + step not in held] for step in (-1, 1))
+    return f"line{'s' * (len(lines) > 1)} {some(list(map(line_range, starts, ends)), 12)}"

@@ -1,0 +1,217 @@
+"""What the `history` and `diff` tools find. Every result is bounded, and says what it lacks."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+from footnote.base.errors import FootnoteError
+from footnote.base.text import some
+from footnote.base.uris import to_uri
+from footnote.context.history.changes import MOST_FILES, add_changes, by_role, describe, summary
+from footnote.context.history.lineage import (
+    LONG_MESSAGE,
+    PATIENT_SECONDS,
+    SHORT_MESSAGE,
+    lineage,
+    shortened,
+)
+from footnote.context.history.repositories import Repositories
+from footnote.context.place import Place
+from footnote.context.provider import Sources
+from footnote.evidence.budget import Budget
+from footnote.evidence.document import Passage
+from footnote.evidence.found import Found
+from footnote.git.changes import find_commit, fork_point
+from footnote.git.commits import Shown, show
+from footnote.git.past import Past
+from footnote.git.run import GitTimedOut
+from footnote.index import commits as commit_index
+from footnote.index.snapshot import is_under
+from footnote.navigate.listing import MOST_CHARACTERS
+
+COMMITS = 10
+# Some of them may turn out to be private.
+CANDIDATES = 40
+# Lines of a diff before and after the text that was looked for.
+BEFORE, AFTER = 5, 25
+MOST_PLACES = 3
+
+SHALLOW = (
+    "This clone is shallow, so older commits are missing: `git fetch --unshallow` brings them."
+)
+MORE = f"These are the newest {COMMITS}. Narrow it with `query`, `path` or `text` for others."
+SLOW = f"Git was stopped after {PATIENT_SECONDS:g} seconds, so older commits were not searched."
+_RANGE = re.compile(r"(.*?)(\.{2,3})(.*)")
+
+
+def history(
+    sources: Sources,
+    query: str | None,
+    path: str | None,
+    lines: tuple[int, int] | None,
+    text: str | None,
+) -> Found:
+    repositories = Repositories(sources.index, sources.settings)
+    text = text if text and text.strip() else None
+    if not path:
+        if lines:
+            raise FootnoteError("Lines need the `path` of their file.")
+        places = [(past, "") for past in repositories.around(sources.roots.paths)]
+    else:
+        files = [root / name for root, name in sources.roots.readings(path)]
+        file = next((file for file in files if file.exists()), files[0])
+        if lines:
+            found = lineage(sources.index, sources.settings, Place(to_uri(file), *lines), COMMITS)
+            size = MOST_CHARACTERS // max(1, len(found.passages))
+            return replace(found, passages=tuple(shortened(p, size) for p in found.passages))
+        past, name = repositories.holding(file)
+        if name and past.is_private(name, file.is_dir()):
+            raise FootnoteError(f"{path} is excluded, so its history is never read or sent.")
+        places = [(past, name)]
+    budget = Budget(MOST_CHARACTERS)
+    for number, (past, name) in enumerate(places, 1):
+        _Log(past, name, budget, number / len(places)).add(
+            query, text, sources.settings.local_model
+        )
+    return budget.found()
+
+
+def diff(sources: Sources, revision: str | None, paths: Sequence[str]) -> Found:
+    budget, paths = Budget(MOST_CHARACTERS), sources.roots.spelled_out(paths)
+    if not revision:
+        add_changes(sources, "", None, paths, budget)
+        return budget.found()
+    shown = _find(sources, revision.strip())
+    past = shown.past
+    if shown.witness is None:
+        raise FootnoteError(f"{revision} changed only excluded files, so it is never sent.")
+    if not shown.base:
+        budget.add(shortened(shown.message(shown.witness, ""), LONG_MESSAGE))
+    if hidden := len(shown.all_deltas) - len(shown.deltas):
+        budget.notices.append(f"Changed files that are excluded are left out: {hidden:,}.")
+    if shown.record.id in past.store.edges() and not shown.base:
+        budget.notices.append("This clone is shallow and starts here, so every file seems new.")
+    named = (d for d in shown.deltas if any(_is_under(past, path, paths) for path in d.paths))
+    deltas = sorted(named, key=by_role)
+    diffs = dict(shown.diffs(deltas[:MOST_FILES]))
+    rows = [
+        f"{past.name(d.path)}: {describe(past, d)}" + f" ({why})" * isinstance(why, str)
+        for d, why in ((d, diffs.get(d)) for d in deltas)
+    ]
+    merge = " against its first parent" * (len(shown.record.parents) > 1 and not shown.base)
+    budget.note(summary(f"The diff of {revision}{merge}.", rows, budget))
+    passages = [passage for passage in diffs.values() if isinstance(passage, Passage)]
+    budget.allow_more(len(passages) - 30)
+    size = max(SHORT_MESSAGE, budget.room() // max(1, len(passages)))
+    for passage in passages:
+        budget.add(passage.opening(size) or passage)
+    cut = [passage.path for passage in passages if budget.add_opening(passage) is not passage]
+    if cut := cut + [past.name(delta.path) for delta in deltas[MOST_FILES:]]:
+        budget.notices.append(
+            f"The diff is too large to send whole, so this leaves out some or all of {some(cut)}. "
+            "Give `paths` for a file, or use `history` with `text` for a part of one."
+        )
+    return budget.found()
+
+
+class _Log:
+    """The commits of one repository, or of a `path` in it."""
+
+    def __init__(self, past: Past, path: str, budget: Budget, share: float) -> None:
+        self._past, self._budget, self._share = past, budget, share
+        self._head = past.store.head()
+        # The rest of a repository is not this workspace's.
+        self._path = path or "/".join(past.root.parts[len(past.store.top.parts) :])
+        self._is_file = bool(path) and not (past.store.top / path).is_dir()
+        budget.notices += [SHALLOW] * bool(past.store.edges())
+
+    def add(self, query: str | None, text: str | None, model: str | None) -> None:
+        budget, among = self._budget, None
+        if text or self._path or not query:
+            # With a query, the best of them all are wanted, and not the newest.
+            options = [f"-S{text}"] * bool(text) + [f"-{CANDIDATES}"] * (not query)
+            among = self._log(options)
+        ids = among or []
+        if query:
+            ids, notices = commit_index.search(self._past.store, model, query, among, CANDIDATES)
+            budget.notices += notices
+        found = self._with_text(ids, text) if text else self._messages(ids)
+        for passages in islice(found, COMMITS):
+            if not all(budget.add(passage, self._share) for passage in passages):
+                budget.notices.append("There was no room for more commits.")
+                return
+        budget.notices += [MORE] * (not query and next(found, None) is not None)
+
+    def _log(self, options: list[str]) -> list[str]:
+        follow = "--follow" if self._is_file else "--no-follow"
+        arguments = "--format=%H", follow, *options, self._head, "--", *filter(None, [self._path])
+        try:
+            listed = self._past.store.git("log", *arguments, timeout=PATIENT_SECONDS)
+        except GitTimedOut as error:
+            self._budget.notices.append(SLOW)
+            listed = error.output
+        return listed.decode().split()
+
+    def _shown(self, ids: Sequence[str]) -> Iterator[Shown]:
+        store = self._past.store
+        for start in range(0, len(ids), COMMITS + 1):
+            store.deltas(batch := ids[start : start + COMMITS + 1])  # All in one run of git.
+            shown = (Shown(self._past, record) for record in store.records(batch))
+            yield from (each for each in shown if each.witness is not None)
+
+    def _messages(self, ids: Sequence[str]) -> Iterator[list[Passage]]:
+        return ([self._message(shown)] for shown in self._shown(ids))
+
+    def _message(self, shown: Shown) -> Passage:
+        past = self._past
+        names = [past.name(delta.path) for delta in past.permitted(shown.all_deltas)]
+        reason = f"changed {some(names, 4)}" if names else ""
+        return shortened(shown.message(shown.witness or (), reason), SHORT_MESSAGE)
+
+    def _with_text(self, ids: Sequence[str], text: str) -> Iterator[list[Passage]]:
+        """Only what a masked diff shows counts, or a guess at a secret could be confirmed."""
+        store, wanted = self._past.store, [line for line in text.split("\n") if line.strip()]
+        for shown in self._shown(ids):
+            pair = " ".join((shown.record.id, *shown.record.parents[:1]))
+            holding = store.compare("diff-tree", "--stdin", "--root", f"-S{text}", stdin=[pair])
+            paths = {delta.path for deltas in holding.values() for delta in deltas}
+            deltas = sorted((d for d in shown.deltas if d.path in paths), key=by_role)
+            deltas.sort(key=lambda delta: self._path not in delta.paths)
+            diffs = (diff for _, diff in shown.diffs(deltas[:MOST_FILES]))
+            parts = (_around(diff, wanted) for diff in diffs if isinstance(diff, Passage))
+            if places := list(islice(filter(None, parts), MOST_PLACES)):
+                yield [self._message(shown), *places]
+
+
+def _around(diff: Passage, wanted: list[str]) -> Passage | None:
+    lines = list(enumerate(diff.text.split("\n"), diff.start_line))[2:]
+    changed = (n for n, line in lines if line[:1] in "+-" and any(x in line[1:] for x in wanted))
+    if not (line := next(changed, 0)) or not all(each in diff.text for each in wanted):
+        return None
+    part = diff.part(max(diff.start_line, line - BEFORE), min(diff.end_line, line + AFTER))
+    return replace(part, reason="adds or removes the text")
+
+
+def _find(sources: Sources, revision: str) -> Shown:
+    """In the workspace's repositories, and then in the submodules and others inside it."""
+    pasts = Repositories(sources.index, sources.settings).around(sources.checkouts())
+    for past in pasts[:-1]:
+        with suppress(FootnoteError):
+            return _show(past, revision)
+    return _show(pasts[-1], revision)
+
+
+def _show(past: Past, revision: str) -> Shown:
+    past.store.head()
+    if not (span := _RANGE.fullmatch(revision)):
+        return show(past, revision)
+    base, commit = (find_commit(past.store, end or "HEAD") for end in (span[1], span[3]))
+    if span[2] == "...":
+        base = fork_point(past.store, span[1] or "HEAD", commit, [base])
+    return show(past, commit, base)
+
+
+def _is_under(past: Past, path: str, paths: Sequence[str]) -> bool:
+    return is_under(past.opened_as, past.name(path), paths)

@@ -1,0 +1,149 @@
+"""The commits that wrote lines: git's blame, carried on past each one that only moved or laid out.
+
+`blame -M -C` would take any copy for a move, and still stop at new quotes or a rewrapped line.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import date, timedelta
+
+from footnote.git.patches import Patch, Spot, squeeze, unquoted
+from footnote.git.store import LONG_SECONDS, Store
+from footnote.workspace.files import read_small
+
+MOST_ROUNDS = 30
+# A line of this many characters, which its file holds once, is known by its text alone.
+DISTINCT_CHARACTERS = 20
+# How long before such a line was put back it may have been taken out.
+ABSENCE = timedelta(days=366)
+LARGEST_FILE = 2_000_000
+
+_PATCH = (
+    "-r",
+    "-p",
+    "-U0",
+    "-M",
+    "-l300",
+    "--src-prefix=a/",
+    "--dst-prefix=b/",
+    "--inter-hunk-context=0",
+)
+_BLAMED = re.compile(
+    rb"^([0-9a-f]{40,64}) (\d+) (\d+) (\d+)\n(?>(?!filename ).*\n)*+filename (.*)", re.MULTILINE
+)
+
+
+def trace(
+    store: Store,
+    commit: str,
+    path: str,
+    text: bytes,
+    lines: Iterable[int],
+    ignored: tuple[str, ...],
+) -> Iterator[tuple[int, Spot]]:
+    """`text` is the file in that commit. A line comes again if it had been written before."""
+    texts = squeeze(text).split(b"\n")
+    counts = Counter(texts)
+    waiting = {line: Spot(commit, path, line) for line in lines}
+    distinct: dict[int, Spot] = {}
+    for _ in range(MOST_ROUNDS):
+        blamed = _blame(store, waiting.values())
+        patches = _patches(store, {spot.commit for spot in blamed.values()})
+        latest = {line: blamed[spot] for line, spot in waiting.items() if spot in blamed}
+        waiting = {}
+        for line, spot in latest.items():
+            is_ignored = spot.commit.startswith(ignored)
+            earlier = (patch.before(spot, is_ignored) for patch in patches[spot.commit])
+            if found := next(filter(None, earlier), None):
+                waiting[line] = found
+                continue
+            yield line, spot
+            if len(own := texts[line - 1]) >= DISTINCT_CHARACTERS and counts[own] == 1:
+                distinct[line] = spot
+        if not waiting:
+            older = _older(store, {spot: texts[line - 1] for line, spot in distinct.items()})
+            waiting, distinct = {n: older[s] for n, s in distinct.items() if s in older}, {}
+        if not waiting:
+            return
+    yield from ((line, latest[line]) for line in waiting if line in latest)
+
+
+def ignored_commits(store: Store) -> tuple[str, ...]:
+    """Git would refuse the whole file for one bad line."""
+    listed = read_small(str(store.top / ".git-blame-ignore-revs"), follow_link=False)
+    text = listed.replace(b"\0", b"").decode("ascii", "ignore").lower()
+    return tuple(re.findall(r"^[ \t]*([0-9a-f]{7,64})\b", text, re.MULTILINE))
+
+
+def _blame(store: Store, spots: Iterable[Spot]) -> dict[Spot, Spot]:
+    files, blamed = defaultdict(set), {}
+    for commit, path, line in spots:
+        files[commit, path].add(line)
+    for (commit, path), lines in files.items():
+        starts, ends = (sorted(n for n in lines if n + step not in lines) for step in (-1, 1))
+        if len(starts) > 500:  # A command line is short on Windows.
+            starts, ends = starts[:1], ends[-1:]
+        ranges = (f"-L{start},{end}" for start, end in zip(starts, ends, strict=True))
+        options = "--incremental", "-w", "--no-ignore-revs-file", *ranges
+        listed = store.git("blame", *options, commit, "--", path, timeout=LONG_SECONDS)
+        for id, then, now, count, name in _BLAMED.findall(listed):
+            for n in (n for n in range(int(count)) if int(now) + n in lines):
+                spot = Spot(id.decode(), unquoted(name), int(then) + n)
+                blamed[Spot(commit, path, int(now) + n)] = spot
+    return blamed
+
+
+def _patches(store: Store, commits: set[str]) -> dict[str, list[Patch]]:
+    """One for each parent."""
+    pairs = [(r.id, parent) for r in store.records(sorted(commits)) for parent in r.parents]
+    patches: dict[str, list[Patch]] = {commit: [] for commit in commits}
+    if pairs:
+        asked = map(" ".join, pairs)
+        listed = store.git(
+            "diff-tree", "--stdin", "--always", *_PATCH, stdin=asked, timeout=LONG_SECONDS
+        )
+        end = len(listed)
+        for commit, parent in reversed(pairs):
+            start = listed.rfind(b"\n%s\n" % commit.encode(), 0, end) + 1
+            patches[commit].insert(0, Patch(parent, listed[start:end]))
+            end = start
+    return patches
+
+
+def _older(store: Store, texts: dict[Spot, bytes]) -> dict[Spot, Spot]:
+    """Where the file had these lines before: they were moved in two steps, or were put back."""
+    records = {r.id: r for r in store.records(list({spot.commit for spot in texts})) if r.parents}
+    files: dict[str, list[Spot]] = defaultdict(list)
+    for spot in texts:
+        if spot.commit in records:
+            files[spot.path].append(spot)
+    found = {}
+    for path, spots in files.items():
+        parents = {spot: records[spot.commit].parents[0] for spot in spots}
+        blobs = store.blobs([f"{parent}:{path}" for parent in parents.values()], LARGEST_FILE)
+        before = {name: squeeze(b"\n%s\n" % b) for name, b in blobs.items() if isinstance(b, bytes)}
+        absent = []
+        for spot, parent in parents.items():
+            if (text := before.get(f"{parent}:{path}")) is None:
+                continue
+            if (at := text.find(b"\n%s\n" % texts[spot])) >= 0:
+                found[spot] = Spot(parent, path, text.count(b"\n", 0, at + 1))
+            else:
+                absent.append(spot)
+        if not absent:
+            continue
+        since = date.fromisoformat(min(records[spot.commit].date for spot in absent)) - ABSENCE
+        options = "--format=%x00%H %P", "--date-order", "--no-follow", f"--since={since}", "--stdin"
+        tips = {spot.commit for spot in absent}
+        listed = store.git("log", *options, *_PATCH, "--", path, stdin=tips, timeout=LONG_SECONDS)
+        entries = re.findall(rb"(?m)^\0(\w+) (\w+)([^\0]*)", listed)
+        order = {id.decode(): number for number, (id, _, _) in enumerate(entries)}
+        log = [Patch(parent.decode(), text) for _, parent, text in entries]
+        for spot in absent:
+            earlier = log[order.get(spot.commit, len(log)) + 1 :]
+            if removal := next(
+                filter(None, (patch.removal(texts[spot]) for patch in earlier)), None
+            ):
+                found[spot] = removal
+    return found
