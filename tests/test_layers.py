@@ -9,7 +9,7 @@ from support.files import write
 
 SOURCE = Path(__file__).parents[1] / "server" / "footnote"
 ORDER = """
-    __init__ base languages git.permalinks evidence git.run workspace.files workspace.patterns
+    base __init__ languages git.permalinks evidence git.run workspace.files workspace.patterns
     git.config workspace git syntax index search navigate voyage context answers team
     engine lsp mcp cli __main__
 """.split()  # noqa: SIM905

@@ -1,8 +1,7 @@
 """Footnote answers questions about code, with true file and line references."""
 
-import os
+from footnote.base.interpreter import use_one_blas_thread
 
 __version__ = "0.1.0"
 
-# Our matrices are small: a pool of BLAS threads would only slow the start and spin when idle.
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+use_one_blas_thread()

@@ -16,6 +16,7 @@ from footnote.answers.model import Anchor, Answer, Conversation, Event, Referenc
 from footnote.base import storage
 from footnote.base.background import in_background
 from footnote.base.errors import FootnoteError
+from footnote.base.interpreter import release_memory
 from footnote.base.settings import NO_HISTORY, NO_TEAM, Settings, config_file
 from footnote.base.text import decode, some
 from footnote.base.uris import canonical
@@ -31,7 +32,6 @@ from footnote.evidence.origin import COMMIT_SCHEME, Lines
 from footnote.index import status as index_status
 from footnote.index.documents import noticing_stale
 from footnote.index.live import Index
-from footnote.index.memory import release_memory
 from footnote.index.status import PathStatus, Status
 from footnote.index.words import load_lexicon
 from footnote.languages import language_of

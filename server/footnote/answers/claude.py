@@ -1,7 +1,6 @@
 """The connection to Claude. The SDK takes a second to import, so that happens in a thread."""
 
 import asyncio
-import gc
 import json
 import os
 import sys
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from footnote.answers import failures
 from footnote.base.background import in_background
 from footnote.base.errors import FootnoteError
+from footnote.base.interpreter import importing
 from footnote.base.settings import Settings
 
 if TYPE_CHECKING:
@@ -82,13 +82,8 @@ class Claude:
 
 
 def _load(api_key: str | None, base_url: str | None) -> "AsyncAnthropic":
-    """A collection that walked the SDK's objects would stall every thread for up to 200 ms."""
-    gc.disable()
-    try:
+    with importing():
         return _make_client(api_key, base_url)
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 def _make_client(api_key: str | None, base_url: str | None) -> "AsyncAnthropic":

@@ -1,19 +1,16 @@
 """The `footnote` command."""
 
-import gc
 import os
 import sys
 from contextlib import suppress
 from typing import NoReturn
 
+from footnote.base.interpreter import collect_seldom
 from footnote.cli.exits import INTERRUPTED
-
-# Start-up makes many objects and no garbage, so frequent collections would only delay it.
-YOUNG_OBJECTS = 100_000
 
 
 def main() -> NoReturn:
-    gc.set_threshold(YOUNG_OBJECTS)
+    collect_seldom()
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # The caller closed it.
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115

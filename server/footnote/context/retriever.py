@@ -11,7 +11,6 @@ from footnote.context.provider import Context, Sources
 from footnote.context.published import TeamSearch
 from footnote.context.question import Question, checked
 from footnote.evidence.found import Found
-from footnote.index.memory import release_pages
 from footnote.index.snapshot import IndexedFile
 from footnote.workspace.globs import is_glob
 
@@ -102,8 +101,6 @@ class DocumentRetriever:
         return found.telling(*self._gaps.not_searched(self._roots.spelled_out(paths)))
 
     def _finish(self, found: Result) -> Result:
-        for part in self.snapshot.parts:
-            release_pages(part.segment.mapping)
         if self._roots.paths[1:]:
             found = replace(found, passages=tuple(map(self._roots.named, found.passages)))
         if names := [self._roots.name(*file) for file in self.snapshot.left_out]:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from footnote.base import storage
 from footnote.base.errors import FootnoteError
+from footnote.base.interpreter import release_memory
 from footnote.base.settings import Settings
 from footnote.index import backlog, cache
 from footnote.index.backlog import Arrival, Backlog
@@ -18,7 +19,6 @@ from footnote.index.builder import Batch, Builder, Built, warn_not_stored
 from footnote.index.changes import Changes, batches, find_changes
 from footnote.index.hints import Hints, Work
 from footnote.index.layers import Layers
-from footnote.index.memory import release_memory
 from footnote.index.segment import Entry, merge
 from footnote.index.snapshot import Layer
 from footnote.index.workers import CRASHED, KILLED, Workers

@@ -19,6 +19,7 @@ from dataclasses import replace
 from logging.handlers import BufferingHandler
 
 from footnote.base.errors import FootnoteError
+from footnote.base.interpreter import collect_seldom
 from footnote.index.builder import Batch, Builder, Built, Recipe
 from footnote.index.segment import Entry
 
@@ -30,9 +31,7 @@ MOST_WORKERS = 8
 ATTEMPTS = 3
 CRASHED = "its parser crashed"
 KILLED = "the process that indexed it was killed"
-# glibc would hand memory back after each file, and fault it in again for the next.
-_KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": "64000000", "MALLOC_MMAP_THRESHOLD_": "16000000"}
-_START = f"import gc; gc.set_threshold(200_000); import {__name__} as w; w.serve()"
+_START = f"import {__name__} as w; w.serve()"
 
 
 def worker_count() -> int:
@@ -128,7 +127,6 @@ class Workers:
                 [sys.executable, "-P", "-c", _START],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                env=_KEEP_MEMORY | os.environ,
                 # Ctrl-C is the parent's to handle, and Windows must open no console.
                 process_group=0,
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
@@ -139,6 +137,7 @@ class Workers:
 
 def serve() -> None:
     """Ends when its parent does, since the pipes then close."""
+    collect_seldom()
     if hasattr(os, "nice"):
         os.nice(5)  # Behind the editor, yet not starved by a build that takes every core.
     logging.getLogger("footnote").addHandler(warnings := BufferingHandler(capacity=1000))

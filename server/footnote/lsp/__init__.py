@@ -3,20 +3,21 @@
 import os
 from typing import NoReturn
 
-from footnote.lsp.interpreter import starting_up
+from footnote.base.interpreter import importing, switch_threads_often
 from footnote.lsp.stdio import claim_stdio
 
 
 def serve() -> NoReturn:
     """Serve one editor on stdio, until it says to exit or goes away."""
     reader, writer = claim_stdio()
-    with starting_up():
+    with importing():
         import asyncio
 
         from footnote.engine import import_for_answers
         from footnote.lsp.server import Server
 
         import_for_answers()
+    switch_threads_often()
 
     async def session() -> int:
         return await Server().run(reader, writer)

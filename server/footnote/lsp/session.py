@@ -13,7 +13,6 @@ from footnote import __version__
 from footnote.base.errors import FootnoteError
 from footnote.engine import Answer, Engine
 from footnote.lsp.consent import ConsentPrompts
-from footnote.lsp.interpreter import urgently
 from footnote.lsp.messages import Warnings, tell
 from footnote.lsp.pages import Pages
 from footnote.lsp.protocol import Protocol, report_failure
@@ -55,7 +54,7 @@ class Session(LanguageServer):
         def look() -> Answer | None:
             return self.engine.history.at(self.engine.document(uri), line, self.engine.document)
 
-        with urgently(), suppress(FootnoteError, TimeoutError):
+        with suppress(FootnoteError, TimeoutError):
             async with asyncio.timeout(HOVER_SECONDS):
                 return await asyncio.wrap_future(self._hovers.submit(look))
         return None
