@@ -29,7 +29,6 @@ from footnote.evidence import gate
 from footnote.evidence.document import Document, Passage, Selection
 from footnote.evidence.found import Found
 from footnote.evidence.origin import COMMIT_SCHEME, Lines
-from footnote.index import status as index_status
 from footnote.index.documents import noticing_stale
 from footnote.index.live import Index
 from footnote.index.status import PathStatus, Status
@@ -241,10 +240,12 @@ class Engine:
     # Status
 
     def status(self) -> Status:
-        return index_status.status(self._index)
+        return self._index.status
 
     def explain(self, path: Path) -> PathStatus:
-        return index_status.explain(self._index, path)
+        from footnote.index.omissions import explain
+
+        return explain(self._index, path)
 
     def details(self) -> dict[str, Any]:
         """The status and all that is slower to find out, in the camelCase of the JSON."""
@@ -307,14 +308,14 @@ class Engine:
         found = await self._retrieve(
             lambda retriever: retriever.search(query, limit, paths, team), query, *paths
         )
-        return found.telling(*index_status.warnings(self._index))
+        return found.telling(*self.status().warnings)
 
     async def context(self, question: Question) -> Found:
         found = await self._gather(question)
         if conversation := question.conversation:
             follow_up = self.assistant.follow_up_context
             found = await asyncio.to_thread(follow_up, found, conversation, self.document)
-        return found.telling(*index_status.warnings(self._index))
+        return found.telling(*self.status().warnings)
 
     async def ask(
         self,
@@ -328,7 +329,7 @@ class Engine:
             found=await self._gather(question),
             run_tool=partial(self.run_tool, paths=question.paths),
             roots=self.roots,
-            warnings=index_status.warnings(self._index),
+            warnings=self.status().warnings,
             current=self.document,
             outline=self._index.outline,
             id=id,

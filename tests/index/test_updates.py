@@ -222,6 +222,13 @@ def test_a_file_saved_all_day_keeps_few_records(root):
         assert records.execute("SELECT count(*) FROM records").fetchone()[0] <= 10
 
 
+def test_reading_the_status_does_no_work(root):
+    with open_engine(write(root, project(2))) as engine:
+        assert engine.status() is engine.status()
+        write(root, project(3))
+        assert asyncio.run(engine.reindex()).files == 3
+
+
 def test_a_folder_inside_another_is_listed_once(root):
     write(root, {"inner/a.py": "def unique_name(): pass\n", "b.py": "x = 1\n"})
     with open_engine(root, root / "inner") as engine:

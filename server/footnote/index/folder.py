@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from footnote.base import storage
 from footnote.base.errors import FootnoteError
@@ -44,6 +44,8 @@ MOST_EDITED_FILES = 20
 # For files whose workers were all killed. Each later wait is four times as long.
 FIRST_RETRY_SECONDS = 2.0
 
+Watching = Literal["events", "polling", "off"]
+
 # Folders take turns with the machine's cores.
 _WORKERS_TURN = threading.Lock()
 
@@ -56,6 +58,7 @@ class FolderState:
     done: int = 0
     total: int = 0
     parsed: int = 0
+    watching: Watching = "off"
     # Why the folder is not indexed at all.
     refusal: str | None = None
     last_error: str | None = None
@@ -124,9 +127,12 @@ class FolderIndex:
         )
 
     def _set(self, state: FolderState) -> None:
-        self.state = state
-        self._hints.wake()
+        self.state = replace(state, watching=self._watching())
         self._on_change()
+        self._hints.wake()
+
+    def _watching(self) -> Watching:
+        return self.watcher.mode if self.watcher else "off"
 
     def _run(self) -> None:
         settle = SETTLE_SECONDS
@@ -134,7 +140,7 @@ class FolderIndex:
             started = time.monotonic()
             with self._reporting_failure():
                 self._update(work)
-            if self.state.is_indexing:
+            if self.state.is_indexing or self.state.watching != self._watching():
                 self._set(replace(self.state, is_indexing=False, is_long_first_build=False))
             self._hints.mark_handled()
             # A large file that never stops changing must not take a whole core.

@@ -20,6 +20,7 @@ from footnote.index.folder import FolderIndex
 from footnote.index.layers import Layers
 from footnote.index.segment import Segment, merge
 from footnote.index.snapshot import Layer, Snapshot
+from footnote.index.status import status_of
 from footnote.languages import language_of
 from footnote.syntax.outline import Outline
 from footnote.syntax.parse import outline
@@ -84,6 +85,8 @@ class Index:
         self._composing = threading.Lock()
         self._saved: tuple[object, Snapshot] | None = None
         self._current: tuple[object, Snapshot] | None = None
+        self._publishing = threading.Lock()
+        self._publish_status()
 
     def add_root(self, root: Path) -> None:
         if all(folder.real_root != real_path(root) for folder in self.folders.values()):
@@ -91,6 +94,7 @@ class Index:
                 root, self._settings, self._builder, self._watch, self._changed, self._on_rules
             )
             self.folders = self.folders | {root: folder}
+            self._publish_status()
             folder.start()
 
     def remove_root(self, root: Path) -> None:
@@ -102,7 +106,13 @@ class Index:
     def _changed(self) -> None:
         # The segments that these hold may be large, and replaced by now.
         self._saved = self._current = None
+        self._publish_status()
         self._on_change()
+
+    def _publish_status(self) -> None:
+        """Whoever changes a folder works the status out, so that reading it costs nothing."""
+        with self._publishing:
+            self.status = status_of(list(self.folders.values()), self.saved())
 
     def close(self) -> None:
         for folder in self.folders.values():

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from footnote.git.run import GitError, run
 from footnote.index.folder import FolderIndex
-from footnote.index.status import skipped
+from footnote.index.live import Index
+from footnote.index.status import PathStatus, skipped
 from footnote.workspace.exclusion import Kind
 
 MOST_LISTED = 200
@@ -32,6 +33,25 @@ def report(folders: Iterable[FolderIndex]) -> dict[str, object]:
         fields[name] = [{"path": path, "reason": why} for path, why in entries[:MOST_LISTED]]
         fields[f"{name}Count"] = len(entries)
     return fields
+
+
+def explain(index: Index, file: Path) -> PathStatus:
+    location = index.locate(file)
+    folder, path = location.folder, location.path
+    if folder is None and file.is_symlink():
+        return PathStatus(str(file), False, f"a link to {path}, which is outside the workspace")
+    if folder is None:
+        return PathStatus(path, False, "outside the workspace")
+    if folder.state.refusal:
+        return PathStatus(path, False, folder.state.refusal)
+    if path != "." and (exclusion := location.exclusion()):
+        return PathStatus(path, False, f"excluded by {exclusion.rule}")
+    if reason := skipped(folder).get(path):
+        return PathStatus(path, False, f"skipped: {reason}")
+    if count := int(index.saved().files_under([str(folder.root / path)]).sum()):
+        holds = f"; it holds {count:,} indexed files" if location.file.is_dir() else ""
+        return PathStatus(path, True, f"no rule excludes it{holds}")
+    return PathStatus(path, False, "it holds no text files" if file.exists() else "no such file")
 
 
 def _excluded(folder: FolderIndex) -> list[tuple[str, str]]:
