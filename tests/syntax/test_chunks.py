@@ -12,6 +12,8 @@ PIECES = [
     *("\n", "\n\n", "    ", "\t", "\f", "\u2028", "é😀", "{", "}", "(", ")", ";", '"""', "`", "\\"),
     *("def f():", "class A:", "function f() {", "func f() {", "fn f() {", "int f(void) {", "end"),
     *(
+        *("create table a (", "a <- function() {", "type A {", "a:", "- ", '"a": {', "[a]"),
+        *("<script>", "</script>", "---", "@end"),
         "# a",
         "// a",
         "/* a",

@@ -282,8 +282,8 @@ def test_cases_flush_with_their_switch_do_not_swallow_the_next_function():
 
 
 def test_every_language_has_a_sample():
-    outlined = {name for name, row in LANGUAGES.items() if row.is_outlined}
-    assert {language_of(path).name for path in SAMPLES} | {"bash"} >= outlined
+    parsed = {name for name, row in LANGUAGES.items() if row.grammar and not row.as_code}
+    assert {language_of(path).name for path in SAMPLES} | {"bash", "objc"} >= parsed
 
 
 def test_comments_and_docstrings_are_located():

@@ -21,6 +21,7 @@ INCLUDES = (
     "*a.h *b/c.h",
 )
 SAMPLES = {
+    "objc": ('#import "a.h"\n#import <b/c.h>', "*a.h *b/c.h"),
     "python": (
         "import a.b, c.d as e\nfrom . import f\nfrom ..g import (h, # No.\n i as j)\n"
         "'''\nimport no\n'''\ntry: from k import *\nexcept: pass",
@@ -86,7 +87,9 @@ SAMPLES = {
 FORMS = {"name": "{2}={0}:{1}", "export": ">{2}={0}:{1}", "all": "*{0}", "package": "@{0}"}
 
 
-@pytest.mark.parametrize("language", [n for n, row in LANGUAGES.items() if row.grammar])
+@pytest.mark.parametrize(
+    "language", [n for n, row in LANGUAGES.items() if row.grammar and not row.as_code]
+)
 def test_imports(language):
     text, expected = SAMPLES[language]
     found = outline(text + "\n", LANGUAGES[language]).imports

@@ -19,8 +19,8 @@ OF_FILES = {"builtin.py", "values.py"}
 
 def names_a_language(text):
     names = {name for name, row in LANGUAGES.items() if row.is_outlined}
-    # Footnote writes these too.
-    names -= {"json", "markdown", "sql"}
+    # These have other meanings too.
+    names -= {"json", "markdown", "r", "sql"}
     words = re.findall(r"\w+", text)
     listed = {word for word in words if word in ENDINGS}
     is_ending = text.startswith(".") and text[1:] in ENDINGS

@@ -7,8 +7,9 @@ from importlib import import_module
 from footnote.languages.model import Language
 
 _MODULES = """
-    bash c cpp csharp elixir go haskell java javascript kotlin lua markdown php python
-    restructuredtext ruby rust scala swift typescript zig unparsed
+    bash c components cpp csharp dart elixir go graphql haskell java javascript json kotlin lua
+    markdown objc php powershell protobuf python r restructuredtext ruby rust scala sql swift
+    terraform toml typescript unparsed yaml zig
 """
 LANGUAGES: dict[str, Language] = {
     value.name: value

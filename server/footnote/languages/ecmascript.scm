@@ -8,6 +8,12 @@
 (variable_declarator
   name: (identifier) @name
   value: [(arrow_function) (function_expression) (generator_function)]) @function
+(variable_declarator
+  name: (identifier) @name
+  value: (call_expression
+    function: [(identifier) @_call (member_expression property: (_) @_call)]
+    arguments: (arguments . [(arrow_function) (function_expression)]))
+  (#match? @_call "^(use\\w*(Callback|Event|Fn)|memo|memoize|forwardRef|debounce|throttle)$")) @function
 (variable_declarator name: (identifier) @name value: (class)) @type
 (pair key: (_) @name value: [(arrow_function) (function_expression)]) @function
 (assignment_expression

@@ -6,6 +6,8 @@
   (signature name: (_) @name)
   (function name: (_) @name)
   (bind name: (_) @name)] @function)
+(field name: (_) @name) @variable
+(data_family name: (_) @name) @type
 (data_type name: (_) @name) @type
 (newtype name: (_) @name) @type
 (type_synonym name: (_) @name) @type

@@ -1,4 +1,5 @@
 (method_declaration name: (_) @name) @function
+(annotation_type_element_declaration name: (_) @name) @variable
 (constructor_declaration name: (_) @name) @function
 (compact_constructor_declaration name: (_) @name) @function
 (class_declaration name: (_) @name) @type

@@ -18,14 +18,16 @@ _NESTED = (
 
 
 class _Imports(FileImports[F]):
-    endings = (*_ENDINGS, *(f"/index{ending}" for ending in _ENDINGS))
+    endings = (*_ENDINGS, *(f"/index{ending}" for ending in _ENDINGS), ".vue", "/index.vue")
 
     def locate(self, source: F, module: str) -> F | None:
         # TypeScript names a module by the file that it will be compiled to.
         stem, ending = posixpath.splitext(module)
         path = stem if ending in self.endings else module
+        # A component is imported by its whole name.
+        endings = self.endings if ending in ("", *_ENDINGS) else ("", *self.endings)
         if module.startswith("."):
-            return self.at(source, posixpath.join(source.folder, path))
+            return self.project.first(source, posixpath.join(source.folder, path), endings)
         paths = [path] if "/" in path else []
         if alias := re.match(r"[@~#$]\w*/|#", path):
             paths.append(path[alias.end() :])
@@ -35,7 +37,7 @@ class _Imports(FileImports[F]):
             paths += [f"{package}/{folder}{inner}".rstrip("/") for folder in ("src/", "lib/", "")]
         elif alias:
             paths = [path for path in paths if "/" in path]
-        found = (f for path in paths for f in self.project.ending_with(source, path, self.endings))
+        found = (f for path in paths for f in self.project.ending_with(source, path, endings))
         return next(found, None)
 
     def is_local(self, source: F, module: str) -> bool:
@@ -65,7 +67,7 @@ JAVASCRIPT = Language(
     "javascript",
     "js jsx mjs cjs",
     SLASHES,
-    interpreters="node",
+    interpreters="node|nodejs|zx",
     folder_files=("index",),
     grammar=GRAMMAR,
     shares_with="javascript",

@@ -2,7 +2,7 @@
 (assignment_statement
   (variable_list . name: [(identifier) (dot_index_expression)] @name)
   (expression_list . value: (function_definition))) @function
-(field name: (identifier) @name value: (function_definition)) @function
+(field name: [(identifier) (string)] @name value: (function_definition)) @function
 (chunk
   (variable_declaration (assignment_statement (variable_list name: (identifier) @name))) @variable)
 (chunk

@@ -17,7 +17,11 @@ DASHES = ("--",)
 
 # Whether a value without quotes is a literal: never, always, or perhaps.
 Masking = Literal["code", "config", "prose"]
-# The first line, the line of the title, the level and the title.
+# A statement is at the top level, directly inside a type, or inside anything else.
+Place = Literal["top", "members", "code"]
+ANYWHERE: tuple[Place, ...] = ("top", "members", "code")
+# The first line, the line of the title, the level and the title. With no title, it only ends the
+# sections of that level.
 Heading = tuple[int, int, int, str]
 
 
@@ -52,6 +56,61 @@ class Grammar(Struct, frozen=True):
     skip_bodies: Callable[[bytes], bytes] = bytes
     # For speed only: runs of `#define` lines are read without the parser.
     has_defines: bool = False
+    # The type of node that calls a method with no dot. It has a `receiver` and a `method`.
+    message: str = ""
+
+
+class Rule(NamedTuple):
+    """A statement that starts with this pattern defines, or imports, its group `name`.
+
+    A group `scope` qualifies the name, and a group `alias` names an import. The pattern sees
+    spaces for comments and between quotes, and may take in brackets only in pairs.
+    """
+
+    kind: Literal["function", "type", "module", "variable", "import"]
+    pattern: str
+    places: tuple[Place, ...] = ("top",)
+    # The place that its braces enclose.
+    opens: Place = "code"
+    # Comes before the group `scope`.
+    scope: str = ""
+    # Stands in for the scanner's.
+    end: str = ""
+
+
+class Scanner(Struct, frozen=True, eq=False):
+    """How a language is read with patterns alone. A statement's first matching rule counts."""
+
+    rules: tuple[Rule, ...]
+    # What ends a statement, outside its own brackets.
+    end: str
+    # If they are not as in C or Python. A group `code` is passed over, and is no string.
+    strings: str = ""
+    # What is code within a string.
+    interpolation: str = ""
+    # A text without it defines nothing.
+    hint: str = ""
+    # A name that is used, and what stands before a member's.
+    name: str = r"\b[^\W\d]\w*+"
+    dot: str = r"\."
+    # A name before a colon is not a use.
+    has_labels: bool = False
+    # Each declares a variable, its group `name`, perhaps with a group `type`.
+    variables: tuple[str, ...] = ()
+    # The part of a function's header that names its result, and of a type's that names its bases.
+    result: str = ""
+    bases: str = ""
+
+
+def nested(opener: str, closer: str, never: str = "", depth: int = 5) -> str:
+    """A pattern for a pair of brackets, with others inside it."""
+    inner = f"|{nested(opener, closer, never, depth - 1)}" if depth else ""
+    return rf"\{opener}(?>[^\{opener}\{closer}{never}]++{inner})*+\{closer}"
+
+
+def component_name(written: str) -> str:
+    """`UserCard`, for a tag or a file that is called `user-card`."""
+    return "".join(word[:1].upper() + word[1:] for word in written.replace("_", "-").split("-"))
 
 
 class Naming(Struct, frozen=True):
@@ -96,6 +155,8 @@ class Naming(Struct, frozen=True):
 
     # The files of a folder share their names.
     shares_folder: bool = False
+    # Code refers to a definition by its scope and its name, and in no other way.
+    has_addresses: bool = False
     # A module gives only what it exports, perhaps as its default. `*` only passes names on.
     has_exports: bool = False
     # A module gives all that it binds, and the modules below it.
@@ -138,7 +199,10 @@ class Language(Struct, frozen=True, eq=False):
 
     # A text is outlined by one of these, or else cut at paragraphs.
     grammar: Grammar | None = None
+    scanner: Scanner | None = None
     headings: Callable[[list[str]], Iterable[Heading]] | None = None
+    # For a component, which its file defines and names: its text as code, on the same lines.
+    as_code: Callable[[str], str] | None = None
 
     # Languages of one family can use each other's definitions.
     shares_with: str = ""
@@ -157,7 +221,7 @@ class Language(Struct, frozen=True, eq=False):
 
     @property
     def is_outlined(self) -> bool:
-        return bool(self.grammar or self.headings)
+        return bool(self.grammar or self.scanner or self.headings)
 
     def is_test(self, path: str) -> bool:
         return f"/{path}".endswith(self.test_files)

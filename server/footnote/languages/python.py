@@ -70,7 +70,7 @@ PYTHON = Language(
     "py pyi pyw bzl",
     HASH,
     files="sconstruct|sconscript",
-    interpreters="python",
+    interpreters="python|pypy|uvx?|pipx",
     folder_files=("__init__",),
     test_files=("/conftest.py",),
     grammar=Grammar("tree_sitter_python.language", "python", skip_bodies=_without_bodies),

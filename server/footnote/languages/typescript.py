@@ -8,13 +8,18 @@ GRAMMAR = replace(
     queries="ecmascript typescript",
     clauses=True,
 )
+WITH_JSX = replace(GRAMMAR, loader="tree_sitter_typescript.language_tsx")
 TYPESCRIPT = replace(
-    javascript.JAVASCRIPT, name="typescript", endings="ts mts cts", interpreters="", grammar=GRAMMAR
+    javascript.JAVASCRIPT,
+    name="typescript",
+    endings="ts mts cts",
+    interpreters="bun|deno|tsx|ts-node",
+    grammar=GRAMMAR,
 )
 TSX = replace(
     TYPESCRIPT,
     name="tsx",
     endings="tsx",
     interpreters="",
-    grammar=replace(GRAMMAR, loader="tree_sitter_typescript.language_tsx"),
+    grammar=WITH_JSX,
 )

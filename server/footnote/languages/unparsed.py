@@ -8,15 +8,14 @@ PROSE = Language(
 )
 CODE = Language(
     "code",
-    "dart m mm pl pm r jl ml fs clj erl groovy vue svelte sql tf ino vb ps1"
-    " psm1 hcl bicep graphql gql proto prisma css scss less",
+    "pl pm jl ml fs clj erl groovy ino vb bicep prisma css scss less",
     interpreters="perl|julia|groovy",
     purpose="other",
 )
 BUILD_CODE = Language("gradle", "gradle", purpose="config")
 SETTINGS = Language(
     "settings",
-    "yml yaml toml ini cfg conf properties mk",
+    "ini cfg conf properties mk",
     files=r"\.[^.]*|makefile|containerfile|dockerfile.*",
     purpose="config",
     masking="config",
@@ -31,7 +30,7 @@ SCRIPTS = Language(
 )
 DATA = Language(
     "data",
-    "json jsonc json5 xml plist cmake",
+    "xml plist cmake",
     files=r"cmakelists\.txt|requirements.*\.txt|.*\.\w+proj",
     purpose="config",
     masking="prose",

@@ -1,5 +1,6 @@
 """Who calls a definition, and a test of it."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import PurePosixPath
@@ -43,7 +44,7 @@ def callers_and_test(codebase: Codebase, resolver: Resolver, target: Symbol) -> 
     ):
         target = owner
     name = target.definition.name
-    if not name.replace("$", "_").rstrip("?!'").isidentifier():
+    if not re.sub("[$.-]", "_", name).rstrip("?!'").isidentifier():
         return Callers([], None, False)
     numbers = files_with(name, codebase.snapshot).tolist()
     roles = codebase.roles(numbers)
@@ -80,7 +81,7 @@ def _calls(name: str, source: SourceFile) -> Iterator[Call]:
         for line in lines_with(written, source):
             holder = source.holder(line)
             # Outside definitions, a mention that is no call is mostly an import.
-            is_call = source.naming.commands or f"{written}(" in source.document.lines[line - 1]
+            is_call = source.naming.commands or f"{written}(" in source.code[line - 1]
             if (
                 (is_call or holder.definition.name)
                 and holder not in seen

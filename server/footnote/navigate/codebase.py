@@ -20,15 +20,16 @@ from footnote.index.words import definition_term
 from footnote.languages import dialect, has_dialects, language_of
 from footnote.languages.model import Language, Naming, Piece
 from footnote.languages.modules import ancestors
+from footnote.navigate.components import component_files, name_of_component
+from footnote.syntax.names import AnyFragment, fragment_of
 from footnote.syntax.outline import Definition, Import, Outline
 from footnote.syntax.parse import outline
-from footnote.syntax.uses import Fragment
 
 # In characters. Longer code is not parsed whole for the sake of one name in it.
 LONGEST_FRAGMENT = 30_000
 
 # By characters of source: their syntax trees take some fifty times that.
-_FRAGMENTS: RecentlyUsed[Fragment] = RecentlyUsed(150_000)
+_FRAGMENTS: RecentlyUsed[AnyFragment] = RecentlyUsed(150_000)
 
 
 class Imports:
@@ -106,6 +107,21 @@ class SourceFile:
         return outline(self.text, self.language)
 
     @cached_property
+    def code(self) -> list[str]:
+        """Its lines, as the parser is to see them."""
+        as_code = self.language.as_code
+        return as_code(self.text).split("\n") if as_code else self.document.lines
+
+    @cached_property
+    def component(self) -> "Symbol | None":
+        """The definition that the whole file is, if it is one."""
+        if not language_of(self.path).as_code or not (chunks := self.outline.chunks):
+            return None
+        return Symbol(
+            self, Definition(name_of_component(self.path), "type", 1, 1, chunks[-1].end, -1)
+        )
+
+    @cached_property
     def imports(self) -> Imports:
         return Imports(self.outline.imports)
 
@@ -125,6 +141,8 @@ class SourceFile:
         found = defaultdict(list)
         for definition in self.outline.definitions:
             found[definition.name].append(definition)
+        if self.component:
+            found[self.component.definition.name].append(self.component.definition)
         return found
 
     def around(self, first: int, last: int = 0) -> list["Symbol"]:
@@ -144,13 +162,13 @@ class SourceFile:
         lines = self.document.lines[first - 1 : last]
         return sum(map(len, lines)) + len(lines)
 
-    def fragment(self, text: str, start: int, piece: Piece | None = None) -> Fragment:
+    def fragment(self, text: str, start: int, piece: Piece | None = None) -> AnyFragment:
         grammar = self.language.grammar
         before, after = grammar.wrap(piece or Piece(text)) if grammar else ("", "")
         text = before + text + after
         key = text, start, self.language
         if (fragment := _FRAGMENTS.get(key)) is None:
-            fragment = Fragment(text[:LONGEST_FRAGMENT], start, self.language)
+            fragment = fragment_of(text[:LONGEST_FRAGMENT], start, self.language)
             _FRAGMENTS.put(key, fragment, len(text) + 200)
         return fragment
 
@@ -174,10 +192,10 @@ class Symbol(NamedTuple):
             yield symbol
             symbol = symbol.parent
 
-    def fragment(self) -> Fragment:
+    def fragment(self) -> AnyFragment:
         return self._parsed(self._lines())
 
-    def own_code(self) -> Fragment:
+    def own_code(self) -> AnyFragment:
         """All of a function, and any other definition without its methods and inner types."""
         source, definition = self
         lines = self._lines()
@@ -191,9 +209,9 @@ class Symbol(NamedTuple):
         return self._parsed(lines)
 
     def _lines(self) -> list[str]:
-        return self.source.document.lines[self.definition.start - 1 : self.definition.end]
+        return self.source.code[self.definition.start - 1 : self.definition.end]
 
-    def _parsed(self, lines: list[str]) -> Fragment:
+    def _parsed(self, lines: list[str]) -> AnyFragment:
         source, definition = self
         line = "".join(source.document.lines[definition.line - 1 : definition.line])
         outer = parent.definition.kind if (parent := self.parent) else ""
@@ -228,7 +246,9 @@ class Codebase:
         """The numbers of the files that define this name."""
         terms = np.array([definition_term(name)], np.uint32)
         numbers: list[int] = self.snapshot.file_hits(terms).owners.tolist()
-        return numbers
+        return (
+            sorted({*numbers, *more}) if (more := component_files(self.snapshot, name)) else numbers
+        )
 
     def paths(self, numbers: Iterable[int]) -> Iterator[tuple[int, Path, str]]:
         """The root and path of each file, for ascending numbers, at a fraction of a `source`."""

@@ -7,9 +7,11 @@ from itertools import islice
 import numpy as np
 
 from footnote.base.errors import FootnoteError
+from footnote.base.text import some
 from footnote.evidence.document import Document, Passage
 from footnote.evidence.found import Found
 from footnote.index.snapshot import IndexedFile, Snapshot
+from footnote.languages import language_of
 from footnote.navigate.codebase import Codebase, SourceFile, Symbol
 from footnote.navigate.excerpts import excerpt, outline_of
 from footnote.navigate.listing import MOST_CHARACTERS, Listing
@@ -48,7 +50,7 @@ def read(documents: Sequence[Document], start: int | None = None, end: int | Non
 def definition(snapshot: Snapshot, name: str, user: IndexedFile | None = None) -> Found:
     """`name` may be qualified. A file that uses it chooses among namesakes."""
     codebase = Codebase(snapshot)
-    *outer, last = _parts(name)
+    *outer, last = _parts(name, codebase)
     symbols: list[Symbol] = []
     total = 0
     origin = codebase.source(user.number) if user else None
@@ -74,6 +76,9 @@ def definition(snapshot: Snapshot, name: str, user: IndexedFile | None = None) -
                 )
         passages.append(passage)
     found = _fitted(passages).telling(*outlines)
+    if all(symbol.definition.kind == "heading" for symbol in symbols):
+        unparsed = _in_unparsed_files(codebase, last)
+        found = Found(unparsed.passages + found.passages, unparsed.notices + found.notices)
     if max(total, len(symbols)) <= MOST_DEFINITIONS:
         return found
     return found.telling(
@@ -85,11 +90,31 @@ def references(
     snapshot: Snapshot, name: str, paths: Sequence[str] = (), only_files: bool = False
 ) -> Found:
     codebase = Codebase(snapshot)
-    last = _parts(name)[-1]
+    last = _parts(name, codebase)[-1]
     listing = Listing(codebase, f"mentions {last}", only_files)
     for source in listing.sources(files_with(last, snapshot), paths):
         listing.add(source, lines_with(last, source))
     return listing.found()
+
+
+def _in_unparsed_files(codebase: Codebase, name: str) -> Found:
+    """The lines that hold the name, in the files whose definitions are not known."""
+    numbers = [
+        number
+        for number, _, path in codebase.paths(files_with(name, codebase.snapshot).tolist())
+        if not (language := language_of(path)).is_outlined and language.purpose != "prose"
+    ]
+    listing = Listing(codebase, f"may define {name}: the name matches", only_files=False)
+    for source in listing.sources(np.array(numbers, np.intp), ()):
+        if not source.language.is_outlined:
+            listing.add(source, lines_with(name, source))
+    found = listing.found()
+    paths = list(dict.fromkeys(passage.path for passage in found.passages))
+    notice = (
+        f"No definition of {name} was found in the languages that are parsed. "
+        f"These lines hold the name in text that is not ({some(paths)}), and may only use it."
+    )
+    return found.telling(notice) if paths else found
 
 
 def _namesakes(
@@ -118,10 +143,15 @@ def _namesakes(
     return symbols, len(numbers)
 
 
-def _parts(name: str) -> list[str]:
+def _parts(name: str, codebase: Codebase) -> list[str]:
     name = name.strip().removesuffix("()")
     if not name or len(name) > LONGEST_NAME:
         raise FootnoteError("Give the name of a function, a type or another definition.")
+    dotted = map(codebase.source, codebase.defining(name)[:MOST_DEFINITIONS] if "." in name else ())
+    if any(source.language.is_source for source in dotted):
+        return [name]  # As R's `read.table` is.
+    if name.endswith(":"):
+        return [name.partition(":")[0]]  # A selector goes by its first word.
     return [part for part in _SEPARATOR.split(name) if part] or [name]
 
 

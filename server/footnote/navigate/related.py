@@ -94,7 +94,7 @@ def _subject(source: SourceFile, around: list[Symbol], first: int, last: int) ->
     in_function = around and around[0].definition.kind == "function"
     if len(outermost) == 1 and not in_function:
         return Symbol(source, outermost[0])
-    return around[0] if around else None
+    return around[0] if around else source.component
 
 
 def _enclosing(around: list[Symbol], line: int, room: int) -> Iterator[Passage]:
@@ -120,7 +120,7 @@ def _uses(source: SourceFile, around: list[Symbol], first: int, last: int) -> It
     for symbol in around[:1]:
         if symbol.is_short:
             return symbol.fragment().uses(first, last)
-    text = "\n".join(source.document.lines[first - 1 : last])
+    text = "\n".join(source.code[first - 1 : last])
     return source.fragment(text, first).uses(first, last)
 
 

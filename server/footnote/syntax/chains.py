@@ -8,6 +8,8 @@ import re
 
 from tree_sitter import Node
 
+from footnote.languages import LANGUAGES
+
 Chain = tuple[str, ...]
 
 # Steps that are not names, and heads that are not.
@@ -45,7 +47,8 @@ _WRAPS_MEMBER = words(
     "navigation_expression member_access_expression field_expression qualified_identifier"
 )
 _WRAPPERS = words("navigation_suffix generic_name template_method template_function template_type")
-_CALLS = words(
+MESSAGES = frozenset(g.message for row in LANGUAGES.values() if (g := row.grammar) and g.message)
+_CALLS = MESSAGES | words(
     "call call_expression new_expression invocation_expression function_call method_invocation"
     " function_call_expression member_call_expression scoped_call_expression"
     " object_creation_expression nullsafe_member_call_expression"
@@ -106,6 +109,10 @@ def declared_name(node: Node, skip_functions: bool = False) -> Node | None:
 
 def parts_of(node: Node) -> list[Node]:
     """Its children, with those that only wrap a member's name opened."""
+    if node.type in MESSAGES:
+        # The later words of its selector refer to nothing.
+        labels = node.children_by_field_name("method")[1:]
+        return [child for child in node.named_children if child not in labels]
     children = node.children
     if node.type in _WRAPS_MEMBER and children and children[-1].type in _WRAPPERS:
         return [*children[:-1], *children[-1].children]
@@ -114,6 +121,8 @@ def parts_of(node: Node) -> list[Node]:
 
 def member_of(node: Node) -> int:
     """Which of a node's parts is a name after a dot, or 0."""
+    if node.type in MESSAGES:
+        return min(1, node.named_child_count - 1)
     parts, dots = parts_of(node), _DOTS_IN.get(node.type, _DOTS)
     for index in range(min(len(parts) - 1, 4), 0, -1):
         if parts[index - 1].type in dots:

@@ -78,7 +78,11 @@ def _runs(definitions: Sequence[Definition], offsets: list[int]) -> Iterator[tup
             position = start
         unclosed.append(index)
         is_whole = definition.kind == "function" and size < VERY_LONG
-        sealed = end if is_whole or not has_members else definition.line
+        if is_whole or not has_members:
+            sealed = end
+        elif definition.kind != "heading":
+            # A key's own line goes with the first key inside it.
+            sealed = definition.line
     for owner in (*reversed(unclosed), -1):
         after = definitions[owner].end + 1 if owner >= 0 else len(offsets) - 1
         if position < after:

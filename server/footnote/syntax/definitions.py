@@ -1,30 +1,59 @@
 """The definitions of a source file: nested, and each with its leading comments."""
 
+from collections.abc import Iterator
+
+from tree_sitter import Tree
+
 from footnote.languages.model import Grammar, Language
 from footnote.syntax.defines import Runs, with_runs, without_runs
 from footnote.syntax.grammars import parse
+from footnote.syntax.literals import blanked, inserted, is_balanced, missing_closers
 from footnote.syntax.matches import MAX_NAME, Match, find_matches
 from footnote.syntax.outline import Definition, Import
+from footnote.syntax.statements import scan
 
 MAX_COMMENT_LINES = 300
 
 
 def definitions_and_imports(
-    text: str, lines: list[str], language: Language, grammar: Grammar
+    text: str, lines: list[str], language: Language
 ) -> tuple[list[Definition], list[Import]]:
+    if language.scanner:
+        matches, imports = scan(text, language, language.scanner)
+        return _nest(matches, {}, lines, language), imports
+    grammar = language.grammar
+    assert grammar
     source, runs = grammar.skip_bodies(text.encode(errors="replace")), Runs()
     if grammar.has_defines:
         source, runs = without_runs(source)
-    source = grammar.rewrite(source)
-    tree = parse(source, grammar)
-    if tree is None:
-        return [], []
-    matches, leading, imports = find_matches(tree.root_node, source, grammar)
-    if runs:
-        matches = with_runs(matches, runs, source, lines)
-    if grammar.clauses:
-        matches = _join_clauses(matches)
-    return _nest(matches, leading, lines, language), imports
+
+    def read(source: bytes, tree: Tree) -> tuple[list[Definition], list[Import]]:
+        matches, leading, imports = find_matches(tree.root_node, source, grammar)
+        if runs:
+            matches = with_runs(matches, runs, source, lines)
+        if grammar.clauses:
+            matches = _join_clauses(matches)
+        return _nest(matches, leading, lines, language), imports
+
+    readings = (read(*parsed) for parsed in _parses(grammar.rewrite(source), language, grammar))
+    return max(readings, key=lambda found: _worth(found[0]), default=([], []))
+
+
+def _parses(source: bytes, language: Language, grammar: Grammar) -> Iterator[tuple[bytes, Tree]]:
+    """An open bracket can cost all that follows it, so a second parse has it closed."""
+    if not (tree := parse(source, grammar)):
+        return
+    yield source, tree
+    if tree.root_node.has_error and not is_balanced(text := source.decode("latin-1")):
+        closers = missing_closers(blanked(text, language))
+        source = inserted(text, closers).encode("latin-1")
+        if closers and (tree := parse(source, grammar)):
+            yield source, tree
+
+
+def _worth(definitions: list[Definition]) -> tuple[int, int]:
+    """More definitions are better, and then fewer that an unclosed one has swallowed."""
+    return len(definitions), sum(definition.parent < 0 for definition in definitions)
 
 
 def _join_clauses(matches: list[Match]) -> list[Match]:

@@ -8,7 +8,7 @@ from footnote.syntax.headings import sections_of
 from footnote.syntax.outline import Definition, Import, Outline
 
 # Part of the key of stored outlines: raise it whenever the same text would give another outline.
-VERSION = 12
+VERSION = 14
 # A chunk takes kilobytes to index, however short it is.
 MOST_CHUNKS = 30_000
 
@@ -21,10 +21,10 @@ def outline(text: str, language: Language) -> Outline:
     imports: list[Import] = []
     if language.headings:
         definitions = sections_of(language.headings(lines), len(lines))
-    elif language.grammar:
+    elif language.is_outlined:
         from footnote.syntax.definitions import definitions_and_imports
 
-        definitions, imports = definitions_and_imports(text, lines, language, language.grammar)
+        definitions, imports = definitions_and_imports(text, lines, language)
     if len(chunks := cut(text, lines, definitions)) > MOST_CHUNKS:
         chunks = cut(text, lines, [])
     return Outline(tuple(definitions), tuple(chunks), tuple(imports))

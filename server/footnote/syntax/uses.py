@@ -10,6 +10,7 @@ from tree_sitter import Node
 from footnote.languages.model import Language
 from footnote.syntax.bindings import Bindings
 from footnote.syntax.chains import (
+    MESSAGES,
     UNKNOWN,
     Chain,
     chains_of,
@@ -104,6 +105,7 @@ class Fragment:
             receivers = [tuple(outer)]
         after = self._source[node.end_byte : node.end_byte + 3]
         is_call = _CALLED.match(after) is not None or node.type == "command_name"
+        is_call = is_call or (receiver is not None and parent in MESSAGES)
         return Use(name, tuple(receivers), line, is_call, parent in _TAGGED, after.startswith(b"."))
 
     @cached_property

@@ -9,12 +9,18 @@ _DEFINER = re.compile(
 )
 # `UNUSED(static int name(int a)) {` wraps a whole signature.
 _WRAPPER = re.compile(rb"\n[A-Z][A-Z0-9_]{3,}+\(([\w *]{1,200}+\([^(){};]{0,400}+\))\)(?=\s?\{)")
+# `DECLARE_KIND(unsigned int, );` is no declaration that the grammar knows.
+_EXPANSION = re.compile(rb"\n[A-Z][A-Z0-9_]{3,}+\((?>[^()\n{}]++|\([^()\n]*+\))*+\);")
+# As in `typedef BOOL (WINAPI *callback)(int)`.
+_CONVENTION = re.compile(rb"\([A-Z]{4,}+ ?(?=\* ?\w++\)\s*+\()")
 # A word in the style of a macro, before another word or the end of its line.
 _MACRO = re.compile(
-    rb"[A-Z_](?<!\w.)(?<!define .)(?:[A-Z0-9_]{3,}+|(?<=_)_[a-z]\w*+)(?>\([\w, \"]{0,60}+\))?+"
-    rb"(?= [*\w]|\n)"
+    rb"[A-Z_](?<!\w.)(?<!define .)(?:[A-Z0-9_]{3,}+|(?<=_)_[a-z]\w*+)(?>\([\w:, \"]{0,60}+\))?+"
+    rb"(?= [*\w{]|\n)"
 )
-_TYPE_AND_NAME = re.compile(rb" (?:[\w:<>,]{1,100}+[ *&\n]{1,9}+[\w~]|operator\b)")
+_TYPE_AND_NAME = re.compile(
+    rb" (?:[\w:<>,]{1,100}+[ *&\n]{1,9}+[\w~]|operator\b|template\b|\w++\([^(){};]*+\)\s*+:)"
+)
 _NAME = re.compile(rb"[ \n]\**+[\w:]{1,200}+ ?[(,;)=]")
 _AFTER_TYPE = re.compile(rb"(?:\b(?:void|int|char|long|bool|\w+_t|[us]\d\d?)|\*) ?\Z")
 _CLASS_NAME = re.compile(rb" \w{1,200}+\s?(?:[{:]|final)")
@@ -33,6 +39,7 @@ _NUMBERED = re.compile(rb" \w++" + _NUMBERS.pattern)
 def without_macros(source: bytes) -> bytes:
     source = _LONG_DEFINE.sub(_empty_define, b"\n" + source)
     source = _WRAPPER.sub(rb"\n\1", _DEFINER.sub(_plain_function, source))
+    source = _CONVENTION.sub(b"(", _EXPANSION.sub(b"\n", source))
     source = _ATTRIBUTE.sub(b"", _TRAILING.sub(_drop_trailing, source))
     # Looking for the bracket is several times faster than looking at every word.
     if _NUMBERS.search(source):
@@ -66,6 +73,14 @@ def _drop_annotation(macro: re.Match[bytes]) -> bytes:
         ends_statement = above.rstrip().endswith((b";", b"{", b"}", b"*/")) or b"," not in above
         is_kept = _NAME.match(source, end) or (before and not ends_statement)
         return macro[0] if is_kept else b""
+    if source.startswith(b" {", end):
+        # After a signature, as opposed to the name of a type or a loop.
+        signature = (above + before).rstrip()
+        return (
+            b""
+            if signature.endswith((b" const", b" override", b")")) and b"(" in macro[0]
+            else macro[0]
+        )
     is_annotation = (
         _TYPE_AND_NAME.match(source, end)
         or (before.endswith((b"class ", b"struct ")) and _CLASS_NAME.match(source, end))

@@ -24,6 +24,8 @@ class Exports:
         """JavaScript's `export default` or `module.exports`."""
         if not module.naming.has_exports:
             return []
+        if module.component:
+            return [module.component]
         return self.of(module, "default") or self.of(module, "exports")
 
     def _inside(self, source: SourceFile, name: str) -> list[Value]:
@@ -32,7 +34,9 @@ class Exports:
             return []
         # `impl Trait for Name` does not define the name.
         own: list[Value] = [
-            s for s in source.named(name) if not s.definition.scope and not is_extension(s)
+            s
+            for s in source.named(name)
+            if not (s.definition.scope or is_extension(s) or s == source.component)
         ]
         if own and not naming.is_scoped:
             return own

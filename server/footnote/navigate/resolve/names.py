@@ -35,10 +35,13 @@ class Namesakes:
             return self._linked(source, use)
         if naming.is_scoped and source.file and not naming.ambient:
             return []
-        if naming.is_scoped and source.file and source.imports.names:
+        if naming.is_scoped and source.file and (source.imports.names or source.component):
             # In a module, it is built in, or declared as a global.
             found = self._everywhere(source, use.name)
-            return [s for s in found if naming.ambient in s.source.path][:1]
+            # Markup also sees its component's members, and components that are registered.
+            seen = [s for s in found if s.source is source or s == s.source.component]
+            ambient = [s for s in found if naming.ambient in s.source.path]
+            return (seen + ambient if source.component else ambient)[:1]
         if use.name in naming.built_in:
             return []
         is_plain = use.name[0].islower() and not use.is_call

@@ -66,6 +66,10 @@ class Resolver:
         if use.receivers and not source.naming.has_methods:
             # A field, which is shown with its struct.
             return [], True
+        if source.naming.has_addresses:
+            scopes = [".".join(chain) for chain in use.receivers]
+            shared = self.namesakes.in_package(Package(source, source.folder), name)
+            return [symbol for symbol in shared if symbol.definition.scope in scopes], True
         if use.receivers:
             owners = self._evaluate(source, line, use.receivers)
             found = [v for owner in owners for v in self._member(owner, name)]

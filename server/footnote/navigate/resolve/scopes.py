@@ -4,7 +4,7 @@ from functools import cache
 
 from footnote.navigate.codebase import SourceFile, Symbol
 from footnote.navigate.resolve.names import Namesakes
-from footnote.syntax.uses import Fragment
+from footnote.syntax.names import AnyFragment
 
 
 class Scopes:
@@ -25,7 +25,7 @@ class Scopes:
                 return symbol
         return None
 
-    def _find_bodies(self, source: SourceFile, line: int) -> list[tuple[Symbol, Fragment]]:
+    def _find_bodies(self, source: SourceFile, line: int) -> list[tuple[Symbol, AnyFragment]]:
         """The code around this line that may have variables of its own, innermost first."""
         kinds = source.naming.local_kinds
         around = (s for s in self._namesakes.around(source, line) if s.definition.kind in kinds)
