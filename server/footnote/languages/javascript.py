@@ -10,7 +10,8 @@ _STATEMENT = r"\s*(?:export|const|let|var|(?:async )?function|[\w$]+\.[\w$.]+ =)
 _NESTED = (
     *("function", "class ", r"type \w++ ?[=<]", r"interface \w", r"enum \w"),
     # An arrow function that is given a name or a title, and a method of an object.
-    r"[=:]\s*+(?:[(<]|async\b|[\w$]++ ?=>|[\w.]++(?:<[^\n(]*+)?\(\s*+(?:\(|async\b|[\w$]++ ?=>))",
+    r"[=:]\s*+(?:[(<]|async\b|[\w$]++ ?=>"
+    r"|[\w.]++(?:<[^\n(]{0,200}+)?\(\s*+(?:\(|async\b|[\w$]++ ?=>))",
     r"\(['\"][^\n]{0,300}=>",
     r"[\n{,][ \t]*+(?:async |get |set |\*)?(?!if|for\b|while|switch)[\w$]++[(<]"
     r"[^;{]{0,400}+(?:(?<=[\w>\])] )|(?<=[()]))\{",

@@ -33,7 +33,7 @@ POWERSHELL = Language(
         ),
         end=r";|(?<!`)\n(?!\s{0,200}+[({:])",
         strings=(
-            r"(?P<code>`[\s\S]|\$\{[^}\n]*+\}|\w#)"
+            r"(?P<code>`[\s\S]|\$\{[^{}\n]*+\}|\w#)"
             rf"""|@(?P<quote>["'])[ \t]*+\n[\s\S]*?(?:(?<=\n)(?P=quote)@|\Z)|'[^']*+'?|{_STRING}"""
         ),
         interpolation=r"\$\([^()]*+\)",

@@ -80,8 +80,9 @@ class _Reader:
     def _begin(self, block: _Block, position: int) -> int:
         """Starts a statement, and gives where to go on: after its name, if it has one."""
         rules = _rules(self._scanner, block.place)
-        if rules and (solid := _SOLID.search(self._code, position)):
-            position = solid.start()
+        if rules:
+            solid = _SOLID.search(self._code, position)
+            position = solid.start() if solid else len(self._code)
             for pattern, rule in rules:
                 if found := pattern.match(self._code, position):
                     block.rule, block.match = rule, self._declared(rule, found)
