@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import gc
 import json
 import os
 import shutil
@@ -59,6 +60,8 @@ def test_workers_build_the_same_index_and_then_exit(root, monkeypatch):
     write(root, project(30))
     with open_engine(root) as engine:
         expected = found(engine, "look up the user of a request")
+    del engine
+    gc.collect()  # Windows cannot remove a file that is still mapped.
     shutil.rmtree(cache.index_folder())
     monkeypatch.setattr(folder, "WORKERS_FROM_BYTES", 1)
     monkeypatch.setattr(folder, "HELPING_BYTES", 0)
@@ -271,6 +274,7 @@ def test_the_cache_drops_deleted_workspaces_and_keeps_to_its_cap(root, tmp_path)
     with open_engine(gone):
         assert cache.storage.folder_bytes(cache.index_folder()) > 1_000_000
     shutil.rmtree(gone)
+    gc.collect()  # Windows cannot remove a file that is still mapped.
     older = write(cache.index_folder(1), {"records.sqlite": ""})
     with open_engine(write(root, project(1)), cache_megabytes=0.3) as engine:
         assert search(engine, "handle_0_0")

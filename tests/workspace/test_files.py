@@ -97,7 +97,7 @@ def test_wrong_roots_are_refused(root, home):
     assert "home folder" in refusal(home.parent)
     assert "file system" in refusal(Path(root.anchor))
     assert "does not exist" in refusal(root / "missing")
-    assert not os.path.isdir("/proc") or "system's" in refusal(Path("/proc"))
+    assert os.name == "nt" or not os.path.isdir("/proc") or "system's" in refusal(Path("/proc"))
 
 
 def test_the_root_is_the_repository_unless_that_is_the_home_folder(root, home):

@@ -141,7 +141,7 @@ class Database:
                 self.path.touch(mode=0o600)
             self._inode = self.path.stat().st_ino
             connection = sqlite3.connect(
-                self.path, BUSY_SECONDS, isolation_level=None, check_same_thread=False
+                self.path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
             )
             try:
                 self._prepare(connection)

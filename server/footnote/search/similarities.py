@@ -28,9 +28,9 @@ class Similarities:
     def __init__(self, query: bytes, parts: Sequence[Embedded]) -> None:
         self._parts = parts
         vector = np.frombuffer(query, np.int8).astype(np.float32)
-        self._unit = vector / max(np.linalg.norm(vector), 1)
+        self._unit = vector / max(float(np.linalg.norm(vector)), 1)
         # The sign of a small component is mostly noise.
-        is_large = np.abs(vector) >= max(np.median(np.abs(vector)), 1)
+        is_large = np.abs(vector) >= max(float(np.median(np.abs(vector))), 1)
         self._signs, self._telling = signs(np.stack([vector > 0, is_large]).astype(np.int8))
 
     def of(self, chunks: NDArray[np.intp]) -> NDArray[np.float32]:

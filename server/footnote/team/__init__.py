@@ -136,5 +136,6 @@ class Team:
         except ImportError:
             raise FootnoteError(
                 "FOOTNOTE_TEAM_URL is set, but psycopg is missing. Install footnote-lsp[team]."
+                " On Windows for Arm, also put PostgreSQL's libpq on PATH."
             ) from None
         return Database(self._url)

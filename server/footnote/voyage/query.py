@@ -16,6 +16,7 @@ from footnote.base.storage import StorageError
 from footnote.evidence.gate import mask
 from footnote.index.record import embedding_text
 from footnote.index.snapshot import Snapshot
+from footnote.search.similarities import Similarities
 from footnote.voyage.client import Voyage, load_sdk
 from footnote.voyage.consent import ConsentStore
 from footnote.voyage.held import PastRules
@@ -66,15 +67,12 @@ class Querier:
                 return None
             if (vector := self._in_time(lambda: self._vector(mask(query)))) is None:
                 return None
-            cosines = np.full(snapshot.chunk_count, np.nan, np.float32)
-            for part in parts:
-                found = self._tables[part.segment].cosines(vector)
-                cosines[part.first_chunk : part.first_chunk + len(found)] = found
         except StorageError as error:
             self._error = str(error), time.monotonic()
             return None
-        cosines[~snapshot.live_chunks()] = np.nan
-        return cosines
+        live = snapshot.live_chunks()
+        embedded = [self._tables[part.segment].embedded(part.first_chunk, live) for part in parts]
+        return Similarities(vector, embedded).of(np.arange(snapshot.chunk_count))
 
     def rerank(
         self, snapshot: Snapshot, query: str, chunks: Sequence[int]

@@ -4,11 +4,12 @@ import threading
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
-import numkong
 import numpy as np
 from numpy.typing import NDArray
 
 from footnote.index.segment import Segment
+from footnote.index.vectors import signs
+from footnote.search.similarities import Embedded
 from footnote.voyage.cache import KEY_BYTES, Hold, VectorCache, split_keys
 
 _KEY = f"S{KEY_BYTES}"
@@ -58,19 +59,23 @@ class Table:
                 data = b"".join([found.get(key, b"") for key in keys])
                 matrix = np.frombuffer(data, np.int8).reshape(-1, self._cache.model.dimension)
                 self._matrix[rows[is_found]] = matrix
+                self._sign_columns[:, rows[is_found]] = signs(matrix).T
                 self._loaded[rows] = is_found
             self._newest_id = first_id or self._newest_id
             return bool(self._loaded.any())
 
-    def cosines(self, query: bytes) -> NDArray[np.float32]:
-        """NaN for each chunk whose vector is not loaded."""
-        loaded = self._loaded.copy()
-        distances = numkong.cdist(self._matrix, np.frombuffer(query, np.int8)[None], "angular")
-        return np.where(loaded, 1 - np.asarray(distances)[:, 0], np.nan).astype(np.float32)
+    def embedded(self, first_chunk: int, live: NDArray[np.bool_]) -> Embedded:
+        """`live` covers all of a snapshot's chunks, where this segment's start at `first_chunk`."""
+        present = self._loaded & live[first_chunk : first_chunk + len(self._keys)]
+        return Embedded(first_chunk, present, self._matrix, self._sign_columns)
 
     @cached_property
     def _matrix(self) -> NDArray[np.int8]:
         return np.zeros((len(self._keys), self._cache.model.dimension), np.int8)
+
+    @cached_property
+    def _sign_columns(self) -> NDArray[np.uint64]:
+        return np.zeros((-(-self._cache.model.dimension // 64), len(self._keys)), np.uint64)
 
 
 class Tables:
