@@ -87,6 +87,7 @@ def _language(name: str, expression: str, grammar: Grammar = typescript.GRAMMAR)
         name=name,
         endings=name,
         interpreters="",
+        built_as=(),
         comments=(*typescript.TYPESCRIPT.comments, "<!--"),
         grammar=replace(grammar, skip_bodies=_scripts),
         as_code=partial(_as_code, expression),

@@ -69,6 +69,7 @@ JAVASCRIPT = Language(
     "js jsx mjs cjs",
     SLASHES,
     interpreters="node|nodejs|zx",
+    built_as=("js",),
     folder_files=("index",),
     grammar=GRAMMAR,
     shares_with="javascript",

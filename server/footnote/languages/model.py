@@ -190,6 +190,8 @@ class Language(Struct, frozen=True, eq=False):
     interpreters: str = ""
     # Another language whose endings it shares, and a pattern that only its own text has.
     mistaken_for: tuple[str, str] = ("", "")
+    # The endings that its files have once they are built, as in a stack trace.
+    built_as: tuple[str, ...] = ()
     # Stems of the files that stand for their folder.
     folder_files: tuple[str, ...] = ()
     # How the paths of its tests end, by its own conventions.

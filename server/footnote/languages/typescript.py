@@ -14,6 +14,7 @@ TYPESCRIPT = replace(
     name="typescript",
     endings="ts mts cts",
     interpreters="bun|deno|tsx|ts-node",
+    built_as=("js", "mjs", "cjs"),
     grammar=GRAMMAR,
 )
 TSX = replace(

@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 from footnote.index.roles import Role, role_of
 from footnote.index.segment import Segment
 from footnote.index.snapshot import Snapshot
+from footnote.languages import language_of
 from footnote.search.installed import Installed, installed
 from footnote.search.mentions import Mention, mentions
 from footnote.syntax.outline import Definition, Outline
@@ -26,7 +27,6 @@ _DECLARED = re.compile(
 )
 _MANIFESTS = ("package.json", "go.mod", "Cargo.toml", "composer.json")
 _STANDS_FOR_FOLDER = ("init", "index", "mod")
-_COMPILED_FROM = {"js": ("ts", "tsx", "jsx"), "mjs": ("mts", "ts"), "cjs": ("cts", "ts")}
 
 _by_stem: WeakKeyDictionary[Segment, dict[str, list[int]]] = WeakKeyDictionary()
 
@@ -118,9 +118,8 @@ def _unless_many(spots: list[Spot]) -> list[Spot]:
 def _fit(written: list[str], path: str) -> tuple[int, bool]:
     """How many of its last names a path shares with the written one, and whether that is all."""
     names, shared = path.lower().split("/"), 0
-    stem, _, ending = names[-1].rpartition(".")
-    if ending in _COMPILED_FROM.get(built := written[-1].rpartition(".")[2], ()) and written[1:]:
-        names[-1] = f"{stem}.{built}"
+    if (built := written[-1].rpartition(".")[2]) in language_of(path).built_as and written[1:]:
+        names[-1] = f"{names[-1].rpartition('.')[0]}.{built}"
     for name, given in zip(reversed(names), reversed(written), strict=False):
         # Other text may stand before the path's first name.
         if not given.endswith(name) or not _NOT_IN_NAME.match(f" {given}"[-len(name) - 1]):
