@@ -62,6 +62,18 @@ def test_an_edit_or_a_copy_is_the_work_of_its_own_commit(root, wrote):
     assert commits(lineage(root, "a.py", 6, 7)) == [edited, wrote]
 
 
+def test_new_brackets_are_an_edit(root, wrote):
+    edited = commit(root, "Call it", {"a.py": OTHER + RETRY.replace("(job, '", "(job(), '")})
+    assert commits(lineage(root, "a.py", 7)) == [edited]
+
+
+def test_a_move_in_two_steps(root, wrote):
+    copied = commit(root, "Copy", {"c.py": RETRY})
+    assert commits(lineage(root, "c.py", 2)) == [copied]
+    commit(root, "Remove the first", {"a.py": OTHER})
+    assert commits(lineage(root, "c.py", 2)) == [wrote, copied]
+
+
 def test_a_line_that_was_put_back_has_both_its_commits(root, wrote):
     commit(root, "Hurry", {"a.py": OTHER + "def retry(job):\n    return job.run()\n"})
     reverted = commit(root, "Revert", {"a.py": OTHER + RETRY})

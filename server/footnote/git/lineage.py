@@ -6,29 +6,16 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from datetime import date, timedelta
 
-from footnote.git.patches import Patch, Spot, squeeze, unquoted
+from footnote.git.earlier import earlier_places
+from footnote.git.patches import PATCH, Patch, Spot, squeeze, unquoted
 from footnote.git.store import LONG_SECONDS, Store
 from footnote.workspace.files import read_small
 
 MOST_ROUNDS = 30
 # A line of this many characters, which its file holds once, is known by its text alone.
 DISTINCT_CHARACTERS = 20
-# How long before such a line was put back it may have been taken out.
-ABSENCE = timedelta(days=366)
-LARGEST_FILE = 2_000_000
 
-_PATCH = (
-    "-r",
-    "-p",
-    "-U0",
-    "-M",
-    "-l300",
-    "--src-prefix=a/",
-    "--dst-prefix=b/",
-    "--inter-hunk-context=0",
-)
 _BLAMED = re.compile(
     rb"^([0-9a-f]{40,64}) (\d+) (\d+) (\d+)\n(?>(?!filename ).*\n)*+filename (.*)", re.MULTILINE
 )
@@ -62,7 +49,9 @@ def trace(
             if len(own := texts[line - 1]) >= DISTINCT_CHARACTERS and counts[own] == 1:
                 distinct[line] = spot
         if not waiting:
-            older = _older(store, {spot: texts[line - 1] for line, spot in distinct.items()})
+            older = earlier_places(
+                store, commit, {spot: texts[line - 1] for line, spot in distinct.items()}
+            )
             waiting, distinct = {n: older[s] for n, s in distinct.items() if s in older}, {}
         if not waiting:
             return
@@ -101,7 +90,7 @@ def _patches(store: Store, commits: set[str]) -> dict[str, list[Patch]]:
     if pairs:
         asked = map(" ".join, pairs)
         listed = store.git(
-            "diff-tree", "--stdin", "--always", *_PATCH, stdin=asked, timeout=LONG_SECONDS
+            "diff-tree", "--stdin", "--always", *PATCH, stdin=asked, timeout=LONG_SECONDS
         )
         end = len(listed)
         for commit, parent in reversed(pairs):
@@ -109,41 +98,3 @@ def _patches(store: Store, commits: set[str]) -> dict[str, list[Patch]]:
             patches[commit].insert(0, Patch(parent, listed[start:end]))
             end = start
     return patches
-
-
-def _older(store: Store, texts: dict[Spot, bytes]) -> dict[Spot, Spot]:
-    """Where the file had these lines before: they were moved in two steps, or were put back."""
-    records = {r.id: r for r in store.records(list({spot.commit for spot in texts})) if r.parents}
-    files: dict[str, list[Spot]] = defaultdict(list)
-    for spot in texts:
-        if spot.commit in records:
-            files[spot.path].append(spot)
-    found = {}
-    for path, spots in files.items():
-        parents = {spot: records[spot.commit].parents[0] for spot in spots}
-        blobs = store.blobs([f"{parent}:{path}" for parent in parents.values()], LARGEST_FILE)
-        before = {name: squeeze(b"\n%s\n" % b) for name, b in blobs.items() if isinstance(b, bytes)}
-        absent = []
-        for spot, parent in parents.items():
-            if (text := before.get(f"{parent}:{path}")) is None:
-                continue
-            if (at := text.find(b"\n%s\n" % texts[spot])) >= 0:
-                found[spot] = Spot(parent, path, text.count(b"\n", 0, at + 1))
-            else:
-                absent.append(spot)
-        if not absent:
-            continue
-        since = date.fromisoformat(min(records[spot.commit].date for spot in absent)) - ABSENCE
-        options = "--format=%x00%H %P", "--date-order", "--no-follow", f"--since={since}", "--stdin"
-        tips = {spot.commit for spot in absent}
-        listed = store.git("log", *options, *_PATCH, "--", path, stdin=tips, timeout=LONG_SECONDS)
-        entries = re.findall(rb"(?m)^\0(\w+) (\w+)([^\0]*)", listed)
-        order = {id.decode(): number for number, (id, _, _) in enumerate(entries)}
-        log = [Patch(parent.decode(), text) for _, parent, text in entries]
-        for spot in absent:
-            earlier = log[order.get(spot.commit, len(log)) + 1 :]
-            if removal := next(
-                filter(None, (patch.removal(texts[spot]) for patch in earlier)), None
-            ):
-                found[spot] = removal
-    return found

@@ -15,9 +15,22 @@ MOVED_CHARACTERS = 16
 NEIGHBOURS = 4
 MOST_CANDIDATES = 50
 
+# The options that make git write what `Patch` reads, whatever its configuration.
+PATCH = (
+    "-r",
+    "-p",
+    "-U0",
+    "-M",
+    "-l300",
+    "--no-color",
+    "--src-prefix=a/",
+    "--dst-prefix=b/",
+    "--inter-hunk-context=0",
+)
+
 _LAYOUT = b" \t\r\f\v'\"`"
 # What a formatter adds or drops when it breaks or joins lines.
-_WRAPPING = b",;()\\"
+_WRAPPING = b",;()"
 _HUNK = re.compile(rb"\n@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@.*")
 
 
@@ -45,8 +58,12 @@ class Hunk:
     @cached_property
     def rewrapping(self) -> list[int]:
         """If it only breaks the same code elsewhere, the old line in which each new one starts."""
-        old, new = ([x.translate(None, _WRAPPING) for x in side] for side in (self.old, self.new))
-        if not old or b"".join(old) != b"".join(new):
+        old, new = (
+            [line.removesuffix(b"\\").translate(None, _WRAPPING) for line in side]
+            for side in (self.old, self.new)
+        )
+        # Where the breaks are the same, a new bracket or comma is an edit.
+        if not old or old == new or b"".join(old) != b"".join(new):
             return []
         before, after = (list(accumulate(map(len, side[:-1]), initial=0)) for side in (old, new))
         return [bisect_right(before, start) - 1 for start in after]

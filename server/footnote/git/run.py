@@ -22,6 +22,7 @@ _COMMANDS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("merge-base", "rev-list", "rev-parse"), ()),
     "status": ("--ignore-submodules=dirty", "--untracked-files=normal"),
     "blame": ("--no-textconv",),
+    "grep": ("--no-textconv", "--no-recurse-submodules"),
 }
 # These pass the working tree's files through filters, which no option turns off.
 _FILTERING = ("blame", "diff", "diff-index", "status")
