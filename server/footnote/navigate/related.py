@@ -28,6 +28,7 @@ CUT_SHARE = 0.8
 CALL_MARGIN = 8
 MOST_USES = 400
 MOST_PER_NAME = 5
+SAMPLE = "This holds only a sample of the callers and tests of {}: more code names it."
 
 
 def add_related(snapshot: Snapshot, selection: Selection, budget: Budget) -> None:
@@ -61,8 +62,8 @@ def add_related(snapshot: Snapshot, selection: Selection, budget: Budget) -> Non
             shown.append(symbol)
     if missing := [symbol.definition.symbol for symbol in used if symbol not in shown]:
         budget.notices.append(f"There was no room for all that {this} uses: {some(missing)}.")
-    if subject:
-        _add_callers(codebase, resolver, subject, budget)
+    if subject and not add_callers(codebase, resolver, subject, budget):
+        budget.notices.append(SAMPLE.format(name))
     for symbol in shown:
         budget.add(excerpt(symbol, OPENING_LINES, reasons[symbol]), GUESS_SHARE)
     for lines in DEEPER_LINES:
@@ -143,7 +144,8 @@ def _used(
     return dict.fromkeys(used), [symbol for symbol in guessed if symbol not in ranks[True]]
 
 
-def _add_callers(codebase: Codebase, resolver: Resolver, subject: Symbol, budget: Budget) -> None:
+def add_callers(codebase: Codebase, resolver: Resolver, subject: Symbol, budget: Budget) -> bool:
+    """False if they are only a sample."""
     callers, test, is_sample = callers_and_test(codebase, resolver, subject)
     name = subject.definition.symbol
     use = "call" if subject.definition.kind == "function" else "use"
@@ -154,7 +156,4 @@ def _add_callers(codebase: Codebase, resolver: Resolver, subject: Symbol, budget
         reason = f"{verb}s {name}" if call.is_sure else f"may {verb} {name}: the name matches"
         for passage in around_line(call.caller, call.line, CALL_MARGIN, reason):
             is_sample |= not budget.add(passage, SHARE)
-    if is_sample:
-        budget.notices.append(
-            f"This holds only a sample of the callers and tests of {name}: more code names it."
-        )
+    return not is_sample

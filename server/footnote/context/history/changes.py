@@ -24,10 +24,8 @@ from footnote.git.past import Past, masked_pair
 from footnote.git.store import SUBMODULE, Delta
 from footnote.index.roles import Role, role_of
 from footnote.index.snapshot import is_under
-from footnote.navigate.callers import callers_and_test
 from footnote.navigate.codebase import Codebase, Symbol
-from footnote.navigate.excerpts import around_line
-from footnote.navigate.related import CALL_MARGIN
+from footnote.navigate.related import SAMPLE, add_callers
 from footnote.navigate.resolve.resolver import Resolver
 from footnote.workspace.files import find_repository
 
@@ -252,16 +250,13 @@ def _add_functions(sources: Sources, files: Sequence[ChangedFile], budget: Budge
         whole = changed[symbol].passage(d.start, d.end, d.symbol, f"{d.symbol} is changed")
         if len(whole.text) <= LONGEST_FUNCTION:
             budget.add(whole, FUNCTION_SHARE)
-    sampled = []
-    for symbol in (symbol for symbol in symbols if symbol.source.role != Role.TEST):
-        callers, test, is_sample = callers_and_test(codebase, resolver, symbol)
-        name = symbol.definition.symbol
-        for call in (*callers[:1], *filter(None, [test]), *callers[1:]):
-            verb = "test" if call is test else "call"
-            reason = f"{verb}s {name}" if call.is_sure else f"may {verb} {name}: the name matches"
-            for passage in around_line(call.caller, call.line, CALL_MARGIN, reason):
-                is_sample |= not budget.add(passage, LAST_SHARE)
-        sampled += [name] * is_sample
-    if sampled or len(changed) > MOST_FUNCTIONS:
-        names = some(sampled) if len(changed) <= MOST_FUNCTIONS else "the changed functions"
-        budget.notices.append(f"This holds only a sample of the callers and tests of {names}.")
+    called = [symbol for symbol in symbols if symbol.source.role != Role.TEST]
+    sampled = [
+        s.definition.symbol for s in called if not add_callers(codebase, resolver, s, budget)
+    ]
+    if len(changed) > MOST_FUNCTIONS:
+        budget.notices.append(
+            f"Only the first {MOST_FUNCTIONS} changed functions bring their callers."
+        )
+    if sampled:
+        budget.notices.append(SAMPLE.format(some(sampled)))
