@@ -1,13 +1,16 @@
 """Footnote alone: how it behaves while it indexes, and the time of every command and tool.
 
-python benchmarks/interfaces.py FOLDER
+python benchmarks/interfaces.py FOLDER [--voyage]
 """
 
 import argparse
 import asyncio
+import math
+import multiprocessing
 import os
 import shutil
 import time
+from collections import defaultdict
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -18,6 +21,7 @@ from workbench import (
     FOOTNOTE,
     Claude,
     Editor,
+    VoyageStandIn,
     Workbench,
     add_definition,
     at,
@@ -32,6 +36,8 @@ from workbench import (
 
 IDLE_SECONDS = 10
 IGNORED_FOLDERS = 50_000
+VOYAGE_ROUNDS = 2
+UPLOAD_SECONDS = 10
 
 
 def first_index(bench: Workbench, claude: Any, question: str) -> None:
@@ -59,6 +65,40 @@ def first_index(bench: Workbench, claude: Any, question: str) -> None:
         print_row("Hover p50 when idle", duration(median(idle)))
         editor.command("ask", question=question)
         print_row("Memory afterwards", f"{resident_megabytes(editor.process.pid):.0f} MB")
+
+
+def hover_with_voyage(bench: Workbench, claude: Any) -> None:
+    """A first index without Voyage and with it, in turns. Each upload is followed for a while."""
+    (file,) = bench.typical_files(1)
+    # In this process, the stand-in's work would be timed too.
+    ours, its = multiprocessing.Pipe()
+    multiprocessing.Process(target=_serve_voyage, args=(its,), daemon=True).start()
+    voyage: dict[str, str] = ours.recv()
+    hovers: dict[str, list[float]] = defaultdict(list)
+    for env in [{}, voyage] * VOYAGE_ROUNDS:
+        bench.empty_home()
+        with Editor(bench.root, env=claude.env | env) as editor:
+            editor.open(file)
+            ready = (
+                editor.start("consent", allow=True) if env else editor.start("status", wait=True)
+            )
+            name, end = "with Voyage" if env else "without Voyage", math.inf
+            while time.perf_counter() < end:
+                if end == math.inf and ready.done():
+                    end = time.perf_counter() + UPLOAD_SECONDS
+                phase = "first index" if end == math.inf else f"the next {UPLOAD_SECONDS} s"
+                hovers[f"{name}, {phase}"].append(seconds(editor.hover, file, 1))
+                time.sleep(0.01)
+            print_row("Voyage by then", editor.command("status")["voyage"]["label"])
+    for title, times in sorted(hovers.items()):
+        figures = (duration(percentile(times, 0.99)), duration(max(times)))
+        print_row(f"Hover p99 and worst {title}", ", ".join(figures))
+
+
+def _serve_voyage(pipe: Any) -> None:
+    with VoyageStandIn() as stand_in:
+        pipe.send(stand_in.env)
+        pipe.recv()
 
 
 def warm_server(bench: Workbench, claude: Any, queries: list[str]) -> None:
@@ -190,8 +230,11 @@ async def mcp_tools(bench: Workbench, prose: list[str], names: list[str]) -> Non
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time each of Footnote's interfaces.")
     parser.add_argument("folder", type=Path)
+    parser.add_argument("--voyage", action="store_true", help="only time hover while uploading")
     arguments = parser.parse_args()
     with workbench(arguments.folder.resolve(), source_only=False) as bench, Claude() as claude:
+        if arguments.voyage:
+            return hover_with_voyage(bench, claude)
         pairs = bench.queries(100, seed=1)
         prose, names = ([q for kind, q in pairs if kind == wanted] for wanted in ("prose", "name"))
         first_index(bench, claude, prose[0])

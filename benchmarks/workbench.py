@@ -28,8 +28,9 @@ from support.claude import Claude
 from support.home import home_variables, leave_home
 from support.lsp import Editor, at
 from support.programs import FOOTNOTE
+from support.voyage import VoyageStandIn
 
-__all__ = ["FOOTNOTE", "Claude", "Editor", "at", "leave_home"]
+__all__ = ["FOOTNOTE", "Claude", "Editor", "VoyageStandIn", "at", "leave_home"]
 
 # semble skips larger files.
 LARGEST_SOURCE_FILE = 1_000_000
