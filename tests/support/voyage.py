@@ -99,7 +99,7 @@ def count_tokens(texts):
 
 
 class VoyageStandIn:
-    def __init__(self):
+    def __init__(self, tls=None):
         self.requests = []
         self.script, self.query_script = deque(), deque()
         # Words that it takes to mean another, as no local model would.
@@ -111,7 +111,9 @@ class VoyageStandIn:
         self._changed = threading.Condition()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.stand_in = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._server.server_port}/v1"
         self.env = {"VOYAGE_API_KEY": KEY, "VOYAGE_BASE_URL": self.url}
 
     def __enter__(self):

@@ -1,14 +1,20 @@
 """Single requests to Voyage, with replies checked and failures sorted by what to do next."""
 
+import base64
 import logging
 import re
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
+import numpy as np
+
 from footnote.base.errors import FootnoteError
+from footnote.base.interpreter import importing
 from footnote.base.settings import Settings
 from footnote.voyage.models import LONGEST_TEXT, Model
+
+CHECK_SECONDS = 15
 
 
 class VoyageError(FootnoteError):
@@ -45,9 +51,10 @@ class Voyage:
             model=self.model.name,
             input_type=input_type,
             truncation=True,
+            encoding_format="base64",  # Unless asked for it, the SDK makes a list of each vector.
         )
         try:
-            return [self.model.compact(item["embedding"]) for item in items]
+            return [self.model.compact(_floats(item["embedding"])) for item in items]
         except (ValueError, TypeError, KeyError) as error:
             raise VoyageError(f"Voyage's reply was not stored: it held {error}.") from None
 
@@ -81,6 +88,10 @@ class Voyage:
             items = sorted(reply["data"], key=lambda item: item["index"])
         except load_sdk().error.VoyageError as error:
             raise self._explain(error) from None
+        except OSError as error:
+            raise VoyageError(
+                f"The trusted certificates cannot be read ({error}). Check SSL_CERT_FILE."
+            ) from None
         except (AttributeError, KeyError, TypeError, ValueError):
             # The SDK lets through any status that it does not know, such as 529.
             raise Unavailable("Voyage sent a reply that could not be read.") from None
@@ -113,16 +124,48 @@ class Voyage:
             return Unavailable(f"Voyage is unavailable ({status}).")
         if isinstance(error, load_sdk().error.Timeout):
             return Unavailable("Voyage did not answer in time.")
+        if refusal := _certificate_error(error):
+            return Unavailable(
+                f"Voyage's certificate is not trusted ({refusal}). Behind a proxy, add "
+                "its certificate to the system's store, or name it in SSL_CERT_FILE."
+            )
         return Unavailable("Voyage could not be reached.")
+
+
+def check(settings: Settings) -> str:
+    """One request that holds none of the user's text. Says what works, or raises the cause."""
+    if not settings.voyage_api_key:
+        raise VoyageError("There is no Voyage key. Set VOYAGE_API_KEY to use Voyage.")
+    [vector] = Voyage(settings).embed(["footnote doctor"], "query", CHECK_SECONDS)
+    return f"{settings.embedding_model} gave a vector of {len(vector):,} dimensions."
+
+
+def _floats(embedding: object) -> Any:
+    """A gateway may send a plain list all the same."""
+    return (
+        np.frombuffer(base64.b64decode(embedding), "<f4")
+        if isinstance(embedding, str)
+        else embedding
+    )
+
+
+def _certificate_error(error: BaseException | None) -> Any:
+    from ssl import SSLCertVerificationError
+
+    while error and not isinstance(error, SSLCertVerificationError):
+        error = error.__cause__ or error.__context__
+    return error
 
 
 @cache
 def load_sdk() -> Any:
-    import requests
-    import voyageai
+    with importing():
+        import voyageai
+
+        from footnote.voyage.session import open_session
 
     # The SDK logs whole requests at the debug level.
     logging.getLogger("voyage").setLevel(logging.WARNING)
     # Its own sessions are one to a thread, which would cost every query a TLS handshake.
-    voyageai.requestssession = requests.Session()
+    voyageai.requestssession = open_session()
     return voyageai
