@@ -1,7 +1,8 @@
 import pytest
 
 from support.lsp import NO_REPLY, UNSUPPORTED, Editor
-from support.voyage import VoyageStandIn, refuse
+from support.programs import footnote
+from support.voyage import Stall, VoyageStandIn, refuse, status_when
 
 PROMPT = "window/showMessageRequest"
 
@@ -67,3 +68,40 @@ def test_a_refused_key_is_shown_and_search_goes_on(project, voyage):
         error = wait_for_state(editor, "error")["voyage"]["error"]
         assert editor.command("search", query="backoff")["passages"]
         assert editor.messages == [error]
+
+
+def test_each_state_has_its_own_label_and_an_old_error_goes(project, voyage):
+    voyage.script += [stall := Stall(), refuse(401)]
+    labels = []
+
+    def reached(state, consent):
+        status = status_when(editor, state, consent=consent)
+        assert (status["error"] is not None) == (state == "error")
+        labels.append(status["label"].partition(":")[0])
+        return status["canAllow"], status["canStop"]
+
+    with start(project, voyage, lambda _: NO_REPLY) as editor:
+        assert reached("asking", "undecided") == (True, False)
+        editor.command("consent", allow=False)
+        assert reached("declined", "declined") == (True, False)
+        assert editor.command("consent", allow=True)["voyage"]["consent"] == "allowed"
+        assert reached("embedding", "allowed") == (False, True)
+        stall.release.set()
+        assert reached("ready", "allowed") == (False, True)
+        (project / "more.py").write_text("def more(): pass\n")
+        assert reached("error", "allowed") == (True, True)
+        # The editor learns of this with no change to any file.
+        footnote("index", "--withdraw", cwd=project)
+        assert reached("declined", "withdrawn") == (True, False)
+        assert editor.command("status")["lastError"] is None
+    assert len(set(labels)) == len(labels)
+
+
+def test_a_failed_query_is_forgotten_with_the_consent(project, voyage):
+    voyage.query_script.append(refuse(500))
+    with start(project, voyage, lambda prompt: prompt["actions"][0]) as editor:
+        wait_for_state(editor, "ready")
+        editor.command("search", query="backoff")
+        editor.wait_for("footnote/status", lambda status: status["voyage"]["error"])
+        assert editor.command("consent", allow=False)["voyage"]["error"] is None
+        assert editor.command("consent", allow=True)["voyage"]["error"] is None

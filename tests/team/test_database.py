@@ -70,6 +70,18 @@ def test_vectors_bought_during_an_outage_are_shared_later(root, url, voyage):
     assert len(voyage.sent()) == 5
 
 
+def test_what_was_once_excluded_is_neither_shared_nor_fetched(root, tmp_path, url, voyage):
+    def index(folder, **env):
+        return footnote_json("index", cwd=folder, env=env)["voyage"]
+
+    index(write(root, modules(1) | {".footnoteignore": "mine/\ntheirs/"}))
+    index(write(tmp_path / "a", modules(2, "mine")), FOOTNOTE_TEAM_URL="")
+    index(write(tmp_path / "b", modules(3, "theirs")), **home_variables(tmp_path / "colleague"))
+    write(root, modules(2, "mine") | modules(3, "theirs") | {".footnoteignore": ""})
+    assert index(root)["held"] == 3
+    assert query(url, "SELECT count(*) FROM shared_vectors") == [(4,)]
+
+
 @pytest.mark.parametrize("listens", [False, True], ids=["down", "silent"])
 def test_answers_go_on_locally_and_say_so(root, listens):
     write(root, modules(1))

@@ -200,6 +200,14 @@ def test_nothing_is_sent_while_a_rule_cannot_be_stored(root, voyage, monkeypatch
     assert not leaked(voyage)
 
 
+def test_damaged_rules_hold_everything_until_a_new_yes(root, voyage):
+    index(write(root, PUBLIC), voyage)
+    with closing(sqlite3.connect(data_folder() / "voyage/consent.sqlite")) as store, store:
+        store.execute("UPDATE rules SET record = x'00'")
+    assert index(write(root, LATER), voyage).held == 1
+    assert index(root, voyage, "all").state == "ready"
+
+
 def test_consent_of_format_1_opens_whole(root, tmp_path, voyage):
     others = [write(tmp_path.resolve() / name, PUBLIC) for name in ("declined", "spent", "failed")]
     write(root, PUBLIC | PRIVATE | {".gitignore": "customers/"})

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+import msgspec
+
 from footnote.base.storage import StorageError
 from footnote.voyage.consent import ConsentStore
 from footnote.workspace.recorded import RecordedRules
@@ -60,4 +62,7 @@ class PastRules:
 
 
 def _excludes(root: Path, record: bytes) -> Excludes:
-    return cache(RecordedRules(root, record).exclusion)
+    try:
+        return cache(RecordedRules(root, record).exclusion)
+    except msgspec.DecodeError:  # Nobody knows what it excluded, so the user is asked again.
+        return lambda path: True

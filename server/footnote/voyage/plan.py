@@ -87,12 +87,13 @@ class Survey:
         self.wanted = sorted(wanted.values(), key=lambda item: item.tokens > TRIAL_TOKENS // 3)
 
     def stored(self) -> Iterator[tuple[str, bytes]]:
-        """The path and key of each chunk that has a vector."""
+        """The path and key of each chunk that has a vector, and is not held back."""
         for part in self.parts:
             segment = part.segment
             rows = np.flatnonzero(_counted(part) & self._tables[segment].stored())
             paths = (segment.paths[file] for file in segment.file_of_chunk[rows].tolist())
-            yield from zip(paths, split_keys(segment.chunk_keys[rows].tobytes()), strict=True)
+            pairs = zip(paths, split_keys(segment.chunk_keys[rows].tobytes()), strict=True)
+            yield from ((path, key) for path, key in pairs if path not in self.held)
 
 
 class Planner:

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 # The most urgent first.
 State = Literal["error", "embedding", "asking", "incomplete", "ready", "declined", "off"]
 # `outgrown`: the folder is allowed, but some of it needs a new yes.
-Consent = Literal["undecided", "allowed", "outgrown", "declined", "withdrawn"]
+Decision = Literal["undecided", "allowed", "outgrown", "declined", "withdrawn"]
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class VoyageStatus:
     state: State
     label: str
     # None without a key, and until it has been read.
-    consent: Consent | None = None
+    consent: Decision | None = None
     # These count the chunks that may be sent.
     done: int = 0
     total: int = 0
@@ -50,7 +50,7 @@ def allowed(
     label = _LABELS[state].format(done=done, total=total)
     if held:
         label += f"; {held:,} once excluded {'file stays' if held == 1 else 'files stay'} local"
-    consent: Consent = "outgrown" if state == "asking" else "allowed"
+    consent: Decision = "outgrown" if state == "asking" else "allowed"
     can_allow = bool(held) or state in ("asking", "error")
     return VoyageStatus(
         state, label, consent, done, total, held, error, can_allow=can_allow, can_stop=True

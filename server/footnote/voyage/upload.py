@@ -158,7 +158,7 @@ class Uploader:
         self._consent.set_error(root, None)
         self._cache.trim()
         if root not in self._shared_roots:
-            self._sharing.catch_up(key for path, key in survey.stored() if path not in survey.held)
+            self._sharing.catch_up(key for _, key in survey.stored())
             self._shared_roots.add(root)
         if self._sharing.is_down:
             self._shared_roots.clear()
