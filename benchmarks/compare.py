@@ -19,7 +19,7 @@ from workbench import (
     add_definition,
     duration,
     print_row,
-    resident_megabytes,
+    private_megabytes,
     save_until_searchable,
     seconds,
     workbench,
@@ -56,7 +56,7 @@ def compare(bench: Workbench, peer: Path, repeats: int) -> None:
         for title, wanted in ("Mean query", kinds), ("Prose only", ["prose"]):
             means = [mean(row[side] for row in timed if row[0] in wanted) for side in (1, 2)]
             _print_medians(title, [(means[0], means[1])])
-        memory = resident_megabytes(editor.process.pid)
+        memory = private_megabytes(editor.process.pid)
 
         saves = []
         for number, file in enumerate(bench.typical_files(7)):
@@ -66,7 +66,7 @@ def compare(bench: Workbench, peer: Path, repeats: int) -> None:
     edited = enumerate(bench.typical_files(3), len(saves))
     peer_saves = [theirs(add_definition(file, number)) for number, file in edited]
     _print_medians("Save until searchable", [(median(saves), median(peer_saves))])
-    _print_medians("Resident memory", [(memory, peer_memory)], "{:.0f} MB".format)
+    _print_medians("Memory that no file backs", [(memory, peer_memory)], "{:.0f} MB".format)
 
 
 def _peer_in_process(bench: Workbench, peer: Path, queries: list[str]) -> tuple[list[float], float]:
@@ -75,7 +75,7 @@ def _peer_in_process(bench: Workbench, peer: Path, queries: list[str]) -> tuple[
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True) as process:
         assert process.stdin and process.stdout
         print(json.dumps(queries), file=process.stdin, flush=True)
-        return json.loads(process.stdout.readline()), resident_megabytes(process.pid)
+        return json.loads(process.stdout.readline()), private_megabytes(process.pid)
 
 
 def _print_medians(

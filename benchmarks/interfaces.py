@@ -28,7 +28,7 @@ from workbench import (
     duration,
     percentile,
     print_row,
-    resident_megabytes,
+    private_megabytes,
     save_until_searchable,
     seconds,
     workbench,
@@ -53,7 +53,7 @@ def first_index(bench: Workbench, claude: Any, question: str) -> None:
         while not ready.done():
             hovers.append(seconds(editor.hover, file, 1))
             if len(hovers) % 10 == 0:
-                peak = max(peak, resident_megabytes(editor.process.pid))
+                peak = max(peak, private_megabytes(editor.process.pid))
             time.sleep(0.01)
         elapsed, size = time.perf_counter() - started, bench.megabytes
         print_row("First index", f"{duration(elapsed)}, {duration(elapsed / size)} a MB")
@@ -64,7 +64,7 @@ def first_index(bench: Workbench, claude: Any, question: str) -> None:
         idle = [seconds(editor.hover, file, 1) for _ in range(200)]
         print_row("Hover p50 when idle", duration(median(idle)))
         editor.command("ask", question=question)
-        print_row("Memory afterwards", f"{resident_megabytes(editor.process.pid):.0f} MB")
+        print_row("Memory afterwards", f"{private_megabytes(editor.process.pid):.0f} MB")
 
 
 def hover_with_voyage(bench: Workbench, claude: Any) -> None:
@@ -124,7 +124,7 @@ def warm_server(bench: Workbench, claude: Any, queries: list[str]) -> None:
         }
         for title, times in timings.items():
             print_row(title, duration(median(times)))
-        memory = resident_megabytes(editor.process.pid)
+        memory = private_megabytes(editor.process.pid)
         print_row(
             "Memory of a warm server", f"{memory:.0f} MB, {memory / bench.megabytes:.1f} a MB"
         )

@@ -105,12 +105,13 @@ def seconds(work: Callable[..., object], *arguments: Any, **options: Any) -> flo
     return time.perf_counter() - started
 
 
-def resident_megabytes(pid: int) -> float:
-    """Of the process and its children."""
+def private_megabytes(pid: int) -> float:
+    """The resident pages that no file backs, of the process and its children. Linux only."""
     process, total = psutil.Process(pid), 0
     for member in (process, *process.children(recursive=True)):
         with suppress(psutil.NoSuchProcess):
-            total += member.memory_info().rss
+            memory = member.memory_info()
+            total += memory.rss - memory.shared
     return total / 1e6
 
 
