@@ -201,6 +201,12 @@ class Engine:
     def selection(self, place: Place) -> Selection:
         return select(self._index, place)
 
+    def complete_path(self, typed: str, limit: int) -> dict[str, str]:
+        """URIs by path. It does not wait for the index, since someone is typing."""
+        from footnote.navigate.completion import complete
+
+        return complete(self._index.saved(), Roots(self.roots), typed, limit)
+
     def locate(self, uri: str, start_line: int, text: str) -> Anchor:
         """Where the lines that held this text are now."""
         from footnote.answers.relocation import find_text

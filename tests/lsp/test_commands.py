@@ -137,3 +137,13 @@ def test_status_names_the_rule_for_a_file_and_reindex_catches_up(project):
         assert editor.command("reindex")["files"] == status["files"] + 1
         answer = editor.command("ask", question="backoff")
         assert answer["model"] is None and answer["references"]
+
+
+def test_a_path_is_completed_from_the_indexed_files(editor, project):
+    names = ["Back/a.py", "lib/fallback.py", "lib/deep/backend.py", "node_modules/back.js"]
+    write(project, dict.fromkeys(names, "x = 1\n"))
+    editor.command("reindex")
+    files = editor.command("files", query="BACK")["files"]
+    assert [file["path"] for file in files] == ["backoff.py", *reversed(names[:3])]
+    assert files[0]["uri"] == uri(project / "backoff.py")
+    assert len(editor.command("files", limit=2)["files"]) == 2

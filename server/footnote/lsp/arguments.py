@@ -84,6 +84,11 @@ class Search(msgspec.Struct):
     team: bool | None = None
 
 
+class Files(msgspec.Struct):
+    query: str = ""
+    limit: Count = 20
+
+
 class Locate(msgspec.Struct, rename="camel"):
     uri: Name
     start_line: Count

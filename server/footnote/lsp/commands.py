@@ -100,6 +100,12 @@ async def markdown(server: Session, params: Params) -> Any:
     return to_json(await asyncio.to_thread(engine.share, answers))
 
 
+async def files(server: Session, params: Params) -> Any:
+    asked = parse(params, arguments.Files)
+    found = await asyncio.to_thread(server.engine.complete_path, asked.query, asked.limit)
+    return {"files": [{"uri": uri, "path": path} for path, uri in found.items()]}
+
+
 async def locate(server: Session, params: Params) -> Any:
     asked = parse(params, arguments.Locate)
     found = await asyncio.to_thread(server.engine.locate, asked.uri, asked.start_line, asked.text)
@@ -190,6 +196,7 @@ COMMANDS: dict[str, Command] = {
     "footnote.lineage": lineage,
     "footnote.text": text,
     "footnote.markdown": markdown,
+    "footnote.files": files,
     "footnote.locate": locate,
     "footnote.history": history,
     "footnote.show": show,
