@@ -3,16 +3,21 @@
 `blame -M -C` would take any copy for a move, and still stop at new quotes or a rewrapped line.
 """
 
+import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from functools import partial
 
+from footnote.base.background import in_background
 from footnote.git.earlier import earlier_places
 from footnote.git.patches import PATCH, Patch, Spot, squeeze, unquoted
 from footnote.git.store import LONG_SECONDS, Store
 from footnote.workspace.files import read_small
 
 MOST_ROUNDS = 30
+# Runs of git, with half the cores left to the user.
+AT_ONCE = min(4, max(1, (os.cpu_count() or 1) // 2))
 # A line of this many characters, which its file holds once, is known by its text alone.
 DISTINCT_CHARACTERS = 20
 
@@ -66,21 +71,29 @@ def ignored_commits(store: Store) -> tuple[str, ...]:
 
 
 def _blame(store: Store, spots: Iterable[Spot]) -> dict[Spot, Spot]:
-    files, blamed = defaultdict(set), {}
+    files, blamed = defaultdict(set), dict[Spot, Spot]()
     for commit, path, line in spots:
         files[commit, path].add(line)
-    for (commit, path), lines in files.items():
-        starts, ends = (sorted(n for n in lines if n + step not in lines) for step in (-1, 1))
-        if len(starts) > 500:  # A command line is short on Windows.
-            starts, ends = starts[:1], ends[-1:]
-        ranges = (f"-L{start},{end}" for start, end in zip(starts, ends, strict=True))
-        options = "--incremental", "-w", "--no-ignore-revs-file", *ranges
-        listed = store.git("blame", *options, commit, "--", path, timeout=LONG_SECONDS)
-        for id, then, now, count, name in _BLAMED.findall(listed):
-            for n in (n for n in range(int(count)) if int(now) + n in lines):
-                spot = Spot(id.decode(), unquoted(name), int(then) + n)
-                blamed[Spot(commit, path, int(now) + n)] = spot
+    jobs = [partial(_blame_file, store, *file, lines) for file, lines in files.items()]
+    for start in range(0, len(jobs), AT_ONCE):
+        for work in list(map(in_background, jobs[start : start + AT_ONCE])):
+            blamed |= work.result()
     return blamed
+
+
+def _blame_file(store: Store, commit: str, path: str, lines: set[int]) -> dict[Spot, Spot]:
+    starts, ends = (sorted(n for n in lines if n + step not in lines) for step in (-1, 1))
+    if len(starts) > 500:  # A command line is short on Windows.
+        starts, ends = starts[:1], ends[-1:]
+    ranges = (f"-L{start},{end}" for start, end in zip(starts, ends, strict=True))
+    options = "--incremental", "-w", "--no-ignore-revs-file", *ranges
+    listed = store.git("blame", *options, commit, "--", path, timeout=LONG_SECONDS)
+    return {
+        Spot(commit, path, int(now) + n): Spot(id.decode(), unquoted(name), int(then) + n)
+        for id, then, now, count, name in _BLAMED.findall(listed)
+        for n in range(int(count))
+        if int(now) + n in lines
+    }
 
 
 def _patches(store: Store, commits: set[str]) -> dict[str, list[Patch]]:

@@ -1,4 +1,4 @@
-"""What a server works out before it is asked, so that questions need not wait for git."""
+"""What is worked out before it is asked, so that questions need not wait for git."""
 
 import logging
 import threading
@@ -9,6 +9,7 @@ from contextlib import suppress
 from footnote.base.background import in_background
 from footnote.base.errors import FootnoteError
 from footnote.base.settings import Settings
+from footnote.context.place import Place, select
 from footnote.index.live import Index
 
 log = logging.getLogger(__name__)
@@ -16,7 +17,6 @@ log = logging.getLogger(__name__)
 # Messages wait this long, so that a first search has the machine to itself.
 PAUSE_SECONDS = 1.0
 MOST_WAITING = 4
-MOST_LINES = 5000
 
 
 class Ahead:
@@ -33,6 +33,10 @@ class Ahead:
             if uri not in self._files:
                 self._files.append(uri)
             self._wake()
+
+    def trace_now(self, place: Place) -> None:
+        """For a command that has yet to wait for its index. It meets any failure again."""
+        in_background(lambda: self._trace(place))
 
     def index_messages(self) -> None:
         with self._lock:
@@ -57,7 +61,7 @@ class Ahead:
                 self._wants_messages &= bool(uri)
             try:
                 with suppress(FootnoteError):  # Whoever asks is told.
-                    self._trace(uri) if uri else self._index_messages()
+                    self._trace(Place(uri)) if uri else self._index_messages()
             except Exception:
                 log.info("Reading git's history ahead failed.", exc_info=True)
 
@@ -65,14 +69,11 @@ class Ahead:
         self._current()[0].catch_up(None)
         return not self._closed.wait(0 if self._files else PAUSE_SECONDS)
 
-    def _trace(self, uri: str) -> None:
-        from footnote.context.history.lineage import Tracing
-        from footnote.context.history.repositories import Repositories
+    def _trace(self, place: Place) -> None:
+        from footnote.context.history.lineage import trace
 
         index, settings = self._current()
-        if len((document := index.document(uri)).lines) <= MOST_LINES:
-            lines = range(1, len(document.lines) + 1)
-            Tracing(Repositories(index, settings), document, lines).found(1, None)
+        trace(index, settings, place, select(index, place)).found(1, None)
 
     def _index_messages(self) -> None:
         from footnote.context.history.repositories import Repositories

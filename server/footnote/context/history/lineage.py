@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from collections.abc import Sequence
 from concurrent.futures import Future, wait
 from dataclasses import replace
 
@@ -14,7 +15,7 @@ from footnote.context.history.repositories import NoHistory, Repositories
 from footnote.context.place import Place, select
 from footnote.context.provider import Provider
 from footnote.evidence.budget import Budget
-from footnote.evidence.document import Document, Passage
+from footnote.evidence.document import Passage, Selection
 from footnote.evidence.found import Found
 from footnote.git.commits import Shown
 from footnote.git.run import GitMissing
@@ -24,6 +25,7 @@ from footnote.index.live import Index
 
 COMMITS_WITH_A_QUESTION = 3
 MOST_COMMITS = 20
+MOST_LINES = 5000
 # How long git gets: with any question, and where the commits are what was asked for.
 BRIEF_SECONDS, PATIENT_SECONDS = 0.5, 20.0
 # In characters.
@@ -31,6 +33,7 @@ SHORT_MESSAGE, LONG_MESSAGE = 1200, 6000
 LONGEST_WEIGHED_LINE = 80
 
 NO_PAST = (NoHistory, NoCommits, GitMissing)
+TOO_LONG = f"Only the first {MOST_LINES:,} of these lines were traced to their commits."
 LATE = "Git did not find all the commits that wrote these lines in time."
 PRIVATE = (
     "Some of these lines were written in a file that is excluded, so its commits are left out."
@@ -41,35 +44,37 @@ SHALLOW = (
 )
 
 
+_running: dict[object, Future[None]] = {}
+
+
 class Tracing:
     """It starts at once, and goes on after its caller has given up, for the next one's sake."""
 
-    def __init__(
-        self, repositories: Repositories, document: Document, lines: range, focus: int = 0
-    ) -> None:
+    def __init__(self, repositories: Repositories, selection: Selection, focus: int = 0) -> None:
         """The commit of the line `focus` comes first."""
+        document = self._document = selection.document
         self._past, path = repositories.of_uri(document.uri)
-        self._name = self._past.name(path)
+        self._name, self._focus, self._began = self._past.name(path), focus, time.monotonic()
         if kind := self._past.exclusion(path):
             raise NoHistory(f"{self._name} is among {kind.value}, so its history is not read.")
-        self._document, self._focus, self._began = document, focus, time.monotonic()
+        lines = range(selection.start_line, selection.end_line + 1)
+        self._notices = [TOO_LONG] * (len(lines) > MOST_LINES)
+        lines = lines[:MOST_LINES]
         self._lines = [n for n in lines if document.lines[n - 1].strip()] or list(lines)
         self._file = committed(self._past.store, path)
-        self._work: Future[None] | None = None
-        if not (self._file.is_loaded and self._file.traced.issuperset(self._in_git().values())):
-            self._work = in_background(self._trace)
+        # One line alone is traced several times sooner.
+        jobs = dict.fromkeys(((focus,) * (focus in self._lines), tuple(self._lines)))
+        self._work = [self._start(job) for job in jobs if job and not self._is_known(job)]
 
     def found(self, limit: int, seconds: float | None) -> Found:
-        notices = []
-        if self._work:
-            left = seconds and max(0, self._began + seconds - time.monotonic())
-            if wait([self._work], left).done:
-                self._work.result()
-            elif not self._file.is_loaded:
-                return Found((), (LATE,))
-            else:
-                notices.append(LATE)
-        past, in_git = self._past, self._in_git()
+        left = seconds and max(0, self._began + seconds - time.monotonic())
+        done, late = wait(self._work, left)
+        for work in done:
+            work.result()
+        notices = self._notices + [LATE] * bool(late)
+        if not self._file.is_loaded:
+            return Found((), (LATE,))
+        past, in_git = self._past, self._in_git(self._lines)
         weights, lines, paths = Counter[str](), dict[tuple[str, bool], list[int]](), {}
         for line, number in in_git.items():
             weight = 1 + min(len(self._document.lines[line - 1].strip()), LONGEST_WEIGHED_LINE)
@@ -92,16 +97,32 @@ class Tracing:
             verb = "are" if new[1:] else "is"
             notices.append(f"In {self._name}, {spans(new)} {verb} not committed yet.")
         if ids[limit:]:
-            notices.append(f"This leaves out {len(ids) - limit:,} more that wrote less of it.")
+            notices.append(
+                f"Commits that wrote less of it, and are left out: {len(ids) - limit:,}."
+            )
         return Found(tuple(passages), tuple(notices))
 
-    def _trace(self) -> None:
-        self._file.load()
-        self._file.trace(self._in_git().values())
+    def _is_known(self, lines: Sequence[int]) -> bool:
+        return self._file.is_loaded and self._file.traced.issuperset(self._in_git(lines).values())
 
-    def _in_git(self) -> dict[int, int]:
+    def _start(self, lines: tuple[int, ...]) -> Future[None]:
+        def trace() -> None:
+            self._file.load()
+            self._file.trace(self._in_git(lines).values())
+
+        if not (work := _running.get(key := (self._file, self._document.raw, lines))):
+            work = _running[key] = in_background(trace)
+            work.add_done_callback(lambda _: _running.pop(key, None))
+        return work
+
+    def _in_git(self, lines: Sequence[int]) -> dict[int, int]:
         numbers = self._file.lines_of(self._document.raw)
-        return {line: numbers[line] for line in self._lines if line in numbers}
+        return {line: numbers[line] for line in lines if line in numbers}
+
+
+def trace(index: Index, settings: Settings, place: Place, selection: Selection) -> Tracing:
+    focus = (place.start_line or 0) * place.is_cursor
+    return Tracing(Repositories(index, settings), selection, focus)
 
 
 def lineage(index: Index, settings: Settings, place: Place, limit: int = MOST_COMMITS) -> Found:
@@ -109,9 +130,8 @@ def lineage(index: Index, settings: Settings, place: Place, limit: int = MOST_CO
     repositories = Repositories(index, settings)
     index.catch_up()  # So that the rules are current.
     selection = select(index, replace(place, is_cursor=False))
-    lines = range(selection.start_line, selection.end_line + 1)
     try:
-        return Tracing(repositories, selection.document, lines).found(limit, PATIENT_SECONDS)
+        return Tracing(repositories, selection).found(limit, PATIENT_SECONDS)
     except NO_PAST as reason:
         return Found((), (str(reason),))
 
@@ -122,11 +142,8 @@ class Lineage(Provider):
     def start(self) -> None:
         self._tracing: Tracing | FootnoteError | None = None
         if (selection := self.selection) and self.question.text and (place := self.question.place):
-            lines = range(selection.start_line, selection.end_line + 1)
-            focus = (place.start_line or 0) * place.is_cursor
             try:
-                repositories = Repositories(self.sources.index, self.sources.settings)
-                self._tracing = Tracing(repositories, selection.document, lines, focus)
+                self._tracing = trace(self.sources.index, self.sources.settings, place, selection)
             except FootnoteError as error:
                 self._tracing = error
 
