@@ -157,8 +157,9 @@ class Lineage(Provider):
             seconds = PATIENT_SECONDS if why else BRIEF_SECONDS
             found = self._tracing.found(COMMITS_WITH_A_QUESTION, seconds)
         except FootnoteError as error:
-            budget.notices += [str(error)] * (why or not isinstance(error, NO_PAST))
-            return
+            if not why and isinstance(error, NO_PAST):
+                return
+            found = Found((), (str(error),))
         for passage in found.passages:
             budget.add_opening(shortened(passage, LONG_MESSAGE if why else SHORT_MESSAGE))
         for notice in found.notices:
