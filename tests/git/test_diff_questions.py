@@ -139,3 +139,10 @@ def test_a_subfolder_sees_only_its_own(branch):
     found = changes(branch / "tests")
     assert set(changed(found)) == {"test_new.py"}
     assert found.notices == ("Changed files that are outside the workspace are left out: 1.",)
+
+
+def test_a_folder_of_clones_gives_the_changes_of_each(root):
+    for name in ("one", "two"):
+        commit(root / name, "Start", {"a.py": "a = 1\n"})
+        write(root / name, {"a.py": f"a = '{name}'\n"})
+    assert changed(changes(root)) == {"one/a.py": "a = 'one'", "two/a.py": "a = 'two'"}

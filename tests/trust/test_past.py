@@ -125,6 +125,17 @@ def test_a_follow_up_repeats_no_past_that_has_since_been_excluded(root, claude, 
             editor.command("text", uri=answer["passages"][-1]["uri"])
 
 
+def test_a_commit_of_lock_files_is_no_secret_and_costs_no_follow_up(root, claude):
+    commit(root, "Start", {"a.py": "beacon = 1\n"})
+    commit(root, "Pin the compass", {"uv.lock": "compass 1\n"})
+    commit(root, f"Bill {MARKER}", {"uv.lock": "compass 2\n", ".env": secret("env")})
+    claude.script(Reply(Tool("history")), Reply("It was pinned."))
+    terminal = Terminal(root)
+    terminal.ask("And then?", after=terminal.ask("What happened?"))
+    assert "Pin the compass" in claude.requests[-1].text
+    assert MARKER not in claude.requests[-1].text
+
+
 @pytest.mark.skipif(os.name == "nt", reason="The program here is a shell script")
 def test_a_hostile_configuration_runs_nothing_and_changes_nothing(past, tmp_path, claude):
     program = write(tmp_path, {"program": f"#!/bin/sh\necho $@ >> {tmp_path}/ran\n"}) / "program"

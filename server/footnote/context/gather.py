@@ -16,7 +16,7 @@ from footnote.evidence.document import Passage
 from footnote.index.snapshot import Snapshot
 
 # In the order in which they take from the budget.
-PROVIDERS = (Selected, Changes, Lineage, Matches, Unseen, Orientation)
+PROVIDERS = (Selected, Lineage, Changes, Matches, Unseen, Orientation)
 
 
 def gather(question: Question, sources: Sources) -> Context:

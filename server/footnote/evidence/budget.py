@@ -68,6 +68,10 @@ class Budget:
         if (more := min(passages, self.room() // (5 * TITLE_CHARACTERS))) > 0:
             self._most, self._spent = self._most + more, self._spent + more * TITLE_CHARACTERS
 
+    def leave_only(self, share: float) -> None:
+        """For evidence that all but settles the question: what follows gets no more than this."""
+        self.total = min(self.total, self._spent + int(share * self.total))
+
     def note(self, text: str) -> None:
         """For Claude alone."""
         self._notes.append(text)

@@ -71,10 +71,16 @@ class Shown:
 
     @cached_property
     def witness(self) -> list[str] | None:
-        """A file that it changed and that may be named. If all are private, its message is too."""
-        paths = [delta.path for delta in self.past.permitted(self.all_deltas)]
-        paths = list(filter(self.past.exists, paths)) or [delta.path for delta in self.deltas]
-        return paths[:1] if paths or not self.all_deltas else None
+        """A file that it changed and that counts. None if its message is of private files alone."""
+        past = self.past
+
+        def counting(deltas: list[Delta]) -> Iterator[str]:
+            return (delta.path for delta in deltas if not past.exclusion(delta.path))
+
+        present = filter(past.exists, counting(past.permitted(self.all_deltas)))
+        if path := next(present, None) or next(counting(self.deltas), None):
+            return [path]
+        return [] if len(self.deltas) == len(self.all_deltas) else None
 
     def message(self, witness: Sequence[str], reason: str) -> Passage:
         document = self._document("message", witness, self._header)

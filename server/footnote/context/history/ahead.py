@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,6 +17,8 @@ log = logging.getLogger(__name__)
 
 # Messages wait this long, so that a first search has the machine to itself.
 PAUSE_SECONDS = 1.0
+# Even a look at what is known would slow the question that prompts it.
+AGAIN_SECONDS = 30
 MOST_WAITING = 4
 
 
@@ -25,14 +28,18 @@ class Ahead:
     def __init__(self, current: Callable[[], tuple[Index, Settings]]) -> None:
         self._current = current
         self._files: deque[str] = deque(maxlen=MOST_WAITING)
+        self._asked: dict[str, float] = {}
         self._wants_messages = self._is_working = False
         self._lock, self._closed = threading.Lock(), threading.Event()
 
     def trace(self, uri: str) -> None:
         with self._lock:
-            if uri not in self._files:
+            now = time.monotonic()
+            self._asked = {u: at for u, at in self._asked.items() if now - at < AGAIN_SECONDS}
+            if uri not in self._asked:
+                self._asked[uri] = now
                 self._files.append(uri)
-            self._wake()
+                self._wake()
 
     def trace_now(self, place: Place) -> None:
         """For a command that has yet to wait for its index. It meets any failure again."""

@@ -14,6 +14,7 @@ from footnote.base.uris import to_path, to_uri
 from footnote.context.history.lineage import SHORT_MESSAGE, shortened, spans
 from footnote.context.history.repositories import Repositories
 from footnote.context.provider import Provider, Sources
+from footnote.context.question import REVIEW
 from footnote.evidence.budget import Budget
 from footnote.evidence.document import Document, Passage
 from footnote.evidence.origin import Change
@@ -36,6 +37,7 @@ MOST_MESSAGES = 10
 FREE_PASSAGES = 10
 # Shares of the budget, in the order in which they are taken.
 SUMMARY_SHARE, HUNK_SHARE, MESSAGE_SHARE, FUNCTION_SHARE, LAST_SHARE = 0.2, 0.7, 0.75, 0.85, 0.97
+SEARCH_SHARE = 0.25
 # In characters. Every file gets this much of a hunk before any gets more.
 LEAST_OPENING = 1500
 LONGEST_FUNCTION = 5000
@@ -57,6 +59,9 @@ class Changes(Provider):
         if (base := self.question.diff) is not None:
             uri = self.selection.document.uri if self.selection else None
             add_changes(self.sources, base, uri, self.question.paths, budget)
+            # A search for "review my changes" would only find the changelog.
+            is_review = self.question.text.lower().rstrip(".") == REVIEW.lower().rstrip(".")
+            budget.leave_only(0 if is_review else SEARCH_SHARE)
 
 
 def add_changes(
@@ -67,7 +72,7 @@ def add_changes(
     if uri and to_path(uri):
         pasts = [repositories.of_uri(uri)[0]]
     else:
-        pasts = repositories.around(sources.roots.paths)
+        pasts = repositories.of_workspace(sources)
     comparisons, failures = [], []
     for past in pasts:
         try:
@@ -131,9 +136,13 @@ class Comparison:
             hidden = past.moved_away(d.path for d in deltas if not d.new)
             deltas = [delta for delta in deltas if delta.path not in hidden]
         inside = [delta for delta in deltas if past.inside(delta.path)]
+        others = (past.file(delta.path) for delta in deltas if not past.inside(delta.path))
         for count, what in (
             (len(every) - len(deltas), "excluded"),
-            (len(deltas) - len(inside), "outside the workspace"),
+            (
+                sum(not sources.index.locate(file).folder for file in others),
+                "outside the workspace",
+            ),
         ):
             self.notices += [f"Changed files that are {what} are left out: {count:,}."] * (
                 count > 0

@@ -54,6 +54,7 @@ class Tracing:
         """The commit of the line `focus` comes first."""
         document = self._document = selection.document
         self._past, path = repositories.of_uri(document.uri)
+        self._path = path
         self._name, self._focus, self._began = self._past.name(path), focus, time.monotonic()
         if kind := self._past.exclusion(path):
             raise NoHistory(f"{self._name} is among {kind.value}, so its history is not read.")
@@ -88,7 +89,7 @@ class Tracing:
         for record in past.store.records(ids[:limit]):
             verbs = (("wrote", (record.id, False)), ("put back or copied", (record.id, True)))
             did = " and ".join(f"{verb} {spans(lines[key])}" for verb, key in verbs if key in lines)
-            witness = list(dict.fromkeys((paths[record.id], self._file.path)))
+            witness = sorted(p for p in {paths[record.id], self._path} if not past.exclusion(p))
             reason = f"{did} of {self._name}"
             passages.append(Shown(past, record).message(witness, reason))
         notices += [PRIVATE] * bool(private)

@@ -58,7 +58,7 @@ def history(
     if not path:
         if lines:
             raise FootnoteError("Lines need the `path` of their file.")
-        places = [(past, "") for past in repositories.around(sources.roots.paths)]
+        places = [(past, "") for past in repositories.of_workspace(sources)]
     else:
         files = [root / name for root, name in sources.roots.readings(path)]
         file = next((file for file in files if file.exists()), files[0])

@@ -1,11 +1,13 @@
 """Which repository's past a question or a call is about."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from footnote.base.errors import FootnoteError
 from footnote.base.settings import NO_HISTORY, Settings
 from footnote.base.uris import to_path
+from footnote.context.provider import Sources
 from footnote.git.commits import Address, show
 from footnote.git.past import Past
 from footnote.index.live import Index
@@ -47,6 +49,12 @@ class Repositories:
         address = Address.of(uri)
         shown = show(self.at(address.top, address.root), address.commit, address.base)
         return shown.text(address.part, address.file)
+
+    def of_workspace(self, sources: Sources) -> list[Past]:
+        """Those of its folders or, where they only hold clones, those."""
+        with suppress(NoHistory):
+            return self.around(sources.roots.paths)
+        return self.around(sources.checkouts())
 
     def around(self, folders: Iterable[Path]) -> list[Past]:
         """Those of any of these folders. It fails only if none has one."""
