@@ -48,7 +48,7 @@ def test_commits_by_meaning_by_file_by_line_and_by_text(engine):
     assert subjects(engine, path="auth.py", start_line=2) == [SUBJECTS[1]]
     assert subjects(engine, text="legacy_export") == [SUBJECTS[3], SUBJECTS[0]]
     assert "-    return to_csv(rows)" in call(engine, "history", text="to_csv").passages[1].text
-    assert call(engine, "history", text="--never").remarks() == ["Nothing was found."]
+    assert call(engine, "history", text="--never").remarks()[0] == "Nothing was found."
 
 
 def test_each_passage_opens_on_its_own_lines(engine, root, ids):

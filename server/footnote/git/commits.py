@@ -112,7 +112,7 @@ class Shown:
         past, short = self.past, self.record.id[:7]
         if part == "file":
             path = past.path_of(file) if file else ""
-            side = past.store.files(self.record.id, [path]).get(path)
+            side = past.store.files(self.record.id, [path]).get(path) if path else None
             if not side or past.exclusion(path):
                 raise FootnoteError("That file is excluded now, or is not in the commit.")
             if isinstance(text := past.texts([side])[side], Unreadable):

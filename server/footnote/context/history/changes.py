@@ -202,7 +202,8 @@ class Comparison:
     ) -> ChangedFile | None:
         raw, what = now.raw if now else "", describe(self._past, delta)
         if old == raw and what == "edited":
-            return None
+            modes = {side.mode for side in delta if side and side.mode}
+            return ChangedFile(name, "only its mode changed") if len(modes) > 1 else None
         before, after = masked_pair(old, delta.paths[0], raw, delta.path)
         if not (changes := edits(before, after)):
             return ChangedFile(name, f"{what} ({why_alike(old, raw)})")

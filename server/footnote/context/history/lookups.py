@@ -43,6 +43,7 @@ SHALLOW = (
 )
 MORE = f"These are the newest {COMMITS}. Narrow it with `query`, `path` or `text` for others."
 SLOW = f"Git was stopped after {PATIENT_SECONDS:g} seconds, so older commits were not searched."
+UNSEARCHED = "Excluded files, masked text and other branches were not searched."
 _RANGE = re.compile(r"(.*?)(\.{2,3})(.*)")
 
 
@@ -54,7 +55,9 @@ def history(
     text: str | None,
 ) -> Found:
     repositories = Repositories(sources.index, sources.settings)
-    text = text if text and text.strip() else None
+    text = text.encode(errors="replace").decode() if text and text.strip() else None
+    if path and ("\0" in path or "*" in path):
+        raise FootnoteError("Give the path of one file or folder, and no glob.")
     if not path:
         if lines:
             raise FootnoteError("Lines need the `path` of their file.")
@@ -75,6 +78,7 @@ def history(
         _Log(past, name, budget, number / len(places)).add(
             query, text, sources.settings.local_model
         )
+    budget.notices += [UNSEARCHED] * (not budget.added)
     return budget.found()
 
 
