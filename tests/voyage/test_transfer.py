@@ -110,5 +110,5 @@ def test_the_commands_fail_clearly(tmp_path, exported):
 @given(st.integers(0, 2**32), st.integers(1, 9))
 def test_a_vector_survives_its_text_form(seed, peakedness):
     model = Model("voyage-code-4")
-    vector = model.compact(np.random.default_rng(seed).normal(size=1024) ** peakedness)
-    assert model.compact(expand(vector).round(5)) == vector
+    [vector] = model.compact([np.random.default_rng(seed).normal(size=1024) ** peakedness])
+    assert model.compact([expand(vector).round(5)]) == [vector]

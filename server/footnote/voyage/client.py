@@ -54,7 +54,7 @@ class Voyage:
             encoding_format="base64",  # Unless asked for it, the SDK makes a list of each vector.
         )
         try:
-            return [self.model.compact(_floats(item["embedding"])) for item in items]
+            return self.model.compact([_floats(item["embedding"]) for item in items])
         except (ValueError, TypeError, KeyError) as error:
             raise VoyageError(f"Voyage's reply was not stored: it held {error}.") from None
 

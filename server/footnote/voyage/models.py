@@ -1,9 +1,10 @@
 """What Footnote knows about Voyage's models, and the compact form in which it keeps vectors."""
 
+from collections.abc import Sequence, Sized
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 # An estimate for source code. The exact count would need a tokenizer download.
 CHARACTERS_PER_TOKEN = 3.5
@@ -33,17 +34,15 @@ class Model:
         prices = _DOLLARS_PER_MILLION_TOKENS
         return tokens * prices.get(self.name, max(prices.values())) / 1_000_000
 
-    def compact(self, vector: ArrayLike) -> bytes:
+    def compact(self, vectors: Sequence[Sized]) -> list[bytes]:
         """One signed byte a dimension. Raises ValueError for what this model cannot have made."""
-        values = np.asarray(vector, np.float64)
-        if values.shape != (self.dimension,):
-            raise ValueError(
-                f"a vector of length {values.size}, where {self.name} has {self.dimension}"
-            )
-        largest = np.abs(values).max()
-        if not 0 < largest < np.inf:
+        for length in {len(vector) for vector in vectors} - {self.dimension}:
+            raise ValueError(f"a vector of length {length}, where {self.name} has {self.dimension}")
+        values = np.asarray(vectors, np.float64).reshape(len(vectors), self.dimension)
+        largest = np.abs(values).max(axis=1, keepdims=True)
+        if not ((largest > 0) & (largest < np.inf)).all():
             raise ValueError("a vector that is zero or not finite")
-        return bytes(np.rint(values / largest * 127).astype(np.int8))
+        return [row.tobytes() for row in np.rint(values / largest * 127).astype(np.int8)]
 
 
 def expand(vector: bytes) -> NDArray[np.float64]:

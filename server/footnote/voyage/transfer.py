@@ -108,7 +108,7 @@ def _vector(line: _Line, key: bytes, model: Model) -> bytes:
         raise ValueError(f"format {line.format}, which needs another version of Footnote")
     if line.model != model.name:
         raise ValueError(f"a vector of {line.model[:60]!r}, but embeddingModel is {model.name}")
-    vector = model.compact(line.embedding)
+    [vector] = model.compact([line.embedding])
     if line.check not in (None, zlib.crc32(key + vector)):
         raise ValueError("a vector that does not match its checksum")
     return vector
