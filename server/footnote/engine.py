@@ -23,7 +23,17 @@ from footnote.base.uris import canonical
 from footnote.context.history.ahead import Ahead
 from footnote.context.place import Place, select
 from footnote.context.provider import Context, Sources
-from footnote.context.question import REVIEW, WHY, Question, checked
+from footnote.context.question import (
+    LONGEST_QUERY,
+    MOST_BYTES,
+    REVIEW,
+    TOO_LARGE,
+    WHY,
+    Attached,
+    Diagnostic,
+    Question,
+    checked,
+)
 from footnote.context.retriever import DocumentRetriever, Result
 from footnote.evidence import gate
 from footnote.evidence.document import Document, Passage, Selection
@@ -48,11 +58,15 @@ if TYPE_CHECKING:
     from footnote.team import Team
 
 __all__ = [
+    "MOST_BYTES",
     "REVIEW",
+    "TOO_LARGE",
     "WHY",
     "Anchor",
     "Answer",
+    "Attached",
     "Conversation",
+    "Diagnostic",
     "Engine",
     "Event",
     "Found",
@@ -334,9 +348,10 @@ class Engine:
         on_event: Callable[[Event], None] | None = None,
     ) -> Answer:
         question = replace(question, text=checked(question.text, "question"))
+        found = await self._gather(question)
         return await self.assistant.ask(
-            question,
-            found=await self._gather(question),
+            replace(question, text=found.question),
+            found=found,
             run_tool=partial(self.run_tool, paths=question.paths),
             roots=self.roots,
             warnings=self.status().warnings,
@@ -364,7 +379,7 @@ class Engine:
         )
 
     async def _gather(self, question: Question) -> Context:
-        named = question.text, *question.paths
+        named = question.text[:LONGEST_QUERY], *question.paths
         found = await self._retrieve(lambda retriever: retriever.context(question), *named)
         if question.place and question.text and self._watch:
             self._ahead.trace(question.place.uri)  # For the next question about this file.

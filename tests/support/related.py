@@ -5,7 +5,7 @@ from textwrap import dedent
 from footnote.base.uris import to_uri
 from footnote.engine import Place
 from footnote.evidence.budget import Budget
-from footnote.navigate.related import add_related
+from footnote.navigate.related import SHARE, add_related, add_selected
 from support.engine import open_engine
 from support.files import write
 
@@ -15,7 +15,9 @@ def snapshot_of(engine):
 
 
 def related(snapshot, selection, budget=32_000):
-    add_related(snapshot, selection, budget := Budget(budget))
+    budget = Budget(budget)
+    add_selected(snapshot, selection, budget, budget.room(SHARE))
+    add_related(snapshot, selection, budget)
     return budget.added
 
 

@@ -13,9 +13,8 @@ import click
 
 from footnote.base.errors import FootnoteError
 from footnote.base.printable import one_line
-from footnote.base.text import decode
 from footnote.base.uris import to_path, to_uri
-from footnote.cli import output
+from footnote.cli import output, piped
 from footnote.cli.session import Session
 from footnote.cli.views import PlainView, View
 from footnote.engine import REVIEW, Answer, Conversation, Event, Place, Question, checked
@@ -27,26 +26,38 @@ SHORT_ID = 8
 
 def ask(
     question: str | None,
-    place: str | None,
+    places: Sequence[str],
     diff: str | None,
     folders: Sequence[str],
     follow_up: bool,
+    no_stdin: bool,
     root: Path | None,
     as_json: bool,
 ) -> None:
     if diff and (diff == "-" or re.search(r"[\s?]", diff)):  # No revision: `--diff "why?"`.
-        question, place, diff = diff, question, ""
+        question, places, diff = diff, [*filter(None, [question]), *places], ""
     if question is None and diff is None:
         raise click.UsageError("Missing argument 'QUESTION'.")
     question = REVIEW if question is None else question
-    question = checked(decode(sys.stdin.buffer.read()) if question == "-" else question, "question")
+    is_piped = question == "-"
+    question = checked(piped.read() if is_piped else question, "question")
     with Session(root) as session:
         engine, id = session.engine, uuid.uuid4().hex
         engine.preload()
         engine.assistant.preload()
-        paths, about = session.folders(folders), find_place(session, place) if place else None
+        paths, about = session.folders(folders), [find_place(session, name) for name in places]
         conversation = _find(session, None).id if follow_up else None
-        session.wait(may_be_refused=bool(about or conversation))
+        attached = None if is_piped or no_stdin else piped.attachment()
+        asked = Question(
+            question,
+            about[0] if about else None,
+            paths,
+            conversation,
+            diff,
+            more_places=about[1:],
+            attachments=[attached] if attached else [],
+        )
+        session.wait(may_be_refused=bool(about or conversation or attached))
         view = choose_view(session, as_json)
         # Being told to stop is like Ctrl-C: what Claude has written so far is stored.
         signal.signal(signal.SIGINT, signal.default_int_handler)  # A script's `&` ignores it.
@@ -66,9 +77,7 @@ def ask(
             # Without Claude there is nothing to wait for, and the passages are shown instead.
             listener = on_event if engine.assistant.credentials() else None
             try:
-                return await engine.ask(
-                    Question(question, about, paths, conversation, diff), id, listener
-                )
+                return await engine.ask(asked, id, listener)
             finally:
                 await engine.assistant.aclose()
 

@@ -76,7 +76,7 @@ def footnote(context: click.Context) -> None:
 
 @footnote.command()
 @click.argument("question", type=words, required=False, metavar="QUESTION")
-@click.argument("place", required=False, metavar="[PATH[:START[-END]]]")
+@click.argument("places", nargs=-1, metavar="[PATH[:START[-END]]]...")
 @in_option
 @click.option(
     "--diff",
@@ -86,9 +86,10 @@ def footnote(context: click.Context) -> None:
     help="Ask about the changes since BASE, or since this branch left the default one.",
 )
 @click.option("--continue", "-c", "follow_up", is_flag=True, help="Follow up on the last answer.")
+@click.option("--no-stdin", is_flag=True, help="Leave standard input alone, and attach nothing.")
 @common_options
 def ask(**options: Any) -> None:
-    """Ask about the workspace, a file or some lines.
+    """Ask about the workspace, files, lines, or what is piped in.
 
     PATH:START alone means the definition around that line. A QUESTION of "-" is read from standard
     input. Without Claude credentials, this shows the passages that would have been sent. With

@@ -33,9 +33,9 @@ def select(index: Index, place: Place) -> Selection:
         lines = f"line {start}" if start == end else f"lines {start}-{end}"
         raise FootnoteError(f"{document.path} has no {lines}: its lines are 1-{count}.")
     start, end = min(start, count), min(end, count)
-    if place.is_cursor:
+    if cursor := start * place.is_cursor:
         parsed = index.outline(document)
         around = parsed.enclosing(start, end)
         if chunk := around or next((c for c in parsed.chunks if c.end >= start), None):
             start, end = chunk.start, chunk.end
-    return Selection(document, start, end, place.is_cursor)
+    return Selection(document, start, end, cursor)

@@ -10,11 +10,12 @@ from footnote.base.settings import Settings
 from footnote.base.wire import INTERNAL
 from footnote.context.question import Question
 from footnote.evidence.budget import Budget
-from footnote.evidence.document import Selection
+from footnote.evidence.document import Document, Passage, Selection
 from footnote.evidence.found import Found
 from footnote.index.live import Index
 from footnote.index.snapshot import Snapshot
 from footnote.navigate.gaps import Gaps
+from footnote.search.places import Places
 from footnote.search.searcher import Searcher, VectorSource
 from footnote.workspace.roots import Roots
 
@@ -60,6 +61,36 @@ class Context(Found):
     selection: Selection | None = field(default=None, metadata=INTERNAL)
     # What opens a conversation. Its passages are also the last of `passages`.
     orientation: Found | None = field(default=None, metadata=INTERNAL)
+    # As it is to be sent.
+    question: str = field(default="", metadata=INTERNAL)
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """What is sent of an attachment."""
+
+    name: str
+    passages: list[Passage]
+    notices: list[str]
+    # What to search for.
+    gist: str
+    # All of it but its diffs, for the places that it names.
+    prose: str
+    is_diff: bool
+    # The lines that its diffs change, as the files are now. A removal lies between two lines.
+    touched: list[tuple[Document, list[tuple[int, int]]]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Carried:
+    """What a question carries, ready for use."""
+
+    # What to search for: its words, and the gist of its attachments.
+    query: str
+    selections: Sequence[Selection]
+    excerpts: Sequence[Excerpt]
+    # Those that it and its attachments name.
+    places: Places
 
 
 @dataclass
@@ -67,8 +98,12 @@ class Provider:
     """One source of evidence for one question."""
 
     question: Question
-    selection: Selection | None
+    carried: Carried
     sources: Sources
+
+    @property
+    def selection(self) -> Selection | None:
+        return next(iter(self.carried.selections), None)
 
     def start(self) -> None:
         """Begin slow work in the background. All providers start before any fills the budget."""

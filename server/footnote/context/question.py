@@ -2,13 +2,39 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from footnote.base.errors import FootnoteError
 from footnote.context.place import Place
 
+# A longer question is attached, and a longer query is cut to its gist.
 LONGEST_QUERY = 20_000
+MOST_BYTES = 10_000_000
+MOST_CARRIED = 50
+TOO_LARGE = "The text is too large: a question and its attachments can hold 10 MB. Send less of it."
 WHY = "Why is this here?"
 REVIEW = "Review my changes."
+
+
+@dataclass(frozen=True)
+class Attached:
+    name: str
+    text: str
+    # Where it was read from, if that is known.
+    file: Path | None = None
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    """What an editor has marked. Its line and column are 1-based."""
+
+    uri: str | None
+    line: int
+    column: int
+    severity: str
+    message: str
+    source: str = ""
+    related: Sequence["Diagnostic"] = ()
 
 
 @dataclass(frozen=True)
@@ -25,11 +51,25 @@ class Question:
     diff: str | None = None
     # It is about the past of its place, so git is waited for.
     why: bool = False
+    # "This code" also means these. They need a `place`.
+    more_places: Sequence[Place] = ()
+    attachments: Sequence[Attached] = ()
+    diagnostics: Sequence[Diagnostic] = ()
+
+    def __post_init__(self) -> None:
+        if max(len(self.more_places) + 1, len(self.attachments)) > MOST_CARRIED:
+            raise FootnoteError(f"A question can carry {MOST_CARRIED} places, and as many texts.")
+        texts = [each.text for each in self.attachments] + [d.message for d in self.diagnostics]
+        _check_size([self.text, *texts])
+
+
+def _check_size(texts: Sequence[str]) -> None:
+    if sum(len(text.encode(errors="replace")) for text in texts) > MOST_BYTES:
+        raise FootnoteError(TOO_LARGE)
 
 
 def checked(text: str, name: str) -> str:
     if not text.strip():
         raise FootnoteError(f"The {name} is empty.")
-    if len(text) > LONGEST_QUERY:
-        raise FootnoteError(f"The {name} is longer than {LONGEST_QUERY:,} characters.")
+    _check_size([text])
     return text.encode(errors="replace").decode()

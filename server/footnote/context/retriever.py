@@ -9,13 +9,14 @@ from footnote.base.settings import NO_TEAM
 from footnote.base.text import some
 from footnote.context.provider import Context, Sources
 from footnote.context.published import TeamSearch
-from footnote.context.question import Question, checked
+from footnote.context.question import LONGEST_QUERY, Question, checked
 from footnote.evidence.found import Found
 from footnote.index.snapshot import IndexedFile
 from footnote.workspace.globs import is_glob
 
 STILL_INDEXING = "The workspace is still being indexed, so this draws on part of it."
 STILL_CHANGING = "This leaves out large files that are changing: {}. Name one to have it read."
+CUT_QUERY = "The query is very long, so only its errors, or else its start, were searched for."
 MOST_RESULTS = 1000
 
 Result = TypeVar("Result", bound=Found)
@@ -40,9 +41,14 @@ class DocumentRetriever:
         query, paths = checked(query, "query"), self._narrowed(paths)
         if not 0 < limit <= MOST_RESULTS:
             raise FootnoteError(f"The limit must be between 1 and {MOST_RESULTS:,}.")
+        cut = [CUT_QUERY] if query[LONGEST_QUERY:] else []
+        if cut:
+            from footnote.context.attached.texts import gist_of
+
+            query = gist_of(query)
         published = TeamSearch(self.sources, query, limit if team else 0)
         found = published.mixed_with(self.sources.searcher.search(query, limit, paths))
-        return self._finish(Found(found.passages[:limit], found.notices))
+        return self._finish(Found(found.passages[:limit], (*cut, *found.notices)))
 
     def grep(
         self,

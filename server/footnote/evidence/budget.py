@@ -1,6 +1,6 @@
 """The one budget that all the evidence for a question is fitted into, with no line sent twice."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from footnote.evidence.document import Passage
@@ -16,6 +16,15 @@ GAP_CHARACTERS = 240
 
 # Gives some other lines of a passage's text, if they can be had.
 Reader = Callable[[Passage, int, int], Passage | None]
+
+
+def fair_shares(sizes: Sequence[int], room: int) -> list[int]:
+    """Room for each. The small ones get all that they need, and the others share the rest."""
+    shares = list(sizes)
+    for done, number in enumerate(sorted(range(len(sizes)), key=sizes.__getitem__)):
+        shares[number] = min(sizes[number], max(0, room) // (len(sizes) - done))
+        room -= shares[number]
+    return shares
 
 
 class Budget:

@@ -102,12 +102,17 @@ class Document:
 
 @dataclass(frozen=True)
 class Selection:
-    """What "this code" means. With `is_cursor`, it is the definition around `start_line`."""
+    """What "this code" means. With a `cursor`, it is the definition around that line."""
 
     document: Document
     start_line: int
     end_line: int
-    is_cursor: bool = False
+    cursor: int = 0
+
+    @property
+    def size(self) -> int:
+        lines = self.document.lines[self.start_line - 1 : self.end_line]
+        return sum(map(len, lines)) + len(lines)
 
 
 def hash_lines(lines: list[str]) -> tuple[int, ...]:

@@ -124,7 +124,23 @@ class Commit(_Origin, frozen=True):
         return "..".join(id[:length] for id in (self.base, self.commit) if id)
 
 
-Origin = Workspace | Team | Change | Commit
+class Attachment(_Origin, frozen=True):
+    """Text that came with a question. Its path is its name."""
+
+    opens = "text"
+    can_change = False
+
+    # The URIs of the files whose diffs it holds.
+    holds: tuple[str, ...] = ()
+
+    def remark(self) -> str:
+        return "attached"
+
+    def files(self, uri: str) -> list[str]:
+        return list(self.holds)
+
+
+Origin = Attachment | Workspace | Team | Change | Commit
 WORKSPACE = Workspace()
 _UNSET = dict.fromkeys(("repository", "commit", "package"))
 
@@ -152,4 +168,5 @@ class Lines:
 
     def shown(self) -> dict[str, Any]:
         fields: dict[str, Any] = msgspec.to_builtins(self.origin)
+        fields.pop("holds", None)
         return _UNSET | fields | {"label": self.label, "opens": self.origin.opens}

@@ -7,11 +7,13 @@ from lsprotocol import types
 
 from footnote.base.printable import one_line
 from footnote.engine import Answer
-from footnote.lsp.arguments import EXPLAIN
+from footnote.lsp.arguments import EXPLAIN, about_problem, problem
 from footnote.lsp.messages import plain
 from footnote.lsp.pages import Page
 
 LONGEST_LINE = 2000
+MOST_DIAGNOSTICS = 3
+QUICK_FIX = types.CodeActionKind.QuickFix
 
 # `??` is also an operator, so it counts only straight after something that opens a comment.
 OPENS_ANYWHERE = r"\#{1,9}|//[/!]?|--|/\*\*?|;{1,9}|%{1,9}|<!--|\(\*|\{[-\#%]|\{/\*|<\#|--\[\["
@@ -57,6 +59,22 @@ def for_code(
     return actions
 
 
+def for_diagnostics(
+    params: types.CodeActionParams, as_literals: bool
+) -> list[types.Command | types.CodeAction]:
+    """As quick fixes, which is all that an editor shows beside a problem. None is preferred."""
+    actions: dict[str, types.Command | types.CodeAction] = {}
+    for diagnostic in sorted(params.context.diagnostics, key=lambda each: each.severity or 1):
+        what, message = problem(diagnostic.severity), diagnostic.message
+        about = {"uri": params.text_document.uri, "range": diagnostic.range}
+        title = f"Explain this {what}: {one_line(message, 60)}"
+        ask = {"diagnostics": [diagnostic], "question": about_problem(what, message)}
+        command = _action(title, "ask", about | ask)
+        fix = types.CodeAction(command.title, QUICK_FIX, [diagnostic], command=command)
+        actions.setdefault(title, fix if as_literals else command)
+    return list(actions.values())[:MOST_DIAGNOSTICS]
+
+
 def for_page(uri: str, page: Page, line: str) -> list[types.Command]:
     numbers = dict.fromkeys(map(int, MARKER.findall(line)))
     actions = [
@@ -77,7 +95,8 @@ def _about(params: types.CodeActionParams, line: str, widest_cursor: int | None)
     in_one_line = end <= types.Position(line=start.line + 1, character=0)
     if in_one_line and (widest_cursor is None or width <= widest_cursor):
         end = start
-    return {"uri": params.text_document.uri, "range": types.Range(start=start, end=end)}
+    about = {"uri": params.text_document.uri, "range": types.Range(start=start, end=end)}
+    return about | ({"diagnostics": marked} if (marked := params.context.diagnostics) else {})
 
 
 def _action(title: str, command: str, about: dict[str, Any], **more: str) -> types.Command:

@@ -7,7 +7,8 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
 from footnote.base.errors import FootnoteError
-from footnote.engine import REVIEW, WHY, Place, Question
+from footnote.base.printable import one_line
+from footnote.engine import REVIEW, WHY, Attached, Diagnostic, Place, Question
 
 Index = Annotated[int, msgspec.Meta(ge=0, le=2**32)]
 Count = Annotated[int, msgspec.Meta(ge=1, le=2**32)]
@@ -15,6 +16,15 @@ Name = Annotated[str, msgspec.Meta(min_length=1)]
 Arguments = TypeVar("Arguments", bound=msgspec.Struct)
 
 EXPLAIN = "Explain this code: what it does, why, and how it is used."
+SEVERITIES = {2: "warning", 3: "note", 4: "hint"}
+
+
+def problem(severity: int | None) -> str:
+    return SEVERITIES.get(severity or 1, "error")
+
+
+def about_problem(what: str, message: str) -> str:
+    return f"Explain this {what}, and how to fix it: {one_line(message, 300)}"
 
 
 class Position(msgspec.Struct, order=True):
@@ -50,30 +60,80 @@ class Related(Code, kw_only=True):
     uri: Name
 
 
+class Attachment(msgspec.Struct):
+    text: str
+    name: str = ""
+
+
+class Location(msgspec.Struct):
+    uri: Name
+    range: Range
+
+
+class RelatedInformation(msgspec.Struct):
+    location: Location
+    message: str
+
+    def read(self) -> Diagnostic:
+        start = self.location.range.start
+        return Diagnostic(
+            self.location.uri, start.line + 1, start.character + 1, "note", self.message
+        )
+
+
+class Marked(msgspec.Struct, rename="camel"):
+    """LSP's `Diagnostic`."""
+
+    range: Range
+    message: str
+    severity: int | None = None
+    source: str | None = None
+    code: int | str | None = None
+    related_information: list[RelatedInformation] | None = None
+
+    def read(self, uri: str | None) -> Diagnostic:
+        start, source = self.range.start, f"{self.source or ''} {self.code or ''}".strip()
+        related = [each.read() for each in self.related_information or ()]
+        where = uri, start.line + 1, start.character + 1
+        return Diagnostic(*where, problem(self.severity), self.message, source, related)
+
+
 class Ask(Code, kw_only=True):
     question: str | None = None
     explain: bool | None = None
     why: bool | None = None
     review: bool | None = None
     diff: bool | str | None = None
+    places: list[Related] | None = None
+    attachments: list[Attachment] | None = None
+    diagnostics: list[Marked] | None = None
     paths: list[str] | None = None
     conversation: Name | None = None
     id: Name | None = None
 
     def __post_init__(self) -> None:
-        if self.question is None and not (self.explain or self.why or self.review):
+        if self.question is None and not (
+            self.explain or self.why or self.review or self.diagnostics
+        ):
             raise ValueError("Object missing required field `question`")
 
     def asked(self) -> Question:
         worded = WHY if self.why else REVIEW if self.review else EXPLAIN if self.explain else ""
         has_diff = self.diff or self.review
+        places = [place for code in (self, *(self.places or ())) if (place := code.place())]
+        marked = [each.read(places[0].uri if places else None) for each in self.diagnostics or ()]
+        if marked and not worded:
+            worded = about_problem(marked[0].severity, marked[0].message)
         return Question(
             self.question or worded,
-            self.place(),
+            places[0] if places else None,
             self.paths or (),
             self.conversation,
             diff=self.diff if isinstance(self.diff, str) else "" if has_diff else None,
             why=bool(self.why),
+            more_places=places[1:],
+            attachments=[Attached(each.name, each.text) for each in self.attachments or ()],
+            diagnostics=marked,
         )
 
 

@@ -183,10 +183,21 @@ class Server(Session):
         text = render.hover(answer, links=extras.get("footnoteLinks", True))
         return types.MarkupContent(kind=types.MarkupKind.Markdown, value=text)
 
-    async def _code_action(self, params: types.CodeActionParams) -> list[types.Command]:
+    async def _code_action(
+        self, params: types.CodeActionParams
+    ) -> list[types.Command | types.CodeAction]:
+        only = params.context.only
+        offered = self.client_capabilities.text_document
+        literals = (
+            offered and offered.code_action and offered.code_action.code_action_literal_support
+        )
+        fixes = actions.for_diagnostics(params, bool(literals))
+        if only:  # A request for fixes or refactorings, often run on save.
+            return fixes if {"", actions.QUICK_FIX} & set(only) else []
+        return [*fixes, *await self._commands_at(params)]
+
+    async def _commands_at(self, params: types.CodeActionParams) -> list[types.Command]:
         uri = canonical(params.text_document.uri)
-        if params.context.only:  # A request for fixes or refactorings, often run on save.
-            return []
         buffer = self._buffers.get(uri)
         line = buffer.line(params.range.start.line) if buffer else ""
         if page := self.pages.get(uri):

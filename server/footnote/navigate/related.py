@@ -22,8 +22,8 @@ SHARE = 0.95
 ENCLOSING_SHARE = 0.19
 GUESS_SHARE = 0.85
 DEPTH_SHARE = 0.71
-# Of a selection that does not fit, which leaves room for an outline of the rest.
-CUT_SHARE = 0.8
+# Of the room of a selection that does not fit. The rest is for an outline.
+CUT_SHARE = 0.84
 # Lines on each side of a call.
 CALL_MARGIN = 8
 MOST_USES = 400
@@ -32,7 +32,7 @@ SAMPLE = "This holds only a sample of the callers and tests of {}: more code nam
 
 
 def add_related(snapshot: Snapshot, selection: Selection, budget: Budget) -> None:
-    """The selection itself, and then the rest, most useful first."""
+    """Most useful first."""
     codebase = Codebase(snapshot)
     resolver = Resolver(codebase)
     source = codebase.adopt(selection.document)
@@ -42,8 +42,7 @@ def add_related(snapshot: Snapshot, selection: Selection, budget: Budget) -> Non
     name = subject.definition.symbol if subject else None
     this = name or "the selection"
 
-    reason = "the definition at the cursor" if selection.is_cursor else "the selection"
-    _add_selected(source, source.document.passage(first, last, name, reason), budget)
+    reason = _reason(selection)
     outer, enclosing_room = around, int(budget.total * ENCLOSING_SHARE)
     if around and first <= around[0].definition.line and around[0].definition.end <= last:
         # The selection is this definition, at most without the comments above it.
@@ -72,19 +71,33 @@ def add_related(snapshot: Snapshot, selection: Selection, budget: Budget) -> Non
                 budget.add(excerpt(symbol, lines, reasons[symbol], comment=30 * lines), DEPTH_SHARE)
 
 
-def _add_selected(source: SourceFile, whole: Passage, budget: Budget) -> None:
-    """All of it, or else what fits, with an outline of the rest."""
-    if not whole.text.strip() or budget.add(whole, SHARE):
+def add_selected(snapshot: Snapshot, selection: Selection, budget: Budget, room: int) -> None:
+    """All of it, or else what fits in this room, with an outline of the rest."""
+    source = Codebase(snapshot).adopt(selection.document)
+    first, last, cursor = selection.start_line, selection.end_line, selection.cursor
+    subject = _subject(source, source.around(first, last), first, last)
+    name = subject.definition.symbol if subject else None
+    whole = source.document.passage(first, last, name, _reason(selection))
+    if not whole.text.strip() or (selection.size <= room and budget.add(whole)):
         return
-    sent = budget.add_opening(whole, CUT_SHARE)
+    floor, but = budget.room() - room, ""
+    sent = whole.opening(int(room * CUT_SHARE) - 1)
+    sent = sent if sent and budget.add(sent) else None
+    if cursor > (sent.end_line if sent else 0):
+        near = whole.part(max(first, cursor - CALL_MARGIN), min(last, cursor + CALL_MARGIN))
+        but = ", but for those around the cursor" * budget.add(near)
     budget.notices.append(
         f"The selection is too long to send whole, so this leaves out "
-        f"{whole.left_out(sent)} of {whole.path}. "
+        f"{whole.left_out(sent)} of {whole.path}{but}. "
         "The setting contextCharacters gives the limit."
     )
     first = sent.end_line + 1 if sent else whole.start_line
-    if outline := outline_of(source, first, whole.end_line, budget.room(SHARE)):
+    if outline := outline_of(source, first, whole.end_line, budget.room() - floor):
         budget.note(f"The part of {whole.path} that was left out holds, by line: {outline}.")
+
+
+def _reason(selection: Selection) -> str:
+    return "the definition at the cursor" if selection.cursor else "the selection"
 
 
 def _subject(source: SourceFile, around: list[Symbol], first: int, last: int) -> Symbol | None:

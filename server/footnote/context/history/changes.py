@@ -93,7 +93,9 @@ def add_changes(
     _add_hunks(files, budget, HUNK_SHARE)
     for message in (message for each in comparisons for message in each.messages()):
         budget.add(message, MESSAGE_SHARE)
-    _add_functions(sources, files, budget)
+    ranges = ([(edit.new.start + 1, edit.new.stop) for edit in file.edits] for file in files)
+    touched = [(file.now, lines) for file, lines in zip(files, ranges, strict=True) if file.now]
+    add_functions(sources, touched, budget)
     if cut := _add_hunks(files, budget, LAST_SHARE):
         budget.notices.append(
             f"The diff is too large to send whole, so this has a summary of it, and leaves out "
@@ -239,14 +241,13 @@ def _add_hunks(files: Sequence[ChangedFile], budget: Budget, share: float) -> li
     return cut
 
 
-def _add_functions(sources: Sources, files: Sequence[ChangedFile], budget: Budget) -> None:
+def add_functions(
+    sources: Sources, files: Sequence[tuple[Document, list[tuple[int, int]]]], budget: Budget
+) -> None:
+    """Those at these lines. What is removed lay between two, which its function holds both of."""
     codebase, changed = Codebase(sources.snapshot), dict[Symbol, Document]()
-    for file in files:
-        if not (now := file.now):
-            continue
+    for now, touched in files:
         source = codebase.adopt(now)
-        # What is removed lay between two lines, which a changed function holds both of.
-        touched = [(e.new.start + 1, e.new.stop) for e in file.edits]
         for definition in source.outline.definitions:
             if definition.kind == "function" and any(
                 first <= definition.end and definition.start <= last for first, last in touched

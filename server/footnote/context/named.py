@@ -1,0 +1,131 @@
+"""The code that a question names: the frames of a trace, other lines, files and modules."""
+
+from footnote.base.printable import line_range, one_line
+from footnote.base.text import some
+from footnote.context.provider import Provider
+from footnote.evidence.budget import Budget
+from footnote.evidence.document import Document
+from footnote.navigate.codebase import Codebase, SourceFile
+from footnote.navigate.excerpts import outline_of
+from footnote.search.places import Spot
+from footnote.syntax.outline import Definition
+
+MOST_LINES, MOST_FILES = 12, 4
+# Shares of the room that is left. A long report says more of its cause than its frames do.
+SHARE, REPORT_SHARE = 0.7, 0.35
+REPORT_CHARACTERS = 600
+# A longer function is sent in part. The first place gets twice as much.
+WHOLE_FUNCTION = 2500
+OPENING_LINES, MARGIN = 4, 12
+LONGEST_OUTLINE = 1500
+
+
+class Named(Provider):
+    def fill(self, budget: Budget) -> None:
+        if not (spots := self.carried.places.spots):
+            return
+        codebase = Codebase(self.sources.snapshot)
+        is_report = len(self.question.text) > REPORT_CHARACTERS
+        room = int(budget.room() * (REPORT_SHARE if is_report else SHARE))
+        self._floor = budget.room() - room
+        rows, missing = [], []
+        lines = [spot for spot in spots if spot.line or spot.definition]
+        for number, spot in enumerate(lines):
+            source = codebase.source(spot.file)
+            name = self.sources.roots.name(*self.sources.snapshot.name_of(spot.file)[::-1])
+            if number >= MOST_LINES or not source.document.lines:
+                missing += [f"{name}:{spot.mention.line}"] * bool(spot.mention.line)
+                continue
+            spot = _by_its_code(spot, source)
+            if not self._add_place(spot, source.document, WHOLE_FUNCTION << (not number), budget):
+                missing += [f"{name}:{spot.mention.line}"] * bool(spot.mention.line)
+            rows += [_row(spot, name, source.document)] * bool(spot.mention.line)
+        if rows:
+            title = "The lines that were named, with each trace's deepest frame first:"
+            budget.note("\n".join([title, *rows]))
+        if missing:
+            budget.notices.append(f"There was no room for the code at {some(missing)}.")
+        # A report's files are among the signals of its search.
+        files = [] if is_report else [spot for spot in spots if spot not in lines][:MOST_FILES]
+        for number, spot in enumerate(files):
+            self._add_file(codebase.source(spot.file), len(files) - number, budget)
+
+    def _add_place(self, spot: Spot, document: Document, size: int, budget: Budget) -> bool:
+        definition, line = spot.definition, spot.line
+        first = last = line
+        if line and spot.mention.end > line:
+            last = min(spot.mention.end, len(document.lines))
+        reason, symbol = _reason(spot, last), definition.symbol if definition else None
+        top, end = (definition.start, definition.end) if definition else (1, len(document.lines))
+        end = max(end, last)
+        whole = document.passage(top, end, symbol, reason)
+        if definition and len(whole.text) <= min(size, budget.room() - self._floor):
+            return budget.add(whole)
+        if line:
+            spans = [(max(top, first - MARGIN), min(end, last + MARGIN // 2))]
+            spans += (
+                [(definition.line, min(end, definition.line + OPENING_LINES))] if definition else []
+            )
+        else:
+            spans = [(definition.line if definition else top, end)]
+        room = budget.room() - self._floor
+        for number, span in enumerate(spans):
+            part = document.passage(*span, symbol, reason).opening(
+                room if line else min(size, room)
+            )
+            if not (part and part.end_line >= min(line, span[1]) and budget.add(part)):
+                return bool(number)
+        return True
+
+    def _add_file(self, source: SourceFile, among: int, budget: Budget) -> None:
+        """All of it, or else its outline and the parts that match the question."""
+        document, room = source.document, (budget.room() - self._floor) // among
+        whole = document.passage(1, len(document.lines), None, "the question names this file")
+        if len(whole.text) <= room:
+            budget.add(whole)
+            return
+        outline = outline_of(source, 1, whole.end_line, min(room // 4, LONGEST_OUTLINE))
+        about = f"{source.path}, which the question names, has {whole.end_line:,} lines"
+        budget.note(f"{about}, and only parts are here." + f" It holds: {outline}." * bool(outline))
+        if opening := whole.opening(room // 5):
+            budget.add(opening)
+        paths = [str(source.root / source.path)] if source.root else []
+        for passage in self.sources.searcher.context(self.carried.query, "", paths, room // 2):
+            budget.add(passage)
+
+
+def _by_its_code(spot: Spot, source: SourceFile) -> Spot:
+    """A trace from another version may quote the line, which shows where that is now."""
+    code, definition, lines = spot.mention.code.strip(), spot.definition, source.document.lines
+    if not (code and definition):
+        return spot
+
+    def places(holder: Definition) -> list[int]:
+        numbers = range(holder.start, min(holder.end, len(lines)) + 1)
+        # A log may have put more before it.
+        return [n for n in numbers if (t := lines[n - 1].strip())[3:] and code.endswith(t)]
+
+    namesakes = [each.definition for each in source.named(definition.name)]
+    found = [(line, each) for each in (definition, *namesakes) for line in places(each)]
+    if not found:
+        return spot
+    line, definition = min(found, key=lambda each: abs(each[0] - spot.mention.line))
+    return spot._replace(line=line, definition=definition)
+
+
+def _reason(spot: Spot, last: int) -> str:
+    doubt = "" if spot.is_sure else ", if this is the file that is meant"
+    if spot.line:
+        lines = f"line{'s' * (last > spot.line)} {line_range(spot.line, last)}"
+        return (f"a frame is at {lines}" if spot.is_frame else f"named at {lines}") + doubt
+    return ("a frame is in this function" if spot.is_frame else "named in the question") + doubt
+
+
+def _row(spot: Spot, name: str, document: Document) -> str:
+    """Claude cannot count lines, so it is shown each one's text."""
+    within = f" in {spot.definition.symbol}" if spot.definition else ""
+    was = f"given as line {spot.mention.line}, of another version"
+    if not spot.line:
+        return f"- {name}{within} ({was})"
+    moved = f" ({was})" if spot.line != spot.mention.line else ""
+    return f"- {name}:{spot.line}{within}{moved}: {one_line(document.lines[spot.line - 1])}"
