@@ -352,7 +352,7 @@ class Engine:
         return await self.assistant.ask(
             replace(question, text=found.question),
             found=found,
-            run_tool=partial(self.run_tool, paths=question.paths),
+            run_tool=partial(self.run_tool, paths=question.paths, attached=found.attached),
             roots=self.roots,
             warnings=self.status().warnings,
             current=self.document,
@@ -367,7 +367,13 @@ class Engine:
 
         return definitions(self.settings)
 
-    async def run_tool(self, name: str, arguments: object, paths: Sequence[str] = ()) -> Found:
+    async def run_tool(
+        self,
+        name: str,
+        arguments: object,
+        paths: Sequence[str] = (),
+        attached: Sequence[Document] = (),
+    ) -> Found:
         """Every call of Claude's or of an MCP client's. `paths` narrows one that gives none."""
         from footnote.answers.tools import parse_call
 
@@ -375,7 +381,9 @@ class Engine:
         self._index.rescan_unwatched()
         await asyncio.to_thread(gate.check)  # What the index found clean is not masked again.
         return await self._retrieve(
-            lambda retriever: tool.run(retriever, paths), repr(tool), *paths
+            lambda retriever: tool.run(DocumentRetriever(retriever.sources, attached), paths),
+            repr(tool),
+            *paths,
         )
 
     async def _gather(self, question: Question) -> Context:

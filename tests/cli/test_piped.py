@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from support.claude import Reply, Text
+from support.claude import Reply, Text, Tool
 from support.files import write
 from support.programs import FOOTNOTE, footnote, footnote_json
 
@@ -28,6 +28,20 @@ def test_piped_text_is_cited_stored_and_kept_for_follow_ups(project, claude):
     (reference,) = footnote_json("history", "show", cwd=project)["answers"][0]["references"]
     assert (reference["origin"], reference["state"]) == ("attachment", "current")
     assert reference["text"] == LOG.strip()
+
+
+def test_claude_can_read_what_was_cut_from_a_log(project, claude):
+    log = "".join(f"item {number} is done\n" for number in range(1, 20_000))
+    calls = (
+        Tool("grep", pattern="item 7777 ", paths=["stdin"]),
+        Tool("read", path="stdin", start_line=9000),
+    )
+    claude.script(
+        Reply(*calls), Reply(Text("So.", cite="item 7777 "), Text("And.", cite="item 9001 "))
+    )
+    shown = footnote("ask", "why?", cwd=project, stdin=log).stdout
+    assert "item 7777 " not in claude.requests[0].text
+    assert "stdin:7775-7779" in shown and "stdin:9000-9007" in shown
 
 
 def test_a_follow_up_drops_the_diff_of_a_file_that_has_since_been_excluded(project, claude):

@@ -14,7 +14,7 @@ from support.fronts import Refusal, Terminal
 from support.git import commit_all, git
 from support.history import stored_records
 from support.lsp import Editor, ServerError, at
-from support.programs import FOOTNOTE
+from support.programs import FOOTNOTE, footnote
 
 MARKER = "Zq7marker9Xv"
 TOKEN = "ghp_" + MARKER * 3
@@ -69,6 +69,13 @@ def prying(root):
     calls += [Tool("files", pattern=pattern) for pattern in (None, "**", "private", "out/*")]
     calls += [Tool("search", query="lighthouse"), Tool("definition", name="connect", path=".env")]
     return calls
+
+
+def quoting():
+    """Diffs of all that may not be read, frames that point there, and a log with credentials."""
+    diff = "--- a/{0}\n+++ b/{0}\n@@ -0,0 +1 @@\n+{1}\n{0}:2: in lighthouse\n"
+    diffs = "".join(diff.format(path, MARKER) for path in (*EXCLUDED, *THROUGH_LINKS[:3]))
+    return f"{diffs}.env:1:{MARKER}\nERROR pg://app:{MARKER}@db refused {TOKEN}\n"
 
 
 def script_prying(claude, root):
@@ -129,6 +136,11 @@ def test_nothing_leaks_from_an_editor(planted, home, claude, voyage):
         voyage.wait_until(lambda: any("late =" in text for text in voyage.sent()))
         editor.command("ask", question="and lighthouse?", conversation=answer["conversation"])
         editor.command("ask", question="what?", **at("untitled:1", 1, 1))
+        marked = {"range": at("untitled:1", 1)["range"], "message": f"{TOKEN} is unused"}
+        attachments = [{"name": TOKEN, "text": quoting()}]
+        editor.command("ask", attachments=attachments, diagnostics=[marked])
+        with pytest.raises(ServerError, match="is excluded by"):
+            editor.command("ask", question="why?", places=[at(planted / ".env", 1)])
         editor.command("search", query=f"lighthouse {TOKEN}", limit=100)
         editor.command("related", show=True, **at(planted / "app.py", 8))
         assert editor.hover(planted / "app.py", 6)
@@ -148,6 +160,8 @@ def test_nothing_leaks_from_the_command_line(planted, home, claude, voyage):
     script_prying(claude, planted)
     shown += [terminal.ask(f"{TOKEN}?", "app.py", (6, 9)), terminal.ask("more?", after=True)]
     shown += [terminal.search(f"lighthouse {TOKEN}"), terminal.status()]
+    shown += [footnote("ask", "why?", "--json", cwd=planted, stdin=quoting())]
+    shown += [terminal.ask(f"why?\n{quoting()}")]
     terminal.run("export", home / "vectors.jsonl")
     shown.append((home / "vectors.jsonl").read_text())
     check_nothing_leaked(home, claude, voyage, shown, terminal.told)

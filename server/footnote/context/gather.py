@@ -43,7 +43,8 @@ def gather(question: Question, sources: Sources) -> Context:
     for provider in providers:
         provider.fill(budget)
     found = budget.found()
-    about = providers[0].selection, budget.orientation, question.text
+    attached = [excerpt.whole for excerpt in carried.excerpts if excerpt.whole]
+    about = providers[0].selection, budget.orientation, question.text, attached
     return Context(found.passages, found.notices, found.notes, *about)
 
 

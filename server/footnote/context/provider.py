@@ -63,6 +63,8 @@ class Context(Found):
     orientation: Found | None = field(default=None, metadata=INTERNAL)
     # As it is to be sent.
     question: str = field(default="", metadata=INTERNAL)
+    # The attachments that were cut, for Claude's tools.
+    attached: Sequence[Document] = field(default=(), metadata=INTERNAL)
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,8 @@ class Excerpt:
     # All of it but its diffs, for the places that it names.
     prose: str
     is_diff: bool
+    # Masked, where the passages are only a part of it.
+    whole: Document | None = None
     # The lines that its diffs change, as the files are now. A removal lies between two lines.
     touched: list[tuple[Document, list[tuple[int, int]]]] = field(default_factory=list)
 

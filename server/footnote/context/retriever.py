@@ -10,6 +10,7 @@ from footnote.base.text import some
 from footnote.context.provider import Context, Sources
 from footnote.context.published import TeamSearch
 from footnote.context.question import LONGEST_QUERY, Question, checked
+from footnote.evidence.document import Document
 from footnote.evidence.found import Found
 from footnote.index.snapshot import IndexedFile
 from footnote.workspace.globs import is_glob
@@ -23,7 +24,8 @@ Result = TypeVar("Result", bound=Found)
 
 
 class DocumentRetriever:
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: Sources, attached: Sequence[Document] = ()) -> None:
+        self._attached = {each.path: each for each in attached}
         self.sources, self.snapshot = sources, sources.snapshot
         self._roots, self._gaps = sources.roots, sources.gaps
 
@@ -57,8 +59,10 @@ class DocumentRetriever:
         ignore_case: bool = False,
         only_files: bool = False,
     ) -> Found:
-        from footnote.navigate.grep import grep
+        from footnote.navigate.grep import grep, grep_text
 
+        if len(paths) == 1 and (text := self._attachment(paths[0])):
+            return grep_text(text, pattern, ignore_case)
         return self._finish(
             grep(self.snapshot, pattern, self._narrowed(paths), ignore_case, only_files)
         )
@@ -76,6 +80,8 @@ class DocumentRetriever:
             if not self.sources.team:
                 raise FootnoteError(NO_TEAM)
             return self.sources.team.read(repository, path, start_line, end_line)
+        if text := self._attachment(path):
+            return read([text], start_line, end_line)
         documents = list(filter(None, map(self.snapshot.document, self._files(path))))
         return self._finish(read(documents, start_line, end_line))
 
@@ -119,6 +125,9 @@ class DocumentRetriever:
             why = self._gaps.not_searched(spelled)
             raise FootnoteError(" ".join([f"No indexed file is in {', '.join(paths)}.", *why]))
         return spelled
+
+    def _attachment(self, name: str) -> Document | None:
+        return None if self.snapshot.find(name) else self._attached.get(name)
 
     def _files(self, path: str) -> list[IndexedFile]:
         """Only the snapshot is consulted, so no path can reach a file that it leaves out."""

@@ -24,7 +24,7 @@ from footnote.index.status import status_of
 from footnote.languages import language_of
 from footnote.syntax.outline import Outline
 from footnote.syntax.parse import outline
-from footnote.workspace.exclusion import Exclusion
+from footnote.workspace.exclusion import Exclusion, strongest
 from footnote.workspace.files import check_text, read_text, real_path
 from footnote.workspace.rules import outside_exclusion
 
@@ -157,13 +157,13 @@ class Index:
             # An untitled buffer, or a view of a file, such as an old version in a diff.
             name, location = unquote(urlsplit(uri).path), None
             shown = to_path(f"file://{quote(name)}") if name.startswith("/") else None
-            exclusions = self._exclusions(shown, self.locate(shown)) if shown else []
+            why = self.barred(shown) if shown else None
         else:
             location = self.locate(file)
-            name, exclusions = location.path, self._exclusions(file, location)
+            name, why = location.path, self.barred(file, location)
             buffer = buffer or self.buffers.get(location.uri)
-        if rule := next((e.rule for e in exclusions if e and not e.may_be_asked_about), None):
-            raise FootnoteError(f"{name} is excluded by {rule}, so it is never read or sent.")
+        if why:
+            raise FootnoteError(f"{name} is excluded by {why.rule}, so it is never read or sent.")
         try:
             if buffer:
                 text = buffer.text
@@ -182,6 +182,11 @@ class Index:
         if (file := snapshot.file(document.uri)) and file.digest == digest(document.raw):
             return snapshot.outline(file)
         return outline(document.text, language_of(document.path))
+
+    def barred(self, file: Path, location: Location | None = None) -> Exclusion | None:
+        """Why this file may not even be asked about."""
+        exclusions = self._exclusions(file, location or self.locate(file))
+        return strongest(*(why for why in exclusions if why and not why.may_be_asked_about))
 
     def _exclusions(self, file: Path, location: Location) -> list[Exclusion | None]:
         """A file reached through a link is judged both as it was named and as it really is."""

@@ -15,13 +15,15 @@ import regex
 from numpy.typing import NDArray
 
 from footnote.base.errors import FootnoteError
+from footnote.evidence.budget import Budget
+from footnote.evidence.document import Document
 from footnote.evidence.found import Found
 from footnote.index.postings import run_starts
 from footnote.index.segment import Segment
 from footnote.index.snapshot import Part, Snapshot
 from footnote.index.trigrams import may_hold
 from footnote.navigate.codebase import Codebase
-from footnote.navigate.listing import Listing
+from footnote.navigate.listing import MARGIN, MOST_CHARACTERS, MOST_MATCHES, Listing
 from footnote.navigate.literals import AllOf, Need, need_of
 
 LONGEST_PATTERN = 1000
@@ -29,6 +31,7 @@ LONGEST_PATTERN = 1000
 MOST_REPEATS = 100_000
 # For one file, beyond a tenth of a second for each megabyte.
 MOST_SECONDS = 1.0
+TOO_SLOW = "The pattern takes too long to match. Write it without nested repeats."
 
 _COUNT = re.compile(r"\{(\d+)")
 # As in grep, a match lies within a line, unless the pattern asks for more.
@@ -53,10 +56,25 @@ def grep(
         try:
             listing.add(source, _matching_lines(compiled, texts, spans_lines))
         except (TimeoutError, MemoryError):
-            raise FootnoteError(
-                "The pattern takes too long to match. Write it without nested repeats."
-            ) from None
+            raise FootnoteError(TOO_SLOW) from None
     return listing.found()
+
+
+def grep_text(document: Document, pattern: str, ignore_case: bool) -> Found:
+    """In a text that is not indexed."""
+    compiled, spans_lines = _compile(pattern, ignore_case), bool(_SPANS_LINES.search(pattern))
+    try:
+        numbers = list(_matching_lines(compiled, [(1, document.text)], spans_lines))
+    except (TimeoutError, MemoryError):
+        raise FootnoteError(TOO_SLOW) from None
+    budget, shown = Budget(MOST_CHARACTERS), 0
+    for number in numbers[:MOST_MATCHES]:
+        near = document.passage(
+            max(1, number - MARGIN), number + MARGIN, None, "matches the pattern"
+        )
+        shown += budget.add(near)
+    notice = f"This shows {shown:,} of the {len(numbers):,} lines that match."
+    return budget.found().telling(*[notice] * (shown < len(numbers)))
 
 
 def _compile(pattern: str, ignore_case: bool) -> regex.Pattern[str]:

@@ -14,6 +14,10 @@ class Attachments(Provider):
             f"The user attached {names}, which the question is about. "
             "An attachment is no file of the workspace, and may be older than the code."
         )
+        if cut_names := [each.name for each in excerpts if each.whole]:
+            budget.note(
+                f"For this question, `read` and `grep` take as a path: {', '.join(cut_names)}."
+            )
         budget.allow_more(sum(len(each.passages) for each in excerpts) - 2 * FREE_PASSAGES)
         for excerpt in excerpts:
             budget.notices += excerpt.notices

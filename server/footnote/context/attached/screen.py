@@ -17,6 +17,8 @@ from footnote.workspace.exclusion import Exclusion, Kind
 from footnote.workspace.files import find_root
 
 WITHHELD = "[withheld]"
+# Each takes a verdict on its path.
+MOST_DIFFS = 2000
 # A log may well speak of a built or ignored file. It may not quote these.
 PRIVATE = (Kind.FOOTNOTEIGNORE, Kind.CREDENTIALS)
 
@@ -35,6 +37,7 @@ class Screened:
     # Each file's diff, with the URI that it has or would have in the workspace.
     diffs: list[tuple[FileDiff, str]] = field(default_factory=list)
     withheld: dict[str, Kind] = field(default_factory=dict)
+    is_cut: bool = False
 
     def notices(self, name: str) -> list[str]:
         """A path that a `.footnoteignore` names is never volunteered."""
@@ -42,9 +45,9 @@ class Screened:
         names = [f"{p} ({kind.value})" for p, kind in self.withheld.items() if p not in hidden]
         parts = [some(names)] * bool(names)
         parts += [f"{len(hidden):,} that your .footnoteignore names"] * bool(hidden)
-        return [f"What {name} holds of excluded files is withheld: {'; '.join(parts)}."] * bool(
-            parts
-        )
+        withheld = f"What {name} holds of excluded files is withheld: {'; '.join(parts)}."
+        cut = f"All that follows the first {MOST_DIFFS:,} files' diffs in {name} is left out."
+        return [withheld] * bool(parts) + [cut] * self.is_cut
 
 
 class Screen:
@@ -58,7 +61,11 @@ class Screen:
     def screened(self, text: str, name: str = "") -> Screened:
         raw = split_lines(text)
         result = Screened(split_lines(mask(text, name)))
-        for diff in file_diffs(raw) if has_diff(text) else ():
+        for number, diff in enumerate(file_diffs(raw) if has_diff(text) else ()):
+            if number == MOST_DIFFS:
+                del result.lines[diff.start :], raw[diff.start :]
+                result.is_cut = True
+                break
             files = [self._file(path) for path in diff.paths]
             if barred := [(file, why) for file, why in files if why]:
                 result.withheld[self._name(barred[-1][0])] = barred[-1][1].kind
@@ -72,13 +79,11 @@ class Screen:
 
     def _file(self, written: str) -> tuple[Path, Exclusion | None]:
         """The file that a diff's path most likely means. In doubt, an excluded one."""
-        written = written.replace("\\", "/")
+        written = written.replace("\\", "/").replace("\0", "")
         paths = [written.partition("/")[2], written] if "/" in written.lstrip("/") else [written]
         files = [Path(os.path.abspath(base / path)) for path in paths for base in self._bases]
-        verdicts = []
-        for file in [file for file in files if os.path.lexists(file)] or files:
-            why = self._sources.index.locate(file).exclusion()
-            verdicts.append((file, why if why and not why.may_be_asked_about else None))
+        files = [file for file in files if os.path.lexists(file)] or files
+        verdicts = [(file, self._sources.index.barred(file)) for file in files]
         return next((each for each in verdicts if each[1]), verdicts[0])
 
     def _name(self, file: Path) -> str:
@@ -131,11 +136,11 @@ class Screen:
                 self._names[key] = set(os.listdir(base)) if base.is_dir() else set()
             if (is_absolute or path.partition("/")[0] in self._names[key]) and "\0" not in path:
                 file = base / path
-                why = os.path.isfile(file) and self._sources.index.locate(file).exclusion()
+                why = os.path.isfile(file) and self._sources.index.barred(file)
                 if why and why.kind in PRIVATE:
                     yield why.kind
 
     def check_source(self, file: Path) -> None:
         """Of a file that was redirected in. A log that git ignores is what people attach."""
-        if (why := self._sources.index.locate(file).exclusion()) and why.kind in PRIVATE:
+        if (why := self._sources.index.barred(file)) and why.kind in PRIVATE:
             raise FootnoteError(f"{file.name} is excluded by {why.rule}, so it is never sent.")

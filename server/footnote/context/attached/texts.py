@@ -59,7 +59,8 @@ def _excerpt(name: str, text: Screened, fits: bool, cutter: Cutter, screen: Scre
     kept = dict(enumerate(lines)) if fits else cutter.of_diff(diffs) if is_diff else cutter.of_log()
     sent = [(diff, uri) for diff, uri in text.diffs if diff.start in kept]
     origin = Attachment(tuple(dict.fromkeys(uri for _, uri in sent)))
-    version = digest("\n".join(lines)).hex()[:12]
+    joined, whole = "\n".join(lines), None
+    version = digest(joined).hex()[:12]
     uri, spans = f"footnote-attachment:{version}/{quote(name, safe='')}", runs(kept)
     passages = [
         Passage(uri, name, run.start + 1, run.stop, "\n".join(kept[n] for n in run), origin=origin)
@@ -68,9 +69,13 @@ def _excerpt(name: str, text: Screened, fits: bool, cutter: Cutter, screen: Scre
     notices = text.notices(name)
     if not fits:
         notices.append(_what_was_cut(name, lines, kept, spans, diffs if is_diff else []))
+        every = Attachment(tuple(dict.fromkeys(uri for _, uri in text.diffs)))
+        whole = Document(uri, name, joined, known_clean=True, origin=every)
     in_diffs = {number for diff, _ in sent for number in range(diff.start, diff.stop)}
     prose = "\n".join(kept[number] for number in sorted(kept.keys() - in_diffs))
-    excerpt = Excerpt(name, passages, notices, "" if is_diff else cutter.gist(), prose, is_diff)
+    excerpt = Excerpt(
+        name, passages, notices, "" if is_diff else cutter.gist(), prose, is_diff, whole
+    )
     for diff, file in sent:
         if now := screen.document(file):
             hunks = [hunk for hunk in diff.hunks if hunk.at in kept][:MOST_HUNKS]
