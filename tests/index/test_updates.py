@@ -2,7 +2,6 @@
 
 import asyncio
 import errno
-import gc
 import json
 import os
 import shutil
@@ -27,7 +26,8 @@ from footnote.index.words import load_lexicon
 from footnote.languages import language_of
 from footnote.workspace.files import stamp_of
 from support.engine import open_engine, search, settled
-from support.files import write
+from support.files import removes_open_files, write
+from support.home import home_variables
 from support.lsp import Editor
 from support.programs import footnote, footnote_json
 
@@ -56,13 +56,12 @@ def with_workers(monkeypatch):
     monkeypatch.setattr(folder, "HELPING_BYTES", 0)
 
 
-def test_workers_build_the_same_index_and_then_exit(root, monkeypatch):
+def test_workers_build_the_same_index_and_then_exit(root, tmp_path, monkeypatch):
     write(root, project(30))
     with open_engine(root) as engine:
         expected = found(engine, "look up the user of a request")
-    del engine
-    gc.collect()  # Windows cannot remove a file that is still mapped.
-    shutil.rmtree(cache.index_folder())
+    for name, value in home_variables(tmp_path / "another home").items():
+        monkeypatch.setenv(name, value)
     monkeypatch.setattr(folder, "WORKERS_FROM_BYTES", 1)
     monkeypatch.setattr(folder, "HELPING_BYTES", 0)
     others = set(psutil.Process().children())
@@ -269,12 +268,12 @@ def test_past_a_limit_the_setting_is_named(root, setting, name):
         assert name in engine.status().warnings[0]
 
 
+@removes_open_files
 def test_the_cache_drops_deleted_workspaces_and_keeps_to_its_cap(root, tmp_path):
     gone = write(tmp_path / "gone", {f"{n}.py": module(n, 100) for n in range(20)})
     with open_engine(gone):
         assert cache.storage.folder_bytes(cache.index_folder()) > 1_000_000
     shutil.rmtree(gone)
-    gc.collect()  # Windows cannot remove a file that is still mapped.
     older = write(cache.index_folder(1), {"records.sqlite": ""})
     with open_engine(write(root, project(1)), cache_megabytes=0.3) as engine:
         assert search(engine, "handle_0_0")

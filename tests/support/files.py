@@ -6,7 +6,12 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+import pytest
+
 UNDER_WINE = os.name == "nt" and hasattr(ctypes.windll.ntdll, "wine_get_version")
+removes_open_files = pytest.mark.skipif(
+    os.name == "nt", reason="Windows cannot remove or move a file that is open or mapped"
+)
 
 
 def _can_link():

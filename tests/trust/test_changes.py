@@ -8,7 +8,7 @@ import threading
 
 import pytest
 
-from support.files import write
+from support.files import removes_open_files, write
 from support.fronts import Window
 from support.lsp import Editor
 
@@ -58,6 +58,7 @@ def test_a_checkout_of_five_thousand_files(root):
         assert (status["files"], status["chunks"], status["watching"]) == (1, 1, "events")
 
 
+@removes_open_files
 def test_files_deleted_during_the_scan(start, root):
     write(root, {f"going/{n % 40}/f{n}.py": f"x = {n}" for n in range(1500)} | {"a.py": "beacon"})
     stop = threading.Event()

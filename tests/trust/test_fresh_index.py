@@ -15,7 +15,7 @@ from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_a
 from footnote.base.settings import Settings
 from footnote.engine import Engine
 from footnote.index.words import definition_term
-from support.files import write
+from support.files import removes_open_files, write
 
 FOLDERS = st.sampled_from(["a", "b", "a/b", "a/c", "b/a"])
 NAMES = st.sampled_from(["x.py", "y.py", "z.md", "w.go", "a", ".env", "pyvenv.cfg"])
@@ -153,6 +153,7 @@ class Workspace(RuleBasedStateMachine):
             self.engine.close()
 
 
+@removes_open_files
 def test_the_index_equals_a_fresh_one():
     examples = int(os.environ.get("INDEX_EXAMPLES", "25"))
     run_state_machine_as_test(

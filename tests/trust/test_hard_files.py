@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from support.claude import Reply, Text
 from support.files import write
 from support.fronts import BOUND_BY_PERMISSIONS, Refusal, paths_of
-from support.lsp import Editor, at
+from support.lsp import Editor, at, uri
 from support.programs import footnote
 
 CODE = "def lighthouse():\n    return 1\n"
@@ -155,8 +155,8 @@ def test_two_roots_with_the_same_names(root, claude):
         editor.open((root / "two/main.py").as_uri().replace("main", "m%61in"), "lighthouse = 3\n")
         references = editor.command("ask", question="lighthouse?")["references"]
     assert {(r["uri"], r["text"]) for r in references} == {
-        ((root / "one/main.py").as_uri(), "lighthouse = 1"),
-        ((root / "two/main.py").as_uri(), "lighthouse = 3"),
+        (uri(root / "one/main.py"), "lighthouse = 1"),
+        (uri(root / "two/main.py"), "lighthouse = 3"),
     }
 
 
@@ -178,7 +178,7 @@ def test_a_wrong_root_is_not_crawled_but_a_file_can_be_asked_about(start, home, 
     write(home, code_in("a.py", "b.py"))
     front = start(home if where == "home" else Path(home.anchor))
     answer = front.ask("lighthouse?", home / "a.py")
-    assert [passage["uri"] for passage in answer["passages"]] == [(home / "a.py").as_uri()]
+    assert [passage["uri"] for passage in answer["passages"]] == [uri(home / "a.py")]
     assert "is not indexed" in answer["notices"][0]
 
 

@@ -12,7 +12,7 @@ from footnote.base.text import normalise, split_lines
 from footnote.languages import language_of
 from footnote.syntax.parse import outline
 from support.claude import Reply, Text
-from support.lsp import CAPABILITIES, Editor, at
+from support.lsp import CAPABILITIES, Editor, at, uri
 
 UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 LINE_END = re.compile(r"\r\n|\r|\n")
@@ -111,7 +111,7 @@ def test_references_are_true_and_stay_true(root, claude, encoding):
             answer = editor.command("ask", question="beacon?", **at(file, 1, last - 1 or 1))
             assert answer["references"] or not text.strip()
             for place in (*found, *answer["passages"], *answer["references"]):
-                assert (place["uri"], place["text"]) == (file.as_uri(), shown(text, place))
+                assert (place["uri"], place["text"]) == (uri(file), shown(text, place))
             assert {reference["state"] for reference in answer["references"]} <= {"current"}
 
             if saved_as:

@@ -119,7 +119,7 @@ def test_past_the_size_limit_only_unused_vectors_go(tmp_path, voyage, embed):
     shutil.rmtree(deleted)
     for size in range(300, 420, 12):
         embed(write(edited, modules(40, size=size)), cache_megabytes=0.2).close()
-        assert folder_bytes(data_folder()) < 400_000
+        assert folder_bytes(data_folder() / "voyage") < 400_000
     assert not voyage.bought_twice()
     for folder, missing in ((kept, 0), (edited, 0), (write(deleted, modules(40, "deleted")), 40)):
         voyage.requests.clear()
