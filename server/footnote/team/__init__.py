@@ -61,10 +61,8 @@ class Team:
         fetch = partial(search.fetch_file, name=repository, path=posixpath.normpath(path))
         if not (fetched := self._database.read(fetch, self._deadline)):
             raise FootnoteError("No repository is published.")
-        snapshot = search.snapshot(fetched, self._settings)
-        found = read(
-            list(filter(None, map(snapshot.document, snapshot.files()))), start_line, end_line
-        )
+        documents = [f.document(r, p) for r, files in fetched.items() for p, f in files.items()]
+        found = read(documents, start_line, end_line)
         return Found(search.attributed(found.passages, fetched), found.notices)
 
     # Publishing

@@ -1,5 +1,6 @@
 """Storing a commit's files as documents: only those that changed, and all in one transaction."""
 
+import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -12,15 +13,17 @@ from footnote.base.errors import FootnoteError
 from footnote.base.text import Unreadable, decode
 from footnote.evidence.document import Document
 from footnote.git.checkout import Checkout, find_checkout
+from footnote.git.run import GitFailed, GitMissing
+from footnote.git.tree import Blob, CommittedTree
 from footnote.index import record
 from footnote.languages import language_of
 from footnote.syntax.outline import Outline
 from footnote.team import terms
 from footnote.team.model import Connection, Published, Repository
 from footnote.team.packed import PACKED_VERSION, pack
-from footnote.team.tree import Blob, CommittedTree
 from footnote.workspace.builtin import BINARY_ENDINGS
 from footnote.workspace.files import check_text
+from footnote.workspace.rules import Rules
 
 # A tsvector holds at most 1 MB, which a chunk of one very long line could pass.
 MOST_TERMS = 20_000
@@ -41,9 +44,15 @@ class Publication:
             raise FootnoteError(
                 f"{root} is not in a git repository, and only commits are published."
             )
-        self._tree, self._max_bytes = CommittedTree(checkout), max_file_bytes
+        try:
+            self._tree, self._max_bytes = CommittedTree(checkout.top), max_file_bytes
+            self._blobs = _allowed(self._tree, checkout)
+        except GitMissing:
+            raise FootnoteError("Publishing needs git, which is not on the PATH.") from None
+        except GitFailed as error:
+            why = error.said or "it has no commit yet"
+            raise FootnoteError(f"Cannot publish {checkout.top}: {why}.") from None
         self._repository = _describe(checkout, name, self._tree.commit)
-        self._blobs = self._tree.files()
         self._counts: Counter[str] = Counter()
 
     def store(self, connection: Connection, on_progress: Callable[[int, int], None]) -> Published:
@@ -190,6 +199,23 @@ def remove(connection: Connection, name: str) -> None:
 def _lock(connection: Connection, name: str) -> None:
     """Two publishers of one repository take turns."""
     connection.execute("SELECT pg_advisory_xact_lock(hashtext('footnote'), hashtext(%s))", (name,))
+
+
+def _allowed(tree: CommittedTree, checkout: Checkout) -> list[Blob]:
+    """The folder's files that neither the commit's own rules nor the working tree's exclude."""
+    folder, blobs = checkout.folder, list(tree.blobs())
+    on_disk = Rules(checkout.top / folder)
+    with tempfile.TemporaryDirectory() as temporary, tree.reader() as read:
+        copy = Path(temporary)
+        (copy / ".git").mkdir()
+        for blob in (blob for blob in blobs if on_disk.is_rule_file(blob.path)):
+            (copy / blob.path).parent.mkdir(parents=True, exist_ok=True)
+            (copy / blob.path).write_bytes(read(blob))
+        committed = Rules(copy / folder)
+        inside = (
+            b._replace(path=b.path[len(folder) :]) for b in blobs if b.path.startswith(folder)
+        )
+        return [b for b in inside if not (on_disk.exclusion(b.path) or committed.exclusion(b.path))]
 
 
 def _describe(checkout: Checkout, name: str | None, commit: str) -> Repository:

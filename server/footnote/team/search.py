@@ -13,8 +13,7 @@ from footnote.evidence.document import Document, Passage
 from footnote.evidence.origin import Team
 from footnote.git.checkout import Checkout
 from footnote.index import record, segment
-from footnote.index.documents import Documents
-from footnote.index.snapshot import Layer, Snapshot
+from footnote.index.given import GivenSnapshot
 from footnote.index.words import load_lexicon
 from footnote.languages import language_of
 from footnote.team.candidates import File, Query
@@ -39,6 +38,10 @@ class FetchedFile:
     contents: dict[int, str] = field(default_factory=dict)
     # What the publisher's index made of it, if it is whole and this version would make the same.
     made: record.Record | None = None
+
+    def document(self, repository: Repository, path: str) -> Document:
+        """Until it is `attributed`, a passage of it has the repository's name as its `uri`."""
+        return Document(repository.name, path, _text(self.contents), known_clean=bool(self.made))
 
 
 Fetched = dict[Repository, dict[str, FetchedFile]]
@@ -79,20 +82,19 @@ def fetch_file(connection: Connection, name: str, path: str) -> Fetched:
     return fetched
 
 
-def snapshot(fetched: Fetched, settings: Settings) -> Snapshot:
-    """Over these files alone. Its passages have the repository's name as their `uri`."""
-    lexicon, layers = load_lexicon(settings.local_model), []
+def snapshot(fetched: Fetched, settings: Settings) -> GivenSnapshot:
+    """An index of these files alone, with a root named after each repository."""
+    lexicon, given = load_lexicon(settings.local_model), {}
     for number, (repository, files) in enumerate(fetched.items()):
-        documents, entries = {}, []
-        for path, file in files.items():
+        entries = []
+        documents = {path: file.document(repository, path) for path, file in files.items()}
+        for path, document in documents.items():
             # A publisher's record holds the built-in model's vectors.
-            made, text = None if settings.local_model else file.made, _text(file.contents)
-            documents[path] = Document(repository.name, path, text, known_clean=bool(made))
-            made = made or record.extract(documents[path], language_of(path), lexicon)
-            entries.append(segment.Entry(path, 0, digest(text), made))
-        layer = Layer.of(segment.build(entries, lexicon))
-        layers.append((Path(f"/{number}").absolute(), layer, documents))
-    return Snapshot(layers, Documents(0, lambda *_: None))
+            made = None if settings.local_model else files[path].made
+            made = made or record.extract(document, language_of(path), lexicon)
+            entries.append(segment.Entry(path, 0, digest(document.raw), made))
+        given[Path(str(number), repository.name)] = segment.build(entries, lexicon), documents
+    return GivenSnapshot(given)
 
 
 def attributed(passages: Iterable[Passage], fetched: Fetched) -> tuple[Passage, ...]:
