@@ -73,13 +73,16 @@ def through_lsp(root: Path, claude: Any, subjects: list[str]) -> None:
         show("`search`", [seconds(editor.command, "search", query=each) for each in subjects])
         places = [lines(file, 0) for file in opened for _ in range(4)]
         show("A question at a cursor in an open file", [until_claude(**each) for each in places])
-        show("The same in a file not yet read", [until_claude(**lines(f, 0)) for f in files[-9:]])
         editor.configure(gitHistory=False)
+        until_claude()
         show("The same with history off", [until_claude(**each) for each in places])
         editor.configure(gitHistory=True)
         for base in ("HEAD~3", "HEAD~100"):
             times = [seconds(editor.command, "context", review=True, diff=base) for _ in range(3)]
             show(f"The changes since `{base}`", times)
+        show(
+            "A question in a file not yet traced", [until_claude(**lines(f, 0)) for f in files[-9:]]
+        )
 
 
 async def through_mcp(root: Path, subjects: list[str], ids: list[str]) -> None:

@@ -46,6 +46,8 @@ def ask(
         engine.preload()
         engine.assistant.preload()
         paths, about = session.folders(folders), [find_place(session, name) for name in places]
+        if about:
+            engine.anticipate(about[0])
         conversation = _find(session, None).id if follow_up else None
         attached = None if is_piped or no_stdin else piped.attachment()
         asked = Question(

@@ -133,10 +133,13 @@ class _Log:
 
     def add(self, query: str | None, text: str | None, model: str | None) -> None:
         budget, among = self._budget, None
-        if text or self._path or not query:
-            # With a query, the best of them all are wanted, and not the newest.
-            options = [f"-S{text}"] * bool(text) + [f"-{CANDIDATES}"] * (not query)
-            among = self._log(options)
+        # With a query, the best of them all are wanted, and not the newest.
+        most = commit_index.MOST_COMMITS if query else CANDIDATES
+        if text:
+            follow = ["--follow"] * self._is_file
+            among = self._log(self._head, self._path, most, f"-S{text}", *follow)
+        elif self._path or not query:
+            among = self._across_renames(most)
         ids = among or []
         if query:
             ids, notices = commit_index.search(self._past.store, model, query, among, CANDIDATES)
@@ -148,11 +151,24 @@ class _Log:
                 return
         budget.notices += [MORE] * (not query and next(found, None) is not None)
 
-    def _log(self, options: list[str]) -> list[str]:
-        follow = "--follow" if self._is_file else "--no-follow"
-        arguments = "--format=%H", follow, *options, self._head, "--", *filter(None, [self._path])
+    def _across_renames(self, most: int) -> list[str]:
+        """`--follow` compares whole trees, and takes several times as long."""
+        ids, start, path = list[str](), self._head, self._path
+        while len(ids) < most and (found := self._log(start, path, most - len(ids))):
+            ids += found
+            deltas = self._past.permitted(self._past.store.deltas(found[-1:])[0])
+            renames = (d.paths[0] for d in deltas if d.paths[1:] == [path])
+            if not (path := next(renames, "")):
+                break
+            start = f"{found[-1]}^"
+        return ids
+
+    def _log(self, start: str, path: str, most: int, *options: str) -> list[str]:
+        arguments = "--format=%H", "--no-follow", f"-{most}", *options, start, "--"
         try:
-            listed = self._past.store.git("log", *arguments, timeout=PATIENT_SECONDS)
+            listed = self._past.store.git(
+                "log", *arguments, *filter(None, [path]), timeout=PATIENT_SECONDS
+            )
         except GitTimedOut as error:
             self._budget.notices.append(SLOW)
             listed = error.output
