@@ -233,10 +233,6 @@ class Engine:
 
     # The past
 
-    def anticipate(self, place: Place) -> None:
-        """Start on the commits for a question, while the index catches up."""
-        self._ahead.trace_now(place)
-
     def lineage(self, place: Place) -> Found:
         """The commits that wrote these lines, the most telling first."""
         from footnote.context.history.lineage import lineage

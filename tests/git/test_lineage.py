@@ -170,6 +170,7 @@ def test_a_slow_git_holds_up_only_a_question_about_the_past(root, wrote, monkeyp
     trace = writers.trace
     monkeypatch.setattr(writers, "trace", slowly)
     monkeypatch.setattr(provider, "BRIEF_SECONDS", 0.001)
+    monkeypatch.setattr(provider, "WHY_SECONDS", 30)
     with open_engine(root) as engine:
         assert provider.LATE in ask(engine, root).notices
         assert commits(ask(engine, root, why=True)) == [wrote]

@@ -21,6 +21,8 @@ from footnote.engine import REVIEW, Answer, Conversation, Event, Place, Question
 
 # An editor's or a compiler's `path:line:column` is taken as its line.
 PLACE = re.compile(r"(.+?):(\d{1,9})(?:-(\d{1,9})|:\d+)?:?", re.DOTALL)
+# What editors have a command for.
+ABOUT_THE_PAST = re.compile(r"(?i)why (is|are|was) (this|these|it)( \w+)? (here|like this|added)")
 SHORT_ID = 8
 
 
@@ -46,8 +48,6 @@ def ask(
         engine.preload()
         engine.assistant.preload()
         paths, about = session.folders(folders), [find_place(session, name) for name in places]
-        if about:
-            engine.anticipate(about[0])
         conversation = _find(session, None).id if follow_up else None
         attached = None if is_piped or no_stdin else piped.attachment()
         asked = Question(
@@ -56,6 +56,7 @@ def ask(
             paths,
             conversation,
             diff,
+            why=bool(ABOUT_THE_PAST.match(question)),
             more_places=about[1:],
             attachments=[attached] if attached else [],
         )

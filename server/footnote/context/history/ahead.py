@@ -1,4 +1,4 @@
-"""What is worked out before it is asked, so that questions need not wait for git."""
+"""What a server works out before it is asked, so that questions need not wait for git."""
 
 import logging
 import threading
@@ -41,10 +41,6 @@ class Ahead:
                 self._files.append(uri)
                 self._wake()
 
-    def trace_now(self, place: Place) -> None:
-        """For a command that has yet to wait for its index. It meets any failure again."""
-        in_background(lambda: self._trace(place))
-
     def index_messages(self) -> None:
         with self._lock:
             self._wants_messages = True
@@ -77,10 +73,11 @@ class Ahead:
         return not self._closed.wait(0 if self._files else PAUSE_SECONDS)
 
     def _trace(self, place: Place) -> None:
-        from footnote.context.history.lineage import trace
+        from footnote.context.history.lineage import Tracing
+        from footnote.context.history.repositories import Repositories
 
         index, settings = self._current()
-        trace(index, settings, place, select(index, place)).found(1, None)
+        Tracing(Repositories(index, settings), select(index, place)).found(1, None)
 
     def _index_messages(self) -> None:
         from footnote.context.history.repositories import Repositories

@@ -26,8 +26,8 @@ from footnote.index.live import Index
 COMMITS_WITH_A_QUESTION = 3
 MOST_COMMITS = 20
 MOST_LINES = 5000
-# How long git gets: with any question, and where the commits are what was asked for.
-BRIEF_SECONDS, PATIENT_SECONDS = 0.5, 20.0
+# How long git gets: with any question, with one about the past, and for a look-up of commits.
+BRIEF_SECONDS, WHY_SECONDS, PATIENT_SECONDS = 0.5, 3.0, 20.0
 # In characters.
 SHORT_MESSAGE, LONG_MESSAGE = 1200, 6000
 LONGEST_WEIGHED_LINE = 80
@@ -50,8 +50,8 @@ _running: dict[object, Future[None]] = {}
 class Tracing:
     """It starts at once, and goes on after its caller has given up, for the next one's sake."""
 
-    def __init__(self, repositories: Repositories, selection: Selection, focus: int = 0) -> None:
-        """The commit of the line `focus` comes first."""
+    def __init__(self, repositories: Repositories, selection: Selection) -> None:
+        focus = selection.cursor or 0  # Its commit comes first.
         document = self._document = selection.document
         self._past, path = repositories.of_uri(document.uri)
         self._path = path
@@ -97,11 +97,8 @@ class Tracing:
         if new := [line for line in self._lines if line not in in_git]:
             verb = "are" if new[1:] else "is"
             notices.append(f"In {self._name}, {spans(new)} {verb} not committed yet.")
-        if ids[limit:]:
-            notices.append(
-                f"Commits that wrote less of it, and are left out: {len(ids) - limit:,}."
-            )
-        return Found(tuple(passages), tuple(notices))
+        more = f"Commits that wrote less of it, and are left out: {len(ids) - limit:,}."
+        return Found(tuple(passages), tuple(notices), (more,) * (len(ids) > limit))
 
     def _is_known(self, lines: Sequence[int]) -> bool:
         return self._file.is_loaded and self._file.traced.issuperset(self._in_git(lines).values())
@@ -121,20 +118,16 @@ class Tracing:
         return {line: numbers[line] for line in lines if line in numbers}
 
 
-def trace(index: Index, settings: Settings, place: Place, selection: Selection) -> Tracing:
-    focus = (place.start_line or 0) * place.is_cursor
-    return Tracing(Repositories(index, settings), selection, focus)
-
-
 def lineage(index: Index, settings: Settings, place: Place, limit: int = MOST_COMMITS) -> Found:
     """Where there is no past to tell of, a notice says why."""
     repositories = Repositories(index, settings)
     index.catch_up()  # So that the rules are current.
     selection = select(index, replace(place, is_cursor=False))
     try:
-        return Tracing(repositories, selection).found(limit, PATIENT_SECONDS)
+        found = Tracing(repositories, selection).found(limit, PATIENT_SECONDS)
     except NO_PAST as reason:
         return Found((), (str(reason),))
+    return Found(found.passages, (*found.notices, *found.notes))
 
 
 class Lineage(Provider):
@@ -142,9 +135,10 @@ class Lineage(Provider):
 
     def start(self) -> None:
         self._tracing: Tracing | FootnoteError | None = None
-        if (selection := self.selection) and self.question.text and (place := self.question.place):
+        if (selection := self.selection) and self.question.text:
             try:
-                self._tracing = trace(self.sources.index, self.sources.settings, place, selection)
+                repositories = Repositories(self.sources.index, self.sources.settings)
+                self._tracing = Tracing(repositories, selection)
             except FootnoteError as error:
                 self._tracing = error
 
@@ -155,7 +149,7 @@ class Lineage(Provider):
         try:
             if isinstance(self._tracing, FootnoteError):
                 raise self._tracing
-            seconds = PATIENT_SECONDS if why else BRIEF_SECONDS
+            seconds = WHY_SECONDS if why else BRIEF_SECONDS
             found = self._tracing.found(COMMITS_WITH_A_QUESTION, seconds)
         except FootnoteError as error:
             if not why and isinstance(error, NO_PAST):
@@ -163,8 +157,11 @@ class Lineage(Provider):
             found = Found((), (str(error),))
         for passage in found.passages:
             budget.add_opening(shortened(passage, LONG_MESSAGE if why else SHORT_MESSAGE))
-        for notice in found.notices:
-            budget.notices.append(notice) if why or notice == LATE else budget.note(notice)
+        for notice in (*found.notices, *found.notes):
+            if notice == LATE or (why and notice in found.notices):
+                budget.notices.append(notice)
+            else:
+                budget.note(notice)
 
 
 def shortened(message: Passage, size: int) -> Passage:
