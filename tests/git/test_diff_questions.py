@@ -146,3 +146,9 @@ def test_a_folder_of_clones_gives_the_changes_of_each(root):
         commit(root / name, "Start", {"a.py": "a = 1\n"})
         write(root / name, {"a.py": f"a = '{name}'\n"})
     assert changed(changes(root)) == {"one/a.py": "a = 'one'", "two/a.py": "a = 'two'"}
+
+
+def test_what_still_calls_a_function_that_is_gone(branch):
+    found = changes(write(branch, {"shop.py": PRICE.replace("price", "cost")}))
+    reasons = {passage.path: passage.reason for passage in found.passages}
+    assert "names price, which the changes remove" in reasons["cart.py"]

@@ -66,7 +66,8 @@ class Shown:
         """Those that may be named."""
         deltas = self.past.permitted(self.all_deltas)
         paths = {path for delta in deltas for path in delta.paths}
-        hidden = self.past.moved_away(paths)
+        # Either end of a range may be the older.
+        hidden = self.past.moved_away(paths, None if self.base else self.record.id)
         return [delta for delta in deltas if hidden.isdisjoint(delta.paths)]
 
     @cached_property

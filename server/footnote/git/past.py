@@ -87,12 +87,12 @@ class Past:
             if new or (old and posixpath.basename(old.path) not in taken)
         ]
 
-    def moved_away(self, paths: Iterable[str]) -> set[str]:
+    def moved_away(self, paths: Iterable[str], since: str | None) -> set[str]:
         """Those whose file lives on at a private path. Its earlier text is much the same text."""
         names, hidden = {path: {path} for path in paths}, set()
         frontier = names
         while gone := {n for each in frontier.values() for n in each if not self.exists(n)}:
-            renames = self.store.renames(gone)
+            renames = self.store.renames(gone, since)
             later = {name: {*renames[name], self._moves.get(name, name)} for name in gone}
             frontier = {
                 path: {new for name in each & gone for new in later[name]} - names[path]

@@ -67,7 +67,6 @@ class Store:
         self._head: tuple[object, str] = None, ""
         self._records: dict[str, Record] = {}
         self._deltas: dict[str, list[Delta]] = {}
-        self._renames: dict[str, set[str]] = {}
 
     def git(
         self,
@@ -100,7 +99,7 @@ class Store:
             state += packed.st_ino, packed.st_mtime_ns
         if (latest := self._head)[0] != state:
             # The commits of a clone that is deepened gain parents.
-            self._records, self._deltas, self._renames = {}, {}, {}
+            self._records, self._deltas = {}, {}
             if not (commit := self.resolve("HEAD")):
                 raise NoCommits(f"The repository at {self.top} has no commits yet.")
             latest = self._head = state, commit
@@ -170,19 +169,21 @@ class Store:
         rows = re.findall(r"(\d+) blob (\w+)\t([^\0]*)\0", listed)
         return {path: Side(path, mode, blob) for mode, blob, path in rows}
 
-    def renames(self, paths: Iterable[str]) -> dict[str, set[str]]:
-        """The names that the files at each path have been given, one step on."""
-        head, known = self.head(), self._renames
-        if missing := {path for path in paths if path not in known}:
-            found: dict[str, set[str]] = {path: set() for path in missing}
-            options = "--format=%H", "--diff-filter=D", "--no-renames", "--no-follow", "--stdin"
-            asked = head, "--", *(path for path in missing if "\n" not in path)
-            removals = self.git("log", *options, stdin=asked, timeout=LONG_SECONDS).decode().split()
-            for old, new in (delta for deltas in self.deltas(removals) for delta in deltas):
-                if old and new and old.path in found:
-                    found[old.path].add(new.path)
-            known |= found
-        return known
+    def renames(self, paths: Iterable[str], since: str | None) -> dict[str, set[str]]:
+        """The names that the files at each path were given after that commit, one step on."""
+        found: dict[str, set[str]] = {path: set() for path in paths}
+        options = "--format=%H", "--diff-filter=D", "--no-renames", "--no-follow", "--stdin"
+        asked = (
+            self.head(),
+            *[f"^{since}"] * bool(since),
+            "--",
+            *(path for path in found if "\n" not in path),
+        )
+        removals = self.git("log", *options, stdin=asked, timeout=LONG_SECONDS).decode().split()
+        for old, new in (delta for deltas in self.deltas(removals) for delta in deltas):
+            if old and new and old.path in found:
+                found[old.path].add(new.path)
+        return found
 
     def blobs(self, ids: Sequence[str], max_bytes: int) -> dict[str, bytes | Unreadable]:
         """Each is a hash, or `commit:path`."""

@@ -1,6 +1,7 @@
 """The attachments, and the functions that a diff among them touches."""
 
-from footnote.context.history.changes import FREE_PASSAGES, LAST_SHARE, MARGIN, add_functions
+from footnote.context.history.changes import FREE_PASSAGES, LAST_SHARE, add_functions
+from footnote.context.history.comparison import MARGIN
 from footnote.context.provider import Provider
 from footnote.evidence.budget import Budget
 

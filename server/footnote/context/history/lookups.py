@@ -9,7 +9,8 @@ from itertools import islice
 from footnote.base.errors import FootnoteError
 from footnote.base.text import some
 from footnote.base.uris import to_uri
-from footnote.context.history.changes import MOST_FILES, add_changes, by_role, describe, summary
+from footnote.context.history.changes import add_changes, summary
+from footnote.context.history.comparison import LEFT_OUT, MOST_FILES, by_role, describe
 from footnote.context.history.lineage import (
     LONG_MESSAGE,
     PATIENT_SECONDS,
@@ -94,7 +95,7 @@ def diff(sources: Sources, revision: str | None, paths: Sequence[str]) -> Found:
     if not shown.base:
         budget.add(shortened(shown.message(shown.witness, ""), LONG_MESSAGE))
     if hidden := len(shown.all_deltas) - len(shown.deltas):
-        budget.notices.append(f"Changed files that are excluded are left out: {hidden:,}.")
+        budget.notices.append(LEFT_OUT.format("excluded", hidden))
     if shown.record.id in past.store.edges() and not shown.base:
         budget.notices.append("This clone is shallow and starts here, so every file seems new.")
     named = (d for d in shown.deltas if any(_is_under(past, path, paths) for path in d.paths))
