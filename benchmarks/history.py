@@ -47,7 +47,8 @@ def through_lsp(root: Path, claude: Any, subjects: list[str]) -> None:
     chance = random.Random(0)
     sources = (root / p for p in git(root, "ls-files").splitlines() if language_of(p).is_source)
     sizes = {file: file.read_bytes().count(b"\n") for file in sources if file.is_file()}
-    files = chance.sample([file for file, size in sizes.items() if 200 < size < 2000], 2 * SAMPLES)
+    files = [file for file, size in sizes.items() if 100 < size < 2000]
+    files = chance.sample(files, min(len(files), 2 * SAMPLES))
 
     def lines(file: Path, count: int) -> Any:
         first = chance.randrange(1, sizes[file] - 30)
@@ -62,7 +63,7 @@ def through_lsp(root: Path, claude: Any, subjects: list[str]) -> None:
 
         editor.command("status", wait=True)
         until_claude()
-        for count, some in ((1, files[:SAMPLES]), (30, files[SAMPLES:])):
+        for count, some in ((1, files[::2]), (30, files[1::2])):
             times = [seconds(editor.command, "lineage", **lines(file, count)) for file in some]
             show(f"Lineage, lines: {count}", times)
         opened, waits = files[:5], []

@@ -67,6 +67,7 @@ class Store:
         self._head: tuple[object, str] = None, ""
         self._records: dict[str, Record] = {}
         self._deltas: dict[str, list[Delta]] = {}
+        self._renames: dict[str, set[str]] = {}
 
     def git(
         self,
@@ -99,7 +100,7 @@ class Store:
             state += packed.st_ino, packed.st_mtime_ns
         if (latest := self._head)[0] != state:
             # The commits of a clone that is deepened gain parents.
-            self._records, self._deltas = {}, {}
+            self._records, self._deltas, self._renames = {}, {}, {}
             if not (commit := self.resolve("HEAD")):
                 raise NoCommits(f"The repository at {self.top} has no commits yet.")
             latest = self._head = state, commit
@@ -169,21 +170,23 @@ class Store:
         rows = re.findall(r"(\d+) blob (\w+)\t([^\0]*)\0", listed)
         return {path: Side(path, mode, blob) for mode, blob, path in rows}
 
-    def renames(self, paths: Iterable[str], since: str | None) -> dict[str, set[str]]:
-        """The names that the files at each path were given after that commit, one step on."""
-        found: dict[str, set[str]] = {path: set() for path in paths}
-        options = "--format=%H", "--diff-filter=D", "--no-renames", "--no-follow", "--stdin"
-        asked = (
-            self.head(),
-            *[f"^{since}"] * bool(since),
-            "--",
-            *(path for path in found if "\n" not in path),
-        )
-        removals = self.git("log", *options, stdin=asked, timeout=LONG_SECONDS).decode().split()
-        for old, new in (delta for deltas in self.deltas(removals) for delta in deltas):
-            if old and new and old.path in found:
-                found[old.path].add(new.path)
-        return found
+    def renames(self, paths: set[str], since: str | None) -> dict[str, set[str]]:
+        """The names that the files at each path were given, one step on.
+
+        Those from before `since` may be missing, which saves walking that far.
+        """
+        head, known = self.head(), self._renames
+        found: dict[str, set[str]] = {path: set() for path in paths if path not in known}
+        if listable := [path for path in found if "\n" not in path]:
+            options = "--format=%H", "--diff-filter=D", "--no-renames", "--no-follow", "--stdin"
+            asked = head, *[f"^{since}"] * bool(since), "--", *listable
+            removals = self.git("log", *options, stdin=asked, timeout=LONG_SECONDS).decode().split()
+            for old, new in (delta for deltas in self.deltas(removals) for delta in deltas):
+                if old and new and old.path in found:
+                    found[old.path].add(new.path)
+        if not since:
+            known |= found
+        return known | found
 
     def blobs(self, ids: Sequence[str], max_bytes: int) -> dict[str, bytes | Unreadable]:
         """Each is a hash, or `commit:path`."""

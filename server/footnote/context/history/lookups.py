@@ -178,7 +178,13 @@ class _Log:
     def _shown(self, ids: Sequence[str]) -> Iterator[Shown]:
         store = self._past.store
         for start in range(0, len(ids), COMMITS + 1):
-            store.deltas(batch := ids[start : start + COMMITS + 1])  # All in one run of git.
+            changed = store.deltas(batch := ids[start : start + COMMITS + 1])
+            # A commit none of whose files remain costs a walk from it to now. These share one.
+            old = [each for each in changed if not any(self._past.exists(d.path) for d in each)]
+            if old[1:]:
+                self._past.moved_away(
+                    {path for each in old for d in each for path in d.paths}, None
+                )
             shown = (Shown(self._past, record) for record in store.records(batch))
             yield from (each for each in shown if each.witness is not None)
 
