@@ -8,6 +8,7 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
 from playwright.sync_api import expect, sync_playwright
 
 from support.files import write
@@ -15,7 +16,7 @@ from support.home import home_variables
 from support.programs import require
 
 CLIENT = Path(__file__).parents[2] / "clients" / "vscode"
-TIMEOUT_MS = 180_000
+TIMEOUT_MS = int(os.environ.get("WAIT_SECONDS", 120)) * 1000
 QUIET_WINDOW = {
     "workbench.startupEditor": "none",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
@@ -26,6 +27,9 @@ QUIET_WINDOW = {
     "editor.stickyScroll.enabled": False,
     "files.autoSave": "off",
     "git.enabled": False,
+    "workbench.editor.useModal": "off",
+    "terminal.integrated.commandsToSkipShell": ["runCommands"],
+    "terminal.integrated.gpuAcceleration": "off",
     # The built-in extensions would otherwise try the network.
     "telemetry.telemetryLevel": "off",
     "workbench.enableExperiments": False,
@@ -33,6 +37,13 @@ QUIET_WINDOW = {
     "npm.fetchOnlinePackageInfo": False,
     "typescript.disableAutomaticTypeAcquisition": True,
 }
+# One key puts the window back as it was, which is far quicker than the Command Palette.
+RESET = [
+    *("footnoteEditor.stop", "workbench.action.closeQuickOpen", "workbench.action.closePanel"),
+    *["workbench.action.revertAndCloseActiveEditor"] * 6,
+    *("notifications.clearAll", "footnoteEditor.newConversation"),
+]
+KEYS = [{"key": "f6", "command": "runCommands", "args": {"commands": RESET}}]
 
 
 def build_vsix(folder):
@@ -62,13 +73,17 @@ class CodeServer:
             # Stops it from taking PATH from a login shell.
             "VSCODE_CLI": "1",
         } | (env or {})
-        write(self.data, {"User/settings.json": json.dumps(QUIET_WINDOW)})
+        files = {"settings.json": QUIET_WINDOW, "keybindings.json": KEYS}
+        write(self.data / "User", {name: json.dumps(value) for name, value in files.items()})
+        self._settings = {}
 
     def install(self, vsix):
         subprocess.run([*self._command, "--install-extension", vsix], env=self._env, check=True)
 
     def configure(self, settings):
-        write(self.data, {"Machine/settings.json": json.dumps(settings)})
+        """Adds to the settings so far. None takes one away."""
+        self._settings = {k: v for k, v in (self._settings | settings).items() if v is not None}
+        write(self.data, {"Machine/settings.json": json.dumps(self._settings)})
 
     @contextmanager
     def serving(self):
@@ -82,6 +97,7 @@ class CodeServer:
             text=True,
             start_new_session=True,
         )
+        self.process = psutil.Process(process.pid)
         # Its output is a few lines, so it cannot fill the pipe once nobody reads.
         with process:
             try:
@@ -102,17 +118,20 @@ def window(url, workspace, **page_options):
         )
         page = browser.new_page(permissions=["clipboard-read", "clipboard-write"], **page_options)
         page.set_default_timeout(TIMEOUT_MS)
-        page.goto(f"{url}?folder={workspace}")
-        yield Window(page)
+        opened = Window(page, url)
+        opened.load(f"folder={workspace}")
+        yield opened
 
 
 class Window:
-    def __init__(self, page):
-        self.page = page
+    def __init__(self, page, url):
+        self.page, self._url = page, url
         self.status = page.locator('[id="footnote.footnote.status"]')
         self.cursor = page.locator('[id="status.editor.selection"]')
         self.typing = page.locator(".editor-group-container .monaco-editor.focused")
+        self.tabs = page.locator(".tabs-container .tab")
         self.tab = page.locator(".tab.active")
+        self.code = page.locator(".editor-group-container .view-lines:visible")
         self.hover = page.locator(".monaco-editor .monaco-hover:visible")
         self.input = page.locator(".quick-input-box input")
         self.rows = page.locator(".quick-input-list .monaco-list-row")
@@ -122,6 +141,23 @@ class Window:
         self.box = self.panel.get_by_role("textbox", name="Question")
         self.turns = self.panel.locator(".turn")
         self.answer = self.turns.last
+        self.retry = self.answer.get_by_role("button", name="Retry", exact=True)
+        self.chips = self.panel.locator(".composer .added .chip")
+
+    def load(self, query):
+        """`query` is "folder=…", "workspace=…", or "ew=true" for an empty window."""
+        self.query = query
+        self.page.goto(f"{self._url}?{query}")
+        self.wait_for_status("Ready")
+
+    def reset(self):
+        """No file is open, the conversation is new, and the keyboard is in the question box."""
+        if not self.page.locator("iframe.webview").count():
+            self.run("Footnote: New Conversation")
+        with self.composing():
+            self.page.keyboard.press("F6")
+        expect(self.tabs).to_have_count(0)
+        self.box.fill("")
 
     def wait_for_status(self, text):
         expect(self.status).to_have_attribute("aria-label", re.compile(text))
@@ -165,33 +201,88 @@ class Window:
         # The cursor may have been there already, and keys would still go elsewhere.
         expect(self.typing).to_be_visible()
 
-    def close_editors(self, command="View: Close All Editors"):
-        self.run(command)
-        expect(self.tab).to_have_count(0)
+    def expect_selected(self, name, line, text):
+        """Exactly this text is selected, from the start of that line."""
+        expect(self.tab).to_contain_text(name)
+        expect(self.cursor).to_have_text(f"Ln {line}, Col 1 ({len(text)} selected)")
+
+    def insert_above(self, name, count):
+        """Adds that many lines at the top of the file, without saving."""
+        self.open(name, 1)
+        self.page.keyboard.insert_text("".join(f"# added {n}\n" for n in range(count)))
+        expect(self.cursor).to_contain_text(f"Ln {count + 1},")
+
+    def marker(self, number):
+        return self.answer.get_by_role("link", name=f"Footnote {number}:").first
+
+    def toast(self, text):
+        return self.toasts.filter(has_text=text)
+
+    def copied(self, part):
+        """The clipboard's text, once it holds `part`."""
+        # `wait_for_function` would take the promise for a true value.
+        return self.page.evaluate(
+            """async ([part, end]) => {
+                for (end += Date.now(); ; await new Promise((go) => setTimeout(go, 50))) {
+                    const text = await navigator.clipboard.readText().catch(() => "");
+                    if (text.includes(part) || Date.now() > end) return text;
+                }
+            }""",
+            [part, TIMEOUT_MS],
+        )
 
     def set_key(self, name, value):
         self.run("Footnote: Set Keys")
         self.rows.filter(has_text=name).click()
+        with self.restarting():
+            self.enter_key(name, value)
+
+    def enter_key(self, name, value):
         box = self.page.locator(".quick-input-box").get_by_placeholder(name)
         box.fill(value)
         box.press("Enter")
 
     def ask(self, question, status="complete"):
-        number = self.turns.count()
         self.box.fill(question)
-        self.box.press("Enter")
-        expect(self.turns.nth(number)).to_have_attribute("data-status", status)
+        with self.answering(status):
+            self.box.press("Enter")
 
-    def begin(self, command="Footnote: Ask About the Workspace"):
-        """The box can have the focus before the panel is told whether to attach the selection."""
+    def ask_about(self, name, line, question, status="complete"):
+        self.open(name, line)
+        self.press_ask_key()
+        self.ask(question, status)
+
+    def press_ask_key(self):
+        with self.composing():
+            self.page.keyboard.press("Control+K")
+            self.page.keyboard.press("A")
+
+    @contextmanager
+    def answering(self, status="complete"):
+        """Waits for a turn that was not there before."""
+        self.turns.evaluate_all("turns => turns.forEach((turn) => turn.classList.add('old'))")
+        yield
+        expect(self.panel.locator(".turn:not(.old)")).to_have_attribute("data-status", status)
+
+    @contextmanager
+    def composing(self):
+        """The box can have the focus before the panel is told what the question is about."""
         self.box.evaluate("""box => {
             delete box.dataset.told;
             onmessage = ({data}) => data.type === "compose" && (box.dataset.told = "yes");
         }""")
-        self.run(command)
+        yield
         expect(self.box).to_have_attribute("data-told", "yes")
         expect(self.box).to_be_focused()
-        expect(self.turns).to_have_count(0)
+
+    def begin(self, command="Footnote: New Conversation"):
+        with self.composing():
+            self.run(command)
+
+    def reopen(self, title):
+        self.run("Footnote: Show History")
+        with self.composing():
+            self.rows.filter(has_text=title).click()
 
     def save(self):
         unsaved = self.page.locator(".tab.dirty")

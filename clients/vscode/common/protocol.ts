@@ -1,16 +1,29 @@
 /** What the server sends and accepts. docs/protocol.md describes it. */
 
-export interface Lines {
-  uri: string;
-  path: string;
+export interface Span {
   startLine: number;
   endLine: number;
 }
 
+export interface Lines extends Span {
+  uri: string;
+  path: string;
+  label: string;
+  origin: "workspace" | "team" | "commit" | "change" | "dependency" | "attachment";
+  opens: "file" | "web" | "text";
+  /** Of a commit. */
+  part?: "message" | "diff" | "file";
+  permalink?: string | null;
+}
+
+/** Lines that the server has followed to where they are now. */
+export interface Anchor extends Lines {
+  state: "current" | "moved" | "changed";
+  gone: boolean;
+}
+
 export interface Excerpt extends Lines {
   text: string;
-  repository: string | null;
-  commit: string | null;
 }
 
 export interface Passage extends Excerpt {
@@ -18,21 +31,15 @@ export interface Passage extends Excerpt {
   reason: string;
 }
 
-export interface Reference extends Excerpt {
+export interface Reference extends Excerpt, Anchor {
   number: number;
-  state: "current" | "moved" | "changed";
 }
 
 export interface Step {
   tool: string;
   summary: string;
-}
-
-export interface Usage {
-  inputTokens: number;
-  outputTokens: number;
-  cacheReadTokens: number;
-  cacheWriteTokens: number;
+  failed: boolean;
+  notices: string[];
 }
 
 export interface Answer {
@@ -47,15 +54,17 @@ export interface Answer {
   notices: string[];
   error: string | null;
   model: string | null;
-  usage: Usage | null;
-  anchor: Lines | null;
+  usage: { label: string } | null;
+  anchor: Anchor | null;
+  totalLabel?: string;
 }
 
 export type AnswerEvent = { id: string; conversation: string } & (
   | { kind: "passages"; passages: Passage[] }
   | { kind: "text"; text: string }
   | { kind: "reference"; reference: Reference }
-  | { kind: "step"; step: Step }
+  | { kind: "step"; step: Step; passages?: Passage[] }
+  | { kind: "waiting"; text: string }
 );
 
 export interface ConversationSummary {
@@ -76,7 +85,24 @@ export interface Status {
   lastError: string | null;
   skippedCount: number;
   watching: "events" | "polling" | "off";
-  voyage?: { state: string; model: string; done: number; total: number; error: string | null };
+  voyage: Voyage;
+}
+
+export interface Voyage {
+  state: "off" | "asking" | "declined" | "incomplete" | "embedding" | "ready" | "error";
+  consent: null | "undecided" | "allowed" | "outgrown" | "declined" | "withdrawn";
+  label: string;
+  canAllow: boolean;
+  canStop: boolean;
+  done: number;
+  total: number;
+  error: string | null;
+}
+
+export interface Details extends Status {
+  credentials: { claude: string | null };
+  models: { claude: string };
+  skipped: { path: string; reason: string }[];
   file?: { path: string; indexed: boolean; reason: string };
 }
 
@@ -90,15 +116,39 @@ interface Position {
   character: number;
 }
 
-export interface Place {
-  uri: string;
-  range?: { start: Position; end: Position };
+export interface Range {
+  start: Position;
+  end: Position;
 }
 
-export interface Question extends Partial<Place> {
+export interface Place {
+  uri: string;
+  range?: Range;
+}
+
+export interface Diagnostic {
+  range: Range;
+  message: string;
+  severity?: number;
+  source?: string;
+  code?: string | number;
+  relatedInformation?: { location: Place; message: string }[];
+}
+
+/** A question in the user's words, or one of those that the server words. */
+export interface Wording {
   question?: string;
-  /** In place of a question. */
   explain?: boolean;
+  why?: boolean;
+  review?: boolean;
+}
+
+export interface Question extends Wording, Partial<Place> {
+  places?: Place[];
+  attachments?: { name: string; text: string }[];
+  diagnostics?: Diagnostic[];
+  diff?: true;
+  model?: string;
 }
 
 /** Each of the server's commands, without its `footnote.` prefix: [argument, result]. */
@@ -106,12 +156,18 @@ export interface Commands {
   ask: [Question & { id?: string; conversation?: string }, Answer];
   search: [{ query: string; limit: number }, Found];
   related: [Place, Found];
+  files: [{ query: string; limit: number }, { files: { uri: string; path: string }[] }];
+  locate: [{ uri: string; startLine: number; text: string }, Anchor];
+  text: [{ uri: string; id?: string }, { name: string; text: string }];
   history: [
-    { conversation?: string; uri?: string; line?: number },
+    { conversation?: string },
     { conversations?: ConversationSummary[]; answers?: Answer[] },
   ];
+  markdown: [{ id: string }, { markdown: string; notices: string[] }];
   deleteConversation: [{ conversation: string }, null];
-  status: [{ uri?: string }, Status];
-  reindex: [object, Status];
-  consent: [{ allow?: boolean }, Status];
+  models: [object, { models: { id: string; label: string }[]; default: string }];
+  doctor: [object, { ok: boolean; report: string }];
+  status: [{ uri?: string }, Details];
+  reindex: [object, Details];
+  consent: [{ allow?: boolean }, Details];
 }

@@ -3,9 +3,12 @@ import * as readline from "node:readline";
 import type { Readable } from "node:stream";
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
-import { withoutLinks } from "./notify";
+import { tell, withoutLinks } from "./notify";
 
-export const SCHEMES = ["file", "untitled"];
+export const SCHEMES = ["file", "untitled", "vscode-notebook-cell"];
+
+/** The one command that a link in a hover may run. */
+const OPEN_LINK = "footnoteEditor.openLink";
 
 export class Client extends lsp.LanguageClient {
   constructor(executable: lsp.Executable, options: lsp.LanguageClientOptions) {
@@ -17,13 +20,17 @@ export class Client extends lsp.LanguageClient {
       revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
       initializationFailedHandler: () => false,
       stdioOptions: { stdout: toLog, stderr: toLog },
+      markdown: { isTrusted: { enabledCommands: [OPEN_LINK] } },
       ...options,
     });
-    this.onNotification(lsp.ShowMessageNotification.type, (params) => void showMessage(params));
-    this.onRequest(
-      lsp.ShowMessageRequest.type,
-      async (params) => (await showMessage(params)) ?? null,
+    this.onNotification(lsp.ShowMessageNotification.type, ({ type, message }) =>
+      tell(levelOf(type), message),
     );
+    this.onRequest(lsp.ShowMessageRequest.type, async ({ type, message, actions = [] }) => {
+      const { showInformationMessage, showWarningMessage } = vscode.window;
+      const show = levelOf(type) === "info" ? showInformationMessage : showWarningMessage;
+      return (await show(withoutLinks(message), ...actions)) ?? null;
+    });
   }
 
   /** The server's owner reports failures, once and with what to do. */
@@ -31,16 +38,15 @@ export class Client extends lsp.LanguageClient {
     super.error(message, data, false);
   }
 
-  /** The status bar item shows progress, so a second spinner is not wanted. */
   protected override fillInitializeParams(params: lsp.InitializeParams): void {
     super.fillInitializeParams(params);
+    params.capabilities.experimental = { footnoteLinks: OPEN_LINK };
+    // The status bar item shows progress, so a second spinner is not wanted.
     delete params.capabilities.window?.workDoneProgress;
   }
 }
 
-function showMessage({ type, message, actions = [] }: lsp.ShowMessageRequestParams) {
-  const text = withoutLinks(message);
-  if (type === lsp.MessageType.Error) return vscode.window.showErrorMessage(text, ...actions);
-  if (type === lsp.MessageType.Warning) return vscode.window.showWarningMessage(text, ...actions);
-  return vscode.window.showInformationMessage(text, ...actions);
+function levelOf(type: lsp.MessageType) {
+  if (type === lsp.MessageType.Error) return "error";
+  return type === lsp.MessageType.Warning ? "warning" : "info";
 }

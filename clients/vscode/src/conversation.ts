@@ -1,122 +1,169 @@
-/** The conversation that the panel shows. */
+/** One conversation, whether or not the panel shows it. */
 import { randomUUID } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
-import type { ToPanel } from "../common/messages";
-import type { AnswerEvent, Question } from "../common/protocol";
-import { applyEvent, type Turn } from "../common/turn";
+import type { Turn } from "../common/messages";
+import type { Answer, AnswerEvent, Wording } from "../common/protocol";
+import { advise } from "./advice";
 import { isCancellation, messageOf } from "./notify";
-import { linesOf, placeOf } from "./places";
 import type { Server } from "./server";
+import { anchorSubject, questionOf, type Request } from "./subjects";
 
 export class Conversation {
-  private readonly changed = new vscode.EventEmitter<ToPanel>();
-  readonly onChange = this.changed.event;
-  turns: Turn[] = [];
+  /** A turn is replaced, never changed, and so is each of its fields. */
+  turns: Turn[];
+  private request: Request | undefined;
+  private running: { source: vscode.CancellationTokenSource; done: Promise<void> } | undefined;
 
-  /** By answer id. An answer that leaves the panel runs on, and is then in the history. */
-  private readonly running = new Map<string, vscode.CancellationTokenSource>();
-  private last: { id: string; question: Question } | undefined;
-
-  constructor(private readonly server: Server) {
-    server.onAnswerEvent((event) => this.receive(event));
+  constructor(
+    private readonly server: Server,
+    private readonly changed: (conversation: Conversation) => void,
+    stored: Answer[] = [],
+  ) {
+    this.turns = stored.map((answer) => ({ ...fieldsOf(answer), chips: [] }));
   }
 
   get id(): string | undefined {
     return this.turns.findLast((turn) => turn.conversation)?.conversation;
   }
 
-  async ask(question: Question): Promise<void> {
-    if (this.turns.at(-1)?.status === "streaming") return;
-    const id = randomUUID();
-    const source = new vscode.CancellationTokenSource();
-    const argument = { ...question, id, conversation: this.id };
-    this.running.set(id, source);
-    this.last = { id, question };
-    this.show([...this.turns, pendingTurn(id, question)]);
-    try {
-      this.update(id, await this.server.call("ask", argument, source.token));
-    } catch (error) {
-      // Nothing was stored, so a follow-up cannot build on this turn.
-      const failed = {
-        status: "failed",
-        error: messageOf(error),
-        conversation: undefined,
-      } as const;
-      this.update(id, isCancellation(error) ? { status: "cancelled" } : failed);
-    } finally {
-      this.running.delete(id);
-      source.dispose();
-    }
+  get isBusy(): boolean {
+    return this.turns.at(-1)?.status === "streaming";
   }
 
-  stop(): void {
-    for (const source of this.running.values()) source.cancel();
+  /** The last turn, if it failed. The server does not store such a turn. */
+  get failure(): Turn | undefined {
+    const last = this.turns.at(-1);
+    return last?.status === "failed" ? last : undefined;
   }
 
-  async retry(): Promise<void> {
-    await this.refresh();
-    const turn = this.turns.at(-1);
-    if (!turn || turn.status === "streaming") return;
-    if (turn.status === "failed") this.turns = this.turns.slice(0, -1);
-    // The anchor of a stored answer has followed its code. Otherwise there is only what was asked.
-    const unanswered = !turn.markdown && this.last?.id === turn.id ? this.last.question : undefined;
-    await this.ask(
-      unanswered ?? { question: turn.question, ...(turn.anchor && placeOf(turn.anchor)) },
-    );
+  get lastRequest(): Request | undefined {
+    const last = this.turns.at(-1);
+    if (this.request || !last) return this.request;
+    return { question: last.question, subjects: last.anchor ? [anchorSubject(last.anchor)] : [] };
   }
 
-  clear(): void {
-    this.show([]);
+  /** Never fails: an error becomes the turn's. */
+  async ask(request: Request): Promise<void> {
+    if (this.isBusy) return;
+    const [id, source] = [randomUUID(), new vscode.CancellationTokenSource()];
+    this.request = request;
+    this.turns = [...this.turns.filter((turn) => turn !== this.failure), pendingTurn(id, request)];
+    this.running = { source, done: this.answer(id, request, source.token) };
+    this.changed(this);
+    await this.running.done;
   }
 
-  async open(conversation: string): Promise<void> {
-    if (conversation === this.id) return this.refresh();
-    const { answers = [] } = await this.server.call("history", { conversation });
-    this.show(answers);
+  async retry(model?: string): Promise<void> {
+    if (!this.request) await this.refresh();
+    const request = this.lastRequest;
+    if (request) await this.ask({ ...request, model: model ?? request.model });
   }
 
-  /** Moves the references to where their code is now. Without a server they stay as they are. */
-  async refresh(): Promise<void> {
+  /** Resolves once the server has stored the text so far. */
+  async stop(): Promise<void> {
+    this.running?.source.cancel();
+    await this.settled();
+  }
+
+  async settled(): Promise<void> {
+    await this.running?.done;
+  }
+
+  /** Moves the references to where their code is now. Gives the ids of the answers so moved. */
+  async refresh(): Promise<string[]> {
     const conversation = this.id;
-    if (!conversation || this.server.state.kind !== "running") return;
+    if (!conversation || this.server.state.kind !== "running") return [];
     const stored = await this.server.call("history", { conversation }).catch(() => undefined);
-    for (const { id, references, anchor } of stored?.answers ?? []) {
-      if (!this.running.has(id)) this.update(id, { references, anchor });
+    return (stored?.answers ?? []).map(({ id, references, anchor, model, usage, totalLabel }) => {
+      this.update(id, () => ({ references, anchor, model, usage, totalLabel }));
+      return id;
+    });
+  }
+
+  private async answer(id: string, request: Request, token: vscode.CancellationToken) {
+    const conversation = this.id;
+    const listener = this.server.onAnswerEvent((event) => {
+      if (event.id !== id) return;
+      const { conversation } = event;
+      this.update(id, (turn) => ({ conversation, waiting: null, ...changeBy(event, turn) }));
+    });
+    try {
+      const question = await questionOf(request, this.server);
+      const answer = await this.server.call("ask", { ...question, id, conversation }, token);
+      this.update(id, () => fieldsOf(answer));
+    } catch (error) {
+      if (isCancellation(error)) {
+        this.update(id, () => ({ status: "cancelled" }));
+        void this.refresh();
+      } else {
+        const advice = advise(messageOf(error));
+        this.update(id, () => ({ status: "failed", error: advice, conversation: undefined }));
+      }
+    } finally {
+      listener.dispose();
     }
   }
 
-  private receive(event: AnswerEvent): void {
-    if (!this.turns.some((turn) => turn.id === event.id)) return;
-    this.turns = this.turns.map((turn) => (turn.id === event.id ? applyEvent(turn, event) : turn));
-    this.changed.fire({ type: "event", event });
-  }
-
-  private update(id: string, change: Partial<Turn>): void {
+  private update(id: string, change: (turn: Turn) => Partial<Turn>): void {
     const before = this.turns.find((turn) => turn.id === id);
     if (!before) return;
-    const turn = { ...before, ...change };
-    if (JSON.stringify(turn) === JSON.stringify(before)) return;
-    this.turns = this.turns.map((each) => (each === before ? turn : each));
-    this.changed.fire({ type: "turn", turn });
-  }
-
-  private show(turns: Turn[]): void {
-    this.turns = turns;
-    this.changed.fire({ type: "conversation", turns });
+    const fields = Object.entries(change(before)).filter(
+      ([name, value]) => !isDeepStrictEqual(before[name as keyof Turn], value),
+    );
+    if (fields.length === 0) return;
+    this.turns = this.turns.with(this.turns.indexOf(before), {
+      ...before,
+      ...Object.fromEntries(fields),
+    });
+    this.changed(this);
   }
 }
 
-function pendingTurn(id: string, { question = "Explain this code.", uri, range }: Question): Turn {
+function changeBy(event: AnswerEvent, turn: Turn): Partial<Turn> {
+  switch (event.kind) {
+    case "passages":
+      return { passages: [...turn.passages, ...event.passages] };
+    case "text":
+      return { markdown: turn.markdown + event.text };
+    case "reference":
+      return { references: [...turn.references, event.reference] };
+    case "step":
+      return {
+        steps: [...turn.steps, event.step],
+        passages: [...turn.passages, ...(event.passages ?? [])],
+      };
+    case "waiting":
+      return { waiting: advise(event.text) };
+  }
+}
+
+function fieldsOf(answer: Answer): Omit<Turn, "chips"> {
+  const error = answer.error === null ? null : advise(answer.error);
+  return { ...answer, error, notices: answer.notices.map(advise), waiting: null };
+}
+
+/** Shown until the server has put the question in its own words. */
+function titleOf({ question, explain, why, review }: Wording): string {
+  if (question) return question;
+  if (explain) return "Explain this code.";
+  if (why) return "Why is this here?";
+  return review ? "Review my changes." : "Explain this error.";
+}
+
+function pendingTurn(id: string, { subjects, ...wording }: Request): Turn {
   return {
     id,
-    question,
-    anchor: uri ? linesOf({ uri, range }) : null,
+    question: titleOf(wording),
+    chips: subjects.map(({ kind, label }) => ({ kind, label })),
+    anchor: null,
     status: "streaming",
     markdown: "",
     references: [],
     passages: [],
     steps: [],
     notices: [],
+    waiting: null,
     error: null,
     model: null,
     usage: null,

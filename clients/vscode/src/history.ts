@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { count } from "../common/labels";
 import type { ConversationSummary } from "../common/protocol";
-import type { Conversation } from "./conversation";
+import type { Conversations } from "./conversations";
 import { showError, withoutIcons } from "./notify";
 import type { Server } from "./server";
 
@@ -12,17 +12,16 @@ type Item = vscode.QuickPickItem & { summary: ConversationSummary };
 /** The id of the conversation that the user picks. They can also delete some on the way. */
 export async function pickConversation(
   server: Server,
-  shown: Conversation,
+  conversations: Conversations,
 ): Promise<string | undefined> {
-  const { conversations = [] } = await server.call("history", {});
+  const { conversations: stored = [] } = await server.call("history", {});
+  const summaries = [...unstored(conversations, stored), ...stored];
   const picker = vscode.window.createQuickPick<Item>();
   picker.title = "Footnote: History";
   picker.placeholder =
-    conversations.length > 0
-      ? "Reopen a conversation"
-      : "Nothing has been asked in this workspace yet";
+    summaries.length > 0 ? "Reopen a conversation" : "Nothing has been asked in this workspace yet";
   picker.matchOnDescription = true;
-  picker.items = conversations.map(toItem);
+  picker.items = summaries.map(toItem);
 
   const remove = async (item: Item) => {
     const { id, title } = item.summary;
@@ -33,8 +32,7 @@ export async function pickConversation(
       "Delete",
     );
     if (confirmed) {
-      await server.call("deleteConversation", { conversation: id });
-      if (shown.id === id) shown.clear();
+      await conversations.delete(id);
       picker.items = picker.items.filter((each) => each !== item);
     }
     picker.ignoreFocusOut = false;
@@ -49,6 +47,15 @@ export async function pickConversation(
   return picked?.summary.id;
 }
 
+/** Those whose first answer is still being written. */
+function unstored({ busy }: Conversations, stored: ConversationSummary[]): ConversationSummary[] {
+  return [...busy].flatMap(({ id, turns: [first] }) => {
+    if (!id || !first || stored.some((each) => each.id === id)) return [];
+    const [title, about] = [first.question, first.chips[0]?.label ?? null];
+    return { id, title, about, updatedAt: new Date().toISOString(), answerCount: 0 };
+  });
+}
+
 function toItem(summary: ConversationSummary): Item {
   const when = new Date(summary.updatedAt).toLocaleString(vscode.env.language, {
     dateStyle: "medium",
@@ -58,7 +65,7 @@ function toItem(summary: ConversationSummary): Item {
     summary,
     label: withoutIcons(summary.title),
     description: withoutIcons(summary.about ?? ""),
-    detail: `${when}  ·  ${count(summary.answerCount, "answer")}`,
+    detail: `${when}  ·  ${summary.answerCount ? count(summary.answerCount, "answer") : "answering"}`,
     buttons: [DELETE],
   };
 }

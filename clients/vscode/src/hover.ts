@@ -1,65 +1,71 @@
+/** Explanations that appear at the code, without the panel. */
 import * as vscode from "vscode";
-import type { Answer } from "../common/protocol";
-import { activeEditor, requirePlace } from "./places";
-import type { Server } from "./server";
+import type { Conversation } from "./conversation";
+import type { Conversations } from "./conversations";
+import { activeEditor, requireEditor } from "./editors";
+import { tell } from "./notify";
+import { codeSubject, type Request } from "./subjects";
 
-const OPEN = "footnoteEditor.openConversation";
+export class Explainer {
+  private readonly running = new Set<Conversation>();
 
-/** Only the added link is trusted to run a command. The answer above it is not. */
-export async function withPanelLink(
-  server: Server,
-  hover: vscode.Hover,
-  uri: vscode.Uri,
-  line: number,
-): Promise<vscode.Hover> {
-  const { answers } = await server.call("history", { uri: uri.toString(), line: line + 1 });
-  if (!answers?.[0]) return hover;
-  const argument = encodeURIComponent(JSON.stringify([answers[0].conversation]));
-  const link = new vscode.MarkdownString(
-    `[Open the conversation](<command:${OPEN}?${argument}> "Show it in Footnote's panel")`,
-  );
-  link.isTrusted = { enabledCommands: [OPEN] };
-  return new vscode.Hover([...hover.contents, link], hover.range);
-}
+  constructor(
+    private readonly conversations: Conversations,
+    private readonly showInPanel: (conversation: Conversation) => Promise<void>,
+  ) {}
 
-/** Asks about the selection, then shows the hover that the server keeps on its first line. */
-export async function explainInHover(
-  server: Server,
-  showInPanel: (conversation: string) => Promise<void>,
-) {
-  const place = requirePlace();
-  const editor = activeEditor();
-  const [version, selection] = [editor?.document.version, editor?.selection];
-  const answer = await vscode.window.withProgress(
-    {
-      title: "Footnote: explaining",
-      location: vscode.ProgressLocation.Notification,
-      cancellable: true,
-    },
-    (_, token) => server.call("ask", { explain: true, ...place }, token),
-  );
-  // Someone who has moved on must not have the cursor taken from them.
-  const waited =
-    editor === activeEditor() &&
-    editor?.document.version === version &&
-    selection &&
-    editor?.selection.isEqual(selection);
-  if (editor && waited && hasHover(answer)) {
-    const line = editor.document.lineAt(answer.anchor.startLine - 1);
-    const position = new vscode.Position(line.lineNumber, line.firstNonWhitespaceCharacterIndex);
-    await vscode.window.showTextDocument(editor.document, {
-      viewColumn: editor.viewColumn,
-      selection: new vscode.Range(position, position),
-    });
-    await vscode.commands.executeCommand("editor.action.showHover");
-  } else if (
-    waited ||
-    (await vscode.window.showInformationMessage("The explanation is ready.", "Show"))
-  ) {
-    await showInPanel(answer.conversation);
+  explain(): Promise<void> {
+    const editor = requireEditor();
+    const subjects = [codeSubject(editor.document, editor.selection)];
+    return this.ask(editor, { explain: true, subjects });
+  }
+
+  stop(): void {
+    for (const conversation of this.running) void conversation.stop();
+  }
+
+  private async ask(editor: vscode.TextEditor, request: Request): Promise<void> {
+    const [version, selection] = [editor.document.version, editor.selection];
+    const conversation = this.conversations.create();
+    this.running.add(conversation);
+    await withProgress(conversation, conversation.ask(request));
+    this.running.delete(conversation);
+
+    const { status, error, anchor, model } = conversation.turns.at(-1)!;
+    if (status === "cancelled") return;
+    if (status === "failed" && error) {
+      return tell("error", error, { label: "Retry", run: () => this.ask(editor, request) });
+    }
+    const run = () => this.showInPanel(conversation);
+    // Someone who has moved on must not have the cursor taken from them.
+    const waited =
+      editor === activeEditor() &&
+      editor.document.version === version &&
+      editor.selection.isEqual(selection);
+    if (!waited) tell("info", "The explanation is ready.", { label: "Show", run });
+    else if (anchor && model && status === "complete") await showHover(editor, anchor.startLine);
+    else await run();
   }
 }
 
-function hasHover(answer: Answer): answer is Answer & { anchor: object } {
-  return answer.anchor !== null && answer.model !== null && answer.status === "complete";
+function withProgress(conversation: Conversation, work: Promise<void>): Thenable<void> {
+  const location = vscode.ProgressLocation.Notification;
+  return vscode.window.withProgress(
+    { title: "Footnote: explaining", location, cancellable: true },
+    (progress, token) => {
+      token.onCancellationRequested(() => conversation.stop());
+      const report = () => progress.report({ message: conversation.turns.at(-1)?.waiting?.text });
+      const timer = setInterval(report, 1000);
+      return work.finally(() => clearInterval(timer));
+    },
+  );
+}
+
+/** The server keeps the hover on the first line of the code. */
+async function showHover({ document, viewColumn }: vscode.TextEditor, startLine: number) {
+  const line = document.lineAt(startLine - 1);
+  const position = new vscode.Position(line.lineNumber, line.firstNonWhitespaceCharacterIndex);
+  const selection = new vscode.Range(position, position);
+  await vscode.window.showTextDocument(document, { viewColumn, selection });
+  await vscode.commands.executeCommand("editor.action.showHover");
 }

@@ -4,10 +4,12 @@ import * as fs from "node:fs/promises";
 import * as path from "node:path";
 import * as vscode from "vscode";
 import { findPrograms, isProgram, run, type RunOptions, WINDOWS } from "./programs";
+import { provider } from "./settings";
 
-// Some of the server's dependencies have no wheels for newer versions.
-const PYTHONS = ["3.13", "3.12", "3.11"];
-const SUITABLE = `import sys, venv, ensurepip; sys.exit("%d.%d" % sys.version_info[:2] not in ${JSON.stringify(PYTHONS)})`;
+const OLDEST_MINOR = 11;
+const SUITABLE = `import sys, venv, ensurepip; sys.exit(sys.version_info < (3, ${OLDEST_MINOR}))`;
+// Each is a provider, and the extra that brings its packages.
+const CLOUDS = ["bedrock", "vertex", "foundry", "aws"];
 const DONE = "installed";
 const DAY = 24 * 60 * 60 * 1000;
 
@@ -47,7 +49,7 @@ export class Installer {
   }
 
   async install(title: string): Promise<string> {
-    const { file, prefix } = await this.wheel();
+    const { requirement, prefix } = await this.wheel();
     const folder = await fs.mkdtemp(prefix);
     try {
       await vscode.window.withProgress(
@@ -57,7 +59,7 @@ export class Installer {
           token.onCancellationRequested(() => controller.abort(new vscode.CancellationError()));
           const onLine = (line: string) => this.log.info(line);
           const options = { cwd: this.storage, signal: controller.signal, onLine };
-          return this.fill(folder, file, options, (message) => progress.report({ message }));
+          return this.fill(folder, requirement, options, (message) => progress.report({ message }));
         },
       );
       await fs.writeFile(path.join(folder, DONE), "");
@@ -70,7 +72,7 @@ export class Installer {
 
   private async fill(
     folder: string,
-    wheel: string,
+    requirement: string,
     options: RunOptions,
     report: (message: string) => void,
   ) {
@@ -83,12 +85,10 @@ export class Installer {
     };
     const [creating, downloading] = ["creating its environment", "installing its packages"];
     const python = programIn(folder, "python");
-    const requirement = `${wheel}[team]`;
 
     for (const uv of findPrograms("uv")) {
       if (!(await run(uv, ["--version"], options))) continue;
-      const versions = `>=${PYTHONS.at(-1)},<=${PYTHONS[0]}.99`;
-      await step(creating, uv, "venv", "--no-project", "--python", versions, folder);
+      await step(creating, uv, "venv", "--no-project", "--python", `>=3.${OLDEST_MINOR}`, folder);
       await step(
         downloading,
         uv,
@@ -108,19 +108,22 @@ export class Installer {
       return;
     }
     throw new Error(
-      `Installing the server needs uv (docs.astral.sh/uv), or Python ${PYTHONS.at(-1)} to ${PYTHONS[0]} ` +
+      `Installing the server needs uv (docs.astral.sh/uv), or Python 3.${OLDEST_MINOR} or later ` +
         "with its venv module (python.org). Get either one, then try again.",
     );
   }
 
-  private async wheel(): Promise<{ file: string; prefix: string }> {
+  private async wheel(): Promise<{ requirement: string; prefix: string }> {
     const name = (await fs.readdir(this.bundled)).find((name) => name.endsWith(".whl"));
     if (!name) throw new Error("This build carries no server. Build it with `npm run package`.");
     const file = path.join(this.bundled, name);
+    const extras = ["team", ...CLOUDS.filter((cloud) => cloud === provider())].join(",");
     const hash = createHash("sha256")
       .update(await fs.readFile(file))
+      .update(extras)
       .digest("hex");
-    return { file, prefix: path.join(this.storage, `server-${hash.slice(0, 8)}-`) };
+    const prefix = path.join(this.storage, `server-${hash.slice(0, 8)}-`);
+    return { requirement: `${file}[${extras}]`, prefix };
   }
 
   /** Newest first. */
@@ -138,12 +141,14 @@ export class Installer {
   }
 }
 
+/** The system's own may be too old, with a newer one beside it under a longer name. */
 function pythons(): [string, ...string[]][] {
-  const names = [...PYTHONS.map((version) => `python${version}`), "python3", "python"];
+  const versioned = Array.from({ length: 9 }, (_, later) => `python3.${OLDEST_MINOR + later}`);
+  const programs = ["python3", "python", ...versioned].flatMap(findPrograms);
   const launchers = WINDOWS ? findPrograms("py") : [];
   return [
-    ...launchers.flatMap((py) => PYTHONS.map((version): [string, string] => [py, `-${version}`])),
-    ...names.flatMap(findPrograms).map((program): [string] => [program]),
+    ...launchers.map((py): [string, string] => [py, "-3"]),
+    ...programs.map((program): [string] => [program]),
   ];
 }
 

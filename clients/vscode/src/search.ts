@@ -1,9 +1,11 @@
 /** Passages in a quick pick, each previewed in the editor as it is highlighted. */
 import * as vscode from "vscode";
-import { fullLocation, shortLocation } from "../common/labels";
 import type { Found, Passage, Place } from "../common/protocol";
+import { advise } from "./advice";
+import { activeEditor } from "./editors";
 import { isCancellation, messageOf, showError, withoutIcons } from "./notify";
-import { activeEditor, openLines } from "./places";
+import { openExcerpt } from "./opening";
+import { Preview } from "./preview";
 import type { Server } from "./server";
 
 const LIMIT = 20;
@@ -11,84 +13,85 @@ const TYPING_DELAY_MS = 150;
 const PREVIEW_CHARACTERS = 200;
 
 type Item = vscode.QuickPickItem & { passage?: Passage };
+type Picker = vscode.QuickPick<Item>;
 
 export function search(server: Server): void {
-  const picker = createPicker("Footnote: Search Code", "Describe the code, or name it");
   let timer: NodeJS.Timeout | undefined;
-  let request: vscode.CancellationTokenSource | undefined;
-  const cancel = () => {
+  let request = new vscode.CancellationTokenSource();
+  const restart = () => {
     clearTimeout(timer);
-    request?.cancel();
+    request.cancel();
+    return (request = new vscode.CancellationTokenSource()).token;
+  };
+  const run = async () => {
+    const [query, token] = [picker.value.trim(), restart()];
+    await fill(picker, server.call("search", { query, limit: LIMIT }, token), token);
+    return !token.isCancellationRequested;
   };
   const update = () => {
-    cancel();
-    const query = picker.value.trim();
-    const { token } = (request = new vscode.CancellationTokenSource());
-    picker.busy = query !== "";
-    if (!query) picker.items = [];
-    else
-      timer = setTimeout(
-        () => void fill(picker, server.call("search", { query, limit: LIMIT }, token), token),
-        TYPING_DELAY_MS,
-      );
+    restart();
+    picker.busy = picker.value.trim() !== "";
+    if (picker.busy) timer = setTimeout(run, TYPING_DELAY_MS);
+    else picker.items = [];
   };
+  const picker = createPicker(server, "Search Code", "Describe the code, or name it", async () => {
+    // While it is busy, the rows are the last query's.
+    if (picker.busy && !(await run())) return undefined;
+    return picker.items.find((item) => item === picker.activeItems[0]) ?? picker.items[0];
+  });
   // Not in the published types, but without it rows that contain the query jump the ranking.
   Object.assign(picker, { sortByLabel: false });
   const editor = activeEditor();
   if (editor?.selection.isSingleLine) picker.value = editor.document.getText(editor.selection);
   picker.onDidChangeValue(update);
-  picker.onDidHide(cancel);
+  picker.onDidHide(restart);
   update();
 }
 
 export async function findRelated(server: Server, place: Place): Promise<void> {
-  const picker = createPicker("Footnote: Related Code", "Filter");
+  const picker: Picker = createPicker(
+    server,
+    "Related Code",
+    "Filter",
+    async () => picker.activeItems[0],
+  );
   picker.matchOnDescription = true;
   picker.busy = true;
   await fill(picker, server.call("related", place));
   picker.items = picker.items.map((item) => ({ ...item, alwaysShow: false }));
 }
 
-function createPicker(title: string, placeholder: string): vscode.QuickPick<Item> {
+function createPicker(
+  server: Server,
+  title: string,
+  placeholder: string,
+  accepted: () => Promise<Item | undefined>,
+): Picker {
   const picker = vscode.window.createQuickPick<Item>();
-  const before = vscode.window.activeTextEditor;
-  const selection = before?.selection;
-  let goBack = false;
-  let accepted = false;
-  picker.title = title;
+  const preview = new Preview();
+  let chosen: Passage | undefined;
+  picker.title = `Footnote: ${title}`;
   picker.placeholder = placeholder;
   picker.onDidChangeActive(([item]) => {
     // The first row is highlighted by each keystroke, which should not move the editor.
-    if (!item?.passage || (item === picker.items[0] && !goBack)) return;
-    goBack = true;
-    openLines(item.passage, { preserveFocus: true }).catch(() => undefined);
+    if (item?.passage && (item !== picker.items[0] || preview.isUsed)) preview.show(item.passage);
   });
-  picker.onDidAccept(() => {
-    const passage = picker.activeItems[0]?.passage;
-    if (!passage) return;
-    accepted = true;
-    picker.hide();
-    openLines(passage).catch(showError);
+  picker.onDidAccept(async () => {
+    chosen ??= (await accepted())?.passage;
+    if (chosen) picker.hide();
   });
-  picker.onDidHide(() => {
+  picker.onDidHide(async () => {
     picker.dispose();
-    if (!goBack || accepted || !before) return;
-    void vscode.window.showTextDocument(before.document, {
-      viewColumn: before.viewColumn,
-      selection,
-    });
+    await preview.close();
+    if (chosen) await openExcerpt(server, chosen).catch(showError);
   });
   picker.show();
   return picker;
 }
 
-async function fill(
-  picker: vscode.QuickPick<Item>,
-  found: Promise<Found>,
-  token?: vscode.CancellationToken,
-) {
+async function fill(picker: Picker, found: Promise<Found>, token?: vscode.CancellationToken) {
   const note = (icon: string, text: string) => ({
-    label: `$(${icon}) ${withoutIcons(text)}`,
+    label: `$(${icon}) ${withoutIcons(advise(text).text)}`,
     alwaysShow: true,
   });
   const items = await found.then(
@@ -104,16 +107,15 @@ async function fill(
 }
 
 function toItem(passage: Passage): Item {
-  const preview = passage.text
+  const { symbol, label, reason, text } = passage;
+  const preview = text
     .slice(0, 10 * PREVIEW_CHARACTERS)
     .replace(/\s+/g, " ")
     .trim();
   return {
     passage,
-    label: withoutIcons(passage.symbol ?? shortLocation(passage)),
-    description: withoutIcons(
-      [fullLocation(passage), passage.reason].filter(Boolean).join("  ·  "),
-    ),
+    label: withoutIcons(symbol ?? label),
+    description: withoutIcons([symbol && label, reason].filter(Boolean).join("  ·  ")),
     detail: withoutIcons(preview.slice(0, PREVIEW_CHARACTERS)),
     alwaysShow: true,
   };

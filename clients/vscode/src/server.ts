@@ -2,34 +2,41 @@
 import * as fs from "node:fs/promises";
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
-import type { ServerState } from "../common/messages";
 import type { AnswerEvent, Commands, Status } from "../common/protocol";
 import { Client } from "./client";
 import { Installer } from "./installer";
 import { storedKeys } from "./keys";
-import { isCancellation, messageOf, showError } from "./notify";
+import { INSTALL, isCancellation, messageOf, RESTART, SHOW_LOG, showError, tell } from "./notify";
 import { environment, findPrograms } from "./programs";
 import { configuredProgram, serverSettings } from "./settings";
 
-const MISSING = "Footnote's server is not installed.";
+export const MISSING = "Footnote's server is not installed.";
 const STOPPED = "Footnote's server stopped. The log says why.";
 // A server that dies sooner than this would only die again.
 const RESTART_AFTER_MS = 30_000;
 const STOP_TIMEOUT_MS = 4_000;
 
+type State =
+  { kind: "starting" | "installing" | "running" | "missing" } | { kind: "failed"; message: string };
+
 export class Server {
   private readonly changed = new vscode.EventEmitter<void>();
   private readonly events = new vscode.EventEmitter<AnswerEvent>();
+  private readonly configured = new vscode.EventEmitter<void>();
   readonly onChange = this.changed.event;
+  /** The server has started, or has been given other settings. */
+  readonly onConfigured = this.configured.event;
   readonly onAnswerEvent = this.events.event;
   readonly middleware: lsp.Middleware = {};
-  state: ServerState = { kind: "starting" };
+  state: State = { kind: "starting" };
   status: Status | undefined;
 
   private readonly installer: Installer;
   private client: Client | undefined;
+  private starting: Client | undefined;
   private transition = Promise.resolve();
   private restartQueued = false;
+  private installQueued = false;
 
   constructor(
     private readonly context: vscode.ExtensionContext,
@@ -39,8 +46,10 @@ export class Server {
     context.subscriptions.push(
       context.secrets.onDidChange(() => this.restart()),
       vscode.workspace.onDidChangeConfiguration((event) => {
-        if (event.affectsConfiguration("footnote.serverPath")) void this.restart();
-        else if (event.affectsConfiguration("footnote")) void this.sendSettings();
+        const affects = (section: string) => event.affectsConfiguration(section);
+        // Another provider may need another install.
+        if (affects("footnote.serverPath") || affects("footnote.provider")) void this.restart();
+        else if (affects("footnote")) void this.sendSettings();
       }),
     );
   }
@@ -72,23 +81,32 @@ export class Server {
   restart(): Promise<void> {
     if (this.restartQueued) return this.transition;
     this.restartQueued = true;
+    // One that has hung in its start would hold the queue for ever.
+    this.starting?.stop().catch(() => undefined);
     return this.queue(async () => {
       this.restartQueued = false;
       await this.start();
     });
   }
 
-  install(): Promise<void> {
-    return this.queue(async () => {
-      await this.stop();
+  /** Whether this call installed a server that runs. A second click finds one under way. */
+  async install(): Promise<boolean> {
+    if (this.installQueued) return false;
+    this.installQueued = true;
+    let installed = false;
+    await this.queue(async () => {
       this.setState({ kind: "installing" });
+      await this.stop();
       try {
         await this.installer.install("Installing Footnote's server");
+        installed = true;
       } catch (error) {
-        void showError(error, { "Try Again": "install", "Show Log": "showLog" });
+        showError(error, { ...INSTALL, label: "Try Again" }, SHOW_LOG);
       }
       await this.start(false);
     });
+    this.installQueued = false;
+    return installed && this.state.kind === "running";
   }
 
   async stop(): Promise<void> {
@@ -111,16 +129,19 @@ export class Server {
     const command = configuredProgram() ?? findPrograms("footnote")[0] ?? (await this.ownProgram());
     if (!command) {
       this.setState({ kind: "missing" });
-      if (offerInstall) void this.offerInstall();
+      if (offerInstall) offerToInstall();
       return;
     }
     this.log.info(`Starting ${command}`);
     const env = { ...environment(), ...(await storedKeys(this.context.secrets)) };
     const client = this.createClient({ command, args: ["lsp"], options: { cwd, env } });
     try {
-      await client.start();
+      await (this.starting = client).start();
     } catch {
+      if (this.restartQueued) return;
       throw new Error(`Footnote's server (${command}) did not start. The log says why.`);
+    } finally {
+      this.starting = undefined;
     }
     this.client = client;
     this.setState({ kind: "running" });
@@ -133,7 +154,7 @@ export class Server {
     const client: Client = new Client(executable, {
       outputChannel: this.log,
       middleware: this.middleware,
-      initializationOptions: serverSettings(this.context),
+      initializationOptions: serverSettings(),
       errorHandler: {
         error: () => ({ action: lsp.ErrorAction.Continue, handled: true }),
         closed: () => {
@@ -163,39 +184,36 @@ export class Server {
       return await this.installer.install("Updating Footnote's server");
     } catch (error) {
       if (!isCancellation(error)) {
-        void showError(`${messageOf(error)} The previous version runs meanwhile.`, {
-          "Show Log": "showLog",
-        });
+        showError(`${messageOf(error)} The previous version runs meanwhile.`, SHOW_LOG);
       }
       return installed.program;
     }
   }
 
-  private async offerInstall(): Promise<void> {
-    const choice = await vscode.window.showInformationMessage(
-      `${MISSING} Install it now? Its Python dependencies are downloaded into the extension's own folder.`,
-      "Install",
-      "Use My Own",
-    );
-    if (choice === "Install" && this.state.kind === "missing") await this.install();
-    if (choice === "Use My Own") {
-      await vscode.commands.executeCommand("workbench.action.openSettings", "footnote.serverPath");
-    }
-  }
-
   private async sendSettings(): Promise<void> {
-    const settings = { footnote: serverSettings(this.context) };
-    await this.client?.sendNotification(lsp.DidChangeConfigurationNotification.type, { settings });
+    if (!this.client) return;
+    const settings = { footnote: serverSettings() };
+    await this.client.sendNotification(lsp.DidChangeConfigurationNotification.type, { settings });
+    this.configured.fire();
   }
 
   private fail(message: string): void {
     this.setState({ kind: "failed", message });
-    void showError(message, { Restart: "restart", "Show Log": "showLog" });
+    showError(message, RESTART, SHOW_LOG);
   }
 
-  private setState(state: ServerState): void {
+  private setState(state: State): void {
     this.state = state;
     if (state.kind !== "running") this.status = undefined;
     this.changed.fire();
   }
+}
+
+function offerToInstall(): void {
+  tell(
+    "info",
+    `${MISSING} Install it now? Its Python dependencies are downloaded into the extension's own folder.`,
+    INSTALL,
+    { label: "Use My Own", command: "openSetting", argument: "footnote.serverPath" },
+  );
 }

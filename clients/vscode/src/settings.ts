@@ -1,17 +1,34 @@
 import * as os from "node:os";
 import * as path from "node:path";
 import * as vscode from "vscode";
+import { contributes } from "../package.json";
 import { isProgram } from "./programs";
 
+/** Their names, without `footnote.` */
+export const SETTINGS = contributes.configuration
+  .flatMap((section) => Object.keys(section.properties))
+  .map((name) => name.replace("footnote.", ""));
+
+/** The environment variable that the server reads when the setting is empty. */
+export function variableOf(setting: string): string {
+  const name = setting.replace(/[A-Z]/g, "_$&").toUpperCase();
+  return /^(ANTHROPIC_|VOYAGE_BASE_URL)/.test(name) ? name : `FOOTNOTE_${name}`;
+}
+
 /** The settings that the server reads. One that the user has not set is null. */
-export function serverSettings(context: vscode.ExtensionContext): Record<string, unknown> {
-  const sections: { properties: object }[] =
-    context.extension.packageJSON.contributes.configuration;
-  const names = sections
-    .flatMap((section) => Object.keys(section.properties))
-    .map((name) => name.replace("footnote.", ""))
-    .filter((name) => name !== "serverPath");
+export function serverSettings(): Record<string, unknown> {
+  const names = SETTINGS.filter((name) => name !== "serverPath");
   return Object.fromEntries(names.map((name) => [name, userValue(name) ?? null]));
+}
+
+/** In a remote window, settings of machine scope are only on the Remote tab. */
+export function openSettings(query: string): Thenable<unknown> {
+  const command = vscode.env.remoteName ? "openRemoteSettings" : "openSettings";
+  return vscode.commands.executeCommand(`workbench.action.${command}`, { query });
+}
+
+export function provider(): unknown {
+  return userValue("provider") || process.env[variableOf("provider")];
 }
 
 export function configuredProgram(): string | undefined {

@@ -20,16 +20,33 @@ export function highlight(code: string, language: string): string {
   return hljs.highlight(code, { language, ignoreIllegals: true }).value;
 }
 
-/** The lines with their numbers, without the indentation that they share. */
-export function excerptView(excerpt: Excerpt): HTMLElement {
-  const lines = dedent(excerpt.text.replace(/\n$/, "").split("\n"));
-  const text = lines.join("\n");
-  const code = element("code", "", text);
-  const html = highlight(text, excerpt.path.split(/[./]/).at(-1) ?? "");
-  if (html) code.innerHTML = html;
-  const numbers = element("span", "numbers", lines.map((_, n) => excerpt.startLine + n).join("\n"));
-  numbers.ariaHidden = "true";
-  return element("pre", "excerpt", numbers, code);
+/** The lines with their numbers, without the indentation that they share. Long ones wrap. */
+export function excerptView({ text, path, startLine, part }: Excerpt): HTMLElement {
+  const lines = dedent(text.replace(/\n$/, "").split("\n"));
+  const language = part === "diff" ? part : (path.split(/[./]/).at(-1) ?? "");
+  const html = highlight(lines.join("\n"), language);
+  const highlighted = html ? splitLines(html) : [];
+  const cells = lines.flatMap((line, index) => {
+    const number = element("span", "line-number");
+    number.dataset.number = part && part !== "file" ? "" : String(startLine + index);
+    const code = element("code", "", `${line}\n`);
+    if (html) code.innerHTML = `${highlighted[index]}\n`;
+    return [number, code];
+  });
+  return element("pre", "excerpt", ...cells);
+}
+
+/** A span may run over many lines, so each line closes those that are open and the next reopens them. */
+function splitLines(html: string): string[] {
+  const open: string[] = [];
+  return html.split("\n").map((line) => {
+    const reopened = open.join("");
+    for (const [tag] of line.matchAll(/<[^>]+>/g)) {
+      if (tag === "</span>") open.pop();
+      else open.push(tag);
+    }
+    return reopened + line + "</span>".repeat(open.length);
+  });
 }
 
 function dedent(lines: string[]): string[] {

@@ -1,17 +1,24 @@
 /** The question box. */
+import type { DraftView } from "../common/messages";
+import { chipContent, pathView } from "./chips";
 import { button, element, fill, icon, iconButton, labelled } from "./dom";
-import { host, post } from "./host";
+import { commandButton, host, post } from "./host";
+import { Mentions } from "./mentions";
 
 export class Composer {
   readonly root = element("div", "composer");
   private readonly input = element("textarea");
-  private readonly chip = button("chip", () => this.focus(!this.withSelection));
+  readonly mentions = new Mentions(this.input, () => this.render());
+  private readonly selection = button("chip", () => this.tell({ type: "toggleSelection" }));
+  private readonly chips = element("span", "added");
+  private readonly model = commandButton("model", { label: "", command: "chooseModel" });
   private readonly send = iconButton("send", "Ask (Enter)", () => this.submit());
-  private readonly stop = iconButton("debug-stop", "Stop (Escape)", () => post({ type: "stop" }));
-  private selection: string | null = null;
-  private withSelection = false;
+  private readonly stop = iconButton("debug-stop", "Stop (Escape)", () =>
+    this.tell({ type: "stop" }),
+  );
+  private draft: DraftView | undefined;
   private busy = false;
-  private lastQuestion: string | undefined;
+  private isFollowUp = false;
 
   constructor() {
     this.input.rows = 1;
@@ -19,44 +26,79 @@ export class Composer {
     this.input.value = host.getState()?.draft ?? "";
     this.input.oninput = () => this.render();
     this.input.onkeydown = (event) => this.onKey(event);
-    this.root.append(this.input, element("div", "controls", this.chip, this.send, this.stop));
+    const subjects = element("div", "subjects", this.selection, this.chips);
+    const controls = element("div", "controls", subjects, this.model, this.send, this.stop);
+    this.root.append(this.mentions.root, this.input, controls);
   }
 
-  focus(withSelection = this.withSelection): void {
-    this.withSelection = withSelection;
-    this.render();
+  /** A suggestion is selected, so that typing replaces it. */
+  focus(suggestion?: string): void {
+    if (suggestion && !this.input.value) {
+      this.setText(suggestion);
+      this.input.select();
+    }
     this.input.focus();
   }
 
-  setSelection(label: string | null): void {
-    this.selection = label;
+  setDraft(draft: DraftView): void {
+    const { selection, withSelection, chips, model, modelIsChosen } = (this.draft = draft);
+    this.selection.hidden = selection === null;
+    this.selection.ariaPressed = String(withSelection);
+    labelled(this.selection, `Ask about ${selection}`);
+    fill(
+      this.selection,
+      icon(withSelection ? "code" : "add"),
+      pathView(selection ?? ""),
+      withSelection && icon("close"),
+    );
+    const removable = chips.map((chip, index) => {
+      const remove = () => this.tell({ type: "removeChip", index });
+      const node = button("chip", remove, ...chipContent(chip), icon("close"));
+      return labelled(node, `Remove ${chip.label}`);
+    });
+    fill(this.chips, ...removable);
+    this.model.hidden = model === null;
+    this.model.classList.toggle("chosen", modelIsChosen);
+    labelled(this.model, `Model for the next question: ${model}`);
+    fill(this.model, element("span", "name", model?.replace(/^claude-/, "")), icon("chevron-down"));
     this.render();
   }
 
-  setConversation(busy: boolean, lastQuestion: string | undefined): void {
-    if (busy === this.busy && lastQuestion === this.lastQuestion) return;
-    const hadFocus = document.hasFocus() && this.root.contains(document.activeElement);
+  setConversation(busy: boolean, isFollowUp: boolean): void {
+    // The Stop button is about to be hidden.
+    if (!busy && document.hasFocus() && document.activeElement === this.stop) this.input.focus();
     this.busy = busy;
-    this.lastQuestion = lastQuestion;
+    this.isFollowUp = isFollowUp;
     this.render();
-    // The button that had the focus is now hidden.
-    if (hadFocus) this.input.focus();
   }
 
   private onKey(event: KeyboardEvent): void {
     if (event.isComposing || event.shiftKey) return;
-    if (event.key === "Enter") this.submit();
-    else if (event.key === "ArrowUp" && !this.input.value) this.setText(this.lastQuestion ?? "");
-    else return;
+    const last = this.draft?.lastQuestion;
+    if (this.mentions.handle(event.key)) {
+      event.stopPropagation();
+    } else if (event.key === "Enter") {
+      this.submit();
+    } else if (event.key === "ArrowUp" && !this.input.value && last) {
+      this.setText(last);
+      post({ type: "recall" });
+    } else {
+      return;
+    }
     event.preventDefault();
   }
 
   private submit(): void {
     const question = this.input.value.trim();
     if (!question || this.busy) return;
-    post({ type: "ask", question, withSelection: this.withSelection });
-    this.withSelection = false;
     this.setText("");
+    this.tell({ type: "ask", question });
+  }
+
+  /** The control that was used may go away, so the keyboard returns to the box. */
+  private tell(message: Parameters<typeof post>[0]): void {
+    post(message);
+    this.input.focus();
   }
 
   private setText(text: string): void {
@@ -65,21 +107,11 @@ export class Composer {
   }
 
   private render(): void {
-    const attached = this.withSelection && this.selection !== null;
-    this.input.placeholder = attached
-      ? "Ask about this code"
-      : this.lastQuestion
-        ? "Ask a follow-up"
-        : "Ask about the workspace";
-    this.chip.hidden = this.selection === null;
-    this.chip.ariaPressed = String(attached);
-    labelled(this.chip, `Ask about ${this.selection}`);
-    fill(
-      this.chip,
-      icon(attached ? "code" : "add"),
-      element("span", "name", this.selection),
-      attached && icon("close"),
-    );
+    const { withSelection, selection, chips = [] } = this.draft ?? {};
+    if (withSelection && selection) this.input.placeholder = "Ask about this code";
+    else if (chips.length > 0) this.input.placeholder = "Ask about this";
+    else if (this.isFollowUp) this.input.placeholder = "Ask a follow-up";
+    else this.input.placeholder = "Ask about the workspace. @ adds a file.";
     this.send.hidden = this.busy;
     this.send.disabled = !this.input.value.trim();
     this.stop.hidden = !this.busy;

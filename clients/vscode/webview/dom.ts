@@ -36,6 +36,20 @@ export function iconButton(name: string, label: string, onClick: () => void): HT
   return labelled(button("icon", onClick, icon(name)), label);
 }
 
+/** A part of the page that is rebuilt only when its data changes, so that it keeps its state. */
+export class Slot {
+  private shown: unknown[] | undefined;
+
+  constructor(readonly root: HTMLElement) {}
+
+  update(data: unknown[], build: () => Child[]): void {
+    if (!this.shown || data.some((value, index) => value !== this.shown?.[index])) {
+      fill(this.root, ...build());
+    }
+    this.shown = data;
+  }
+}
+
 export function labelled<Node extends HTMLElement>(node: Node, label: string): Node {
   node.title = node.ariaLabel = label;
   return node;

@@ -1,7 +1,7 @@
 /** References and passages: as rows, and as the preview of a footnote. */
-import { folderOf, fullLocation, shortLocation } from "../common/labels";
 import type { Passage, Reference } from "../common/protocol";
 import { excerptView } from "./code";
+import { pathView } from "./chips";
 import { button, type Child, element, fill, icon, iconButton } from "./dom";
 
 const CHANGED = "This code has changed since the answer. This is what was cited.";
@@ -12,29 +12,34 @@ const HIDE_DELAY_MS = 200;
 type Item = Reference | Passage;
 
 /** A click opens the lines. The arrow shows them in place. */
-export function excerptRow(item: Item, open: () => void, expanded = false): HTMLElement {
+export function excerptRow(
+  item: Item,
+  open: () => void,
+  expanded = false,
+  more?: Child,
+): HTMLElement {
   const link = button("location", open, ...heading(item));
-  link.title = [fullLocation(item), "reason" in item && item.reason].filter(Boolean).join("\n");
+  link.title = [item.label, "reason" in item && item.reason].filter(Boolean).join("\n");
   const code = element("div", "code");
   const show = (visible: boolean) => {
     toggle.ariaExpanded = String(visible);
     fill(toggle, icon(visible ? "chevron-down" : "chevron-right"));
     fill(code, ...(visible ? body(item) : []));
   };
-  const toggle = iconButton("chevron-right", `Show the code of ${shortLocation(item)}`, () =>
+  const toggle = iconButton("chevron-right", `Show the code of ${item.label}`, () =>
     show(toggle.ariaExpanded !== "true"),
   );
   show(expanded);
-  return element("li", "", element("div", "row", link, toggle), code);
+  return element("li", "", element("div", "row", link, more, toggle), code);
 }
 
 function heading(item: Item): Child[] {
-  const detail = "reason" in item && item.reason ? item.reason : folderOf(item);
+  const badge = "state" in item && item.state === "changed" && (item.gone ? "gone" : "changed");
   return [
     "number" in item && element("span", `number ${item.state}`, String(item.number)),
-    element("span", "name", shortLocation(item)),
-    "state" in item && item.state === "changed" && element("span", "badge", "changed"),
-    element("span", "detail", detail),
+    item.origin === "commit" ? element("span", "name", item.label) : pathView(item.label),
+    badge && element("span", "badge", badge),
+    "reason" in item && element("span", "detail", item.reason),
   ];
 }
 
@@ -59,6 +64,11 @@ class Preview {
 
   get visible(): boolean {
     return this.root.isConnected;
+  }
+
+  /** Its code, for the keys that scroll. */
+  get scroller(): Element | null {
+    return this.visible ? this.root.querySelector(".excerpt") : null;
   }
 
   showSoon(marker: HTMLElement, reference: Reference): void {

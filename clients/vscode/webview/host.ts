@@ -1,5 +1,5 @@
 /** The way out of the panel, to the extension. */
-import type { FromPanel, PanelCommand } from "../common/messages";
+import type { FromPanel, Remedy } from "../common/messages";
 import { button, icon, iconButton } from "./dom";
 
 const COPIED_MS = 1200;
@@ -10,17 +10,13 @@ export function post(message: FromPanel): void {
   host.postMessage(message);
 }
 
-export function commandButton(
-  className: string,
-  label: string,
-  command: PanelCommand,
-): HTMLElement {
-  return button(className, () => post({ type: "command", command }), label);
+export function commandButton(className: string, remedy: Remedy): HTMLButtonElement {
+  return button(className, () => post({ type: "command", remedy }), remedy.label);
 }
 
-export function copyButton(label: string, text: () => string): HTMLElement {
+export function copyButton(label: string, message: () => FromPanel): HTMLElement {
   const node = iconButton("copy", label, () => {
-    post({ type: "copy", text: text() });
+    post(message());
     node.replaceChildren(icon("check"));
     setTimeout(() => node.replaceChildren(icon("copy")), COPIED_MS);
   });

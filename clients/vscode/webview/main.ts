@@ -1,13 +1,15 @@
-import type { ServerState, ToPanel } from "../common/messages";
-import { applyEvent, type Turn } from "../common/turn";
+import type { Advice, ToPanel, Turn } from "../common/messages";
 import { Composer } from "./composer";
-import { type Child, element, fill } from "./dom";
+import { element, fill } from "./dom";
 import { preview } from "./excerpts";
 import { commandButton, post } from "./host";
 import { TurnView } from "./turn";
 
 // The page follows a streaming answer while it is scrolled this near to its end.
 const NEAR_END_PIXELS = 40;
+// How far each key scrolls, in heights of what it scrolls.
+const PAGE_KEYS: Record<string, number> = { PageDown: 0.8, PageUp: -0.8 };
+const PREVIEW_KEYS: Record<string, number> = { ...PAGE_KEYS, ArrowDown: 0.15, ArrowUp: -0.15 };
 
 const turns = element("div", "turns");
 const scroller = element("main", "", turns, welcome());
@@ -15,7 +17,6 @@ const banner = element("div", "banner");
 const announcer = element("div", "announcer");
 const composer = new Composer();
 let views: TurnView[] = [];
-const changed = new Set<TurnView>();
 
 announcer.role = banner.role = "status";
 document.body.append(scroller, banner, composer.root, announcer);
@@ -23,10 +24,9 @@ scroller.onscroll = () => preview.place();
 
 addEventListener("message", ({ data }: MessageEvent<ToPanel>) => receive(data));
 addEventListener("keydown", (event) => {
-  if (event.key !== "Escape" || event.isComposing) return;
-  if (preview.visible) preview.hide();
-  else if (views.at(-1)?.turn.status === "streaming") post({ type: "stop" });
-  else composer.focus();
+  if (event.isComposing) return;
+  if (event.key === "Escape") escape();
+  else scrollByKey(event);
 });
 addEventListener("focus", () => {
   // A click in the answer is the start of a text selection, which the question box would end.
@@ -36,89 +36,78 @@ post({ type: "ready" });
 
 function receive(message: ToPanel): void {
   switch (message.type) {
-    case "conversation":
-      return showConversation(message.turns);
-    case "turn":
-      return update(message.turn.id, () => message.turn);
-    case "event":
-      return update(message.event.id, (turn) => applyEvent(turn, message.event));
-    case "server":
-      return fill(banner, ...serverBanner(message.state));
-    case "selection":
-      return composer.setSelection(message.label);
+    case "turns":
+      return showTurns(message.turns);
+    case "draft":
+      return composer.setDraft(message.draft);
+    case "banner":
+      return showBanner(message.advice);
     case "compose":
-      return composer.focus(message.withSelection);
+      return composer.focus(message.suggestion);
+    case "files":
+      return composer.mentions.show(message.query, message.paths);
   }
 }
 
-function showConversation(all: Turn[]): void {
-  preview.hide();
-  views = all.map((turn) => {
-    const view = views.find((each) => each.turn.id === turn.id) ?? new TurnView(turn);
-    view.turn = turn;
-    view.render();
+function showTurns(changes: (Partial<Turn> & { id: string })[]): void {
+  const before = views;
+  const wasStreaming = isStreaming();
+  const wasAtEnd =
+    scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR_END_PIXELS;
+  views = changes.map((change) => {
+    const view = before.find(({ id }) => id === change.id) ?? new TurnView(change.id);
+    if (Object.keys(change).length > 1) view.update(change);
     return view;
   });
-  fill(turns, ...views.map((view) => view.root));
-  scroller.scrollTop = views.at(-1)?.root.offsetTop ?? 0;
-  updateComposer();
-}
-
-/** Events come faster than frames, so drawing waits for the next frame. */
-function update(id: string, change: (turn: Turn) => Turn): void {
-  const view = views.find((each) => each.turn.id === id);
-  if (!view) return;
-  const wasStreaming = view.turn.status === "streaming";
-  view.turn = change(view.turn);
-  if (wasStreaming)
-    announcer.textContent =
-      view.turn.status === "streaming" ? "" : (view.turn.error ?? view.turn.markdown);
-  if (changed.size === 0) requestAnimationFrame(draw);
-  changed.add(view);
-  updateComposer();
-}
-
-function draw(): void {
-  const following =
-    scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR_END_PIXELS;
-  changed.forEach((view) => view.render());
-  changed.clear();
-  if (following && !preview.visible) follow();
+  const last = views.at(-1);
+  if (last !== before.at(-1)) {
+    preview.hide();
+    fill(turns, ...views.map(({ root }) => root));
+    scroller.scrollTop = last?.root.offsetTop ?? 0;
+  } else if (last) {
+    if (wasAtEnd && !preview.visible) follow(last.root);
+    if (wasStreaming && !isStreaming()) {
+      announcer.textContent = last.turn.error?.text ?? last.turn.markdown;
+    }
+  }
   preview.place();
+  composer.setConversation(
+    isStreaming(),
+    views.some(({ turn }) => turn.status !== "failed"),
+  );
+}
+
+function isStreaming(): boolean {
+  return views.at(-1)?.turn.status === "streaming";
 }
 
 /** Scrolls to the end, but never takes the start of an answer from someone who is reading it. */
-function follow(): void {
-  const last = views.at(-1)?.root;
-  if (!last) return;
-  if (last.getBoundingClientRect().top > -1) scroller.scrollTop = last.offsetTop;
-  else scroller.scrollTop = scroller.scrollHeight;
+function follow(last: HTMLElement): void {
+  const isStartInView = last.getBoundingClientRect().top > -1;
+  scroller.scrollTop = isStartInView ? last.offsetTop : scroller.scrollHeight;
 }
 
-function updateComposer(): void {
-  const last = views.at(-1)?.turn;
-  composer.setConversation(last?.status === "streaming", last?.question);
+function escape(): void {
+  if (preview.visible) preview.hide();
+  else if (isStreaming()) post({ type: "stop" });
+  else composer.focus();
 }
 
-function serverBanner(state: ServerState): Child[] {
-  const text = (message: string) => element("p", "", message);
-  switch (state.kind) {
-    case "missing":
-      return [
-        text("Footnote's server is not installed."),
-        commandButton("primary", "Install", "install"),
-      ];
-    case "installing":
-      return [text("Installing the server. A question will wait for it.")];
-    case "failed":
-      return [
-        text(state.message),
-        commandButton("primary", "Restart", "restart"),
-        commandButton("link", "Show Log", "showLog"),
-      ];
-    default:
-      return [];
-  }
+/** Neither the question box nor a footnote is inside what these keys are meant to scroll. */
+function scrollByKey(event: KeyboardEvent): void {
+  const previewed = document.activeElement?.matches(".marker") ? preview.scroller : null;
+  const share = (previewed ? PREVIEW_KEYS : PAGE_KEYS)[event.key];
+  if (!share || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  const target = previewed ?? scroller;
+  target.scrollBy(0, share * target.clientHeight);
+  event.preventDefault();
+}
+
+function showBanner(advice: Advice | null): void {
+  const buttons = (advice?.remedies ?? []).map((remedy, index) =>
+    commandButton(index === 0 ? "primary" : "link", remedy),
+  );
+  fill(banner, advice && element("p", "", advice.text), ...buttons);
 }
 
 function welcome(): HTMLElement {
@@ -134,11 +123,11 @@ function welcome(): HTMLElement {
     element(
       "p",
       "",
-      commandButton("link", "Search code", "search"),
+      commandButton("link", { label: "Search code", command: "search" }),
       " · ",
-      commandButton("link", "History", "history"),
+      commandButton("link", { label: "Review my changes", command: "reviewChanges" }),
       " · ",
-      commandButton("link", "Set keys", "setKeys"),
+      commandButton("link", { label: "History", command: "history" }),
     ),
   );
 }

@@ -1,6 +1,5 @@
 /** Answers are untrusted: HTML, images and links stay text, and only footnotes can be clicked. */
 import MarkdownIt from "markdown-it";
-import { fullLocation } from "../common/labels";
 import type { Reference } from "../common/protocol";
 import { highlight } from "./code";
 import { element, labelled } from "./dom";
@@ -52,9 +51,7 @@ export class MarkdownView {
 
 function marker(reference: Reference): HTMLElement {
   const node = element("a", `marker ${reference.state}`, String(reference.number));
-  labelled(node, `Footnote ${reference.number}: ${fullLocation(reference)}`).removeAttribute(
-    "title",
-  );
+  labelled(node, `Footnote ${reference.number}: ${reference.label}`).removeAttribute("title");
   node.dataset.number = String(reference.number);
   node.role = "link";
   node.tabIndex = 0;
@@ -67,6 +64,6 @@ function addCopyButton(pre: HTMLPreElement): void {
   pre.replaceWith(wrapper);
   wrapper.append(
     pre,
-    copyButton("Copy code", () => pre.textContent ?? ""),
+    copyButton("Copy code", () => ({ type: "copy", text: pre.textContent ?? "" })),
   );
 }

@@ -1,149 +1,119 @@
 /** One question and its answer. */
-import { count, fullLocation, shortLocation } from "../common/labels";
-import type { Target } from "../common/messages";
-import type { Usage } from "../common/protocol";
-import type { Turn } from "../common/turn";
-import { button, type Child, element, fill, icon, iconButton, labelled } from "./dom";
+import { count } from "../common/labels";
+import type { Target, Turn } from "../common/messages";
+import type { Step } from "../common/protocol";
+import { chipContent } from "./chips";
+import { button, type Child, element, fill, icon, iconButton, Slot } from "./dom";
 import { excerptRow, preview } from "./excerpts";
-import { commandButton, copyButton, post } from "./host";
+import { copyButton, post } from "./host";
 import { MarkdownView } from "./markdown";
+import { isWithoutClaude, noticeView, outcomeView } from "./outcome";
 
 const TOOL_ICONS: Record<string, string> = {
   search: "search",
   grep: "regex",
   read: "file",
+  files: "list-tree",
   definition: "symbol-method",
   references: "references",
+  history: "git-commit",
+  diff: "git-compare",
 };
-const NOT_ASKED = "Claude was not asked, because no API key was found.";
 // Where Claude was not asked, the code is the answer.
 const EXPANDED_WITHOUT_CLAUDE = 3;
 
-/** A part of the page that is rebuilt only when its data changes, so that it keeps its state. */
-class Slot {
-  private shown: string | undefined;
-
-  constructor(readonly root: HTMLElement) {}
-
-  update(data: unknown, build: () => Child[]): void {
-    const key = JSON.stringify(data);
-    if (key !== this.shown) fill(this.root, ...build());
-    this.shown = key;
-  }
-}
-
 export class TurnView {
   readonly root = element("article", "turn");
+  /** The first update brings every field. */
+  turn = {} as Turn;
+  private readonly seenAt = Date.now();
   private readonly question = new Slot(element("header", "question"));
   private readonly sentSummary = element("summary");
   private readonly sent = new Slot(element("ul", "excerpts"));
   private readonly sentSection = element("details", "sent", this.sentSummary, this.sent.root);
   private readonly steps = new Slot(element("ul", "steps"));
+  private readonly notices = new Slot(element("div", "notices"));
   private readonly markdown = new MarkdownView();
   private readonly outcome = new Slot(element("div", "outcome"));
   private readonly references = new Slot(element("ol", "excerpts references"));
   private readonly footer = new Slot(element("footer"));
 
-  constructor(public turn: Turn) {
+  constructor(readonly id: string) {
     this.references.root.ariaLabel = "References";
     this.steps.root.ariaLabel = "Steps that Claude took";
+    const parts = [this.steps, this.markdown, this.outcome, this.notices, this.references];
     this.root.append(
       this.question.root,
       this.sentSection,
-      ...[this.steps, this.markdown, this.outcome, this.references, this.footer].map(
-        ({ root }) => root,
-      ),
+      ...parts.map(({ root }) => root),
+      this.footer.root,
     );
     this.listenToMarkers();
   }
 
-  render(): void {
-    const { question, anchor, passages, steps, markdown, references, status, model, usage } =
-      this.turn;
-    const withoutClaude = status === "complete" && model === null;
+  update(change: Partial<Turn>): void {
+    const turn = (this.turn = { ...this.turn, ...change });
+    const { anchor, passages, steps, markdown, references, notices, status, usage } = turn;
+    const withoutClaude = isWithoutClaude(turn);
     this.root.dataset.status = status;
     this.root.ariaBusy = String(status === "streaming");
 
-    this.question.update([question, anchor], () => [
-      element("h2", "", question),
-      anchor &&
-        button(
-          "anchor",
-          () => this.open({ list: "anchor" }),
-          icon("code"),
-          element("span", "name", shortLocation(anchor)),
-        ),
-    ]);
-
-    const files = new Set(passages.map(({ path, repository }) => `${repository} ${path}`)).size;
+    this.question.update([turn.question, anchor], () => this.header());
     this.sentSection.hidden = passages.length === 0 || withoutClaude;
-    fill(
-      this.sentSummary,
-      icon("chevron-right"),
-      `Sent ${count(passages.length, "passage")} from ${count(files, "file")}`,
-    );
-    this.sent.update(passages.map(fullLocation), () =>
-      passages.map((passage, index) =>
+    this.sent.update([passages], () => {
+      fill(this.sentSummary, icon("chevron-right"), `Sent ${count(passages.length, "passage")}`);
+      return passages.map((passage, index) =>
         excerptRow(passage, () => this.open({ list: "passages", index })),
-      ),
-    );
-    this.steps.update(steps, () =>
-      steps.map(({ tool, summary }) =>
-        element("li", "", icon(TOOL_ICONS[tool] ?? "tools"), element("span", "", summary)),
-      ),
-    );
-
+      );
+    });
+    this.steps.update([steps], () => steps.map(stepView));
     // Without Claude, the text would only repeat the list of references.
     this.markdown.update(withoutClaude ? "" : markdown, references);
-    this.outcome.update([status, this.turn.error, this.turn.notices, passages.length > 0], () => [
-      ...this.outcomeMessages(),
-      (withoutClaude || /\bAPI key\b/.test(this.turn.error ?? "")) &&
-        commandButton("primary", "Set an API Key", "setKeys"),
-    ]);
+    this.outcome.update([status, turn.waiting, passages.length > 0], () =>
+      outcomeView(turn, this.seenAt),
+    );
+    this.notices.update([notices], () => notices.map((notice) => noticeView(notice)));
     this.references.update([references, withoutClaude], () =>
       references.map((reference, index) =>
         excerptRow(
           reference,
           () => this.open({ list: "references", number: reference.number }),
           withoutClaude && index < EXPANDED_WITHOUT_CLAUDE,
+          reference.permalink &&
+            iconButton("link-external", "Open on the web", () =>
+              post({ type: "browse", turn: this.id, number: reference.number }),
+            ),
         ),
       ),
     );
-    this.footer.update([status, model, usage], () => {
-      if (status === "streaming") return [];
-      const retry = iconButton("refresh", "Retry", () => post({ type: "retry" }));
-      retry.classList.add("retry");
-      return [
-        markdown && copyButton("Copy answer", () => asMarkdown(this.turn)),
-        retry,
-        model && usage && usageView(model, usage),
-      ];
-    });
+    this.footer.update([status, usage], () => this.actions());
   }
 
-  private outcomeMessages(): Child[] {
-    const { status, error, notices, passages, model } = this.turn;
-    const note = (kind: string, name: string, text: string) =>
-      element("p", `note ${kind}`, icon(name), element("span", "", text));
-    const messages = {
-      streaming: note(
-        "working",
-        "loading",
-        passages.length > 0 ? "Claude is working…" : "Finding the code…",
-      ),
-      complete:
-        model === null &&
-        note(
-          "",
-          "info",
-          `${NOT_ASKED} ${passages.length > 0 ? "This code looks most relevant." : "No code matched."}`,
-        ),
-      cancelled: note("", "debug-stop", "Stopped."),
-      partial: note("warning", "warning", `This answer is incomplete. ${error ?? ""}`),
-      refused: note("warning", "warning", error ?? "Claude declined to answer."),
-      failed: note("error", "error", error ?? ""),
-    };
-    return [messages[status], ...notices.map((notice) => note("", "info", notice))];
+  private header(): Child[] {
+    const { question, anchor, chips } = this.turn;
+    // The anchor is the first piece of code, as the server understood it.
+    const replaced = anchor && chips.find(({ kind }) => kind === "code");
+    const open = () => this.open({ list: "anchor" });
+    return [
+      element("h2", "", question),
+      anchor && button("about anchor", open, ...chipContent({ kind: "code", label: anchor.label })),
+      ...chips.map((chip) => chip !== replaced && element("div", "about", ...chipContent(chip))),
+    ];
+  }
+
+  private actions(): Child[] {
+    const { status, markdown, model, usage, totalLabel } = this.turn;
+    if (status === "streaming" || status === "failed") return [];
+    const retry = iconButton("refresh", "Retry", () => post({ type: "retry" }));
+    retry.classList.add("retry");
+    return [
+      markdown && copyButton("Copy as Markdown", () => ({ type: "share", turn: this.id })),
+      (status === "complete" || status === "cancelled") && retry,
+      model &&
+        usage &&
+        element("span", "usage", element("span", "", model), element("span", "", usage.label)),
+      totalLabel && element("span", "usage total", totalLabel),
+    ];
   }
 
   private listenToMarkers(): void {
@@ -169,38 +139,13 @@ export class TurnView {
 
   private open(target: Target): void {
     preview.hide();
-    post({ type: "open", turn: this.turn.id, target });
+    post({ type: "open", turn: this.id, target });
   }
 }
 
-function usageView(model: string, usage: Usage): HTMLElement {
-  const input = usage.inputTokens + usage.cacheReadTokens + usage.cacheWriteTokens;
-  const short = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
-  const tokens =
-    input + usage.outputTokens > 0 &&
-    `${short.format(input)} tokens in, ${short.format(usage.outputTokens)} out`;
-  const detail = [
-    model,
-    count(usage.inputTokens, "input token"),
-    `${count(usage.cacheReadTokens, "token")} read from the cache`,
-    `${count(usage.cacheWriteTokens, "token")} written to the cache`,
-    count(usage.outputTokens, "output token"),
-  ];
-  return labelled(
-    element(
-      "span",
-      "usage",
-      element("span", "model", model),
-      tokens && element("span", "", tokens),
-    ),
-    detail.join("\n"),
-  );
-}
-
-/** With footnote definitions, as GitHub and other Markdown tools read them. */
-function asMarkdown({ markdown, references }: Turn): string {
-  const definitions = references.map(
-    (reference) => `[^${reference.number}]: \`${fullLocation(reference)}\``,
-  );
-  return `${markdown.trim()}\n\n${definitions.join("\n")}`.trim();
+function stepView({ tool, summary, failed, notices }: Step): HTMLElement {
+  const text = failed ? `${summary}: failed` : summary;
+  const name = failed ? "warning" : (TOOL_ICONS[tool] ?? "tools");
+  const details = notices.map((notice) => element("span", "notice", notice));
+  return element("li", failed ? "failed" : "", icon(name), element("span", "", text, ...details));
 }

@@ -1,0 +1,83 @@
+/** Lines of a document that follow their code through edits. */
+import * as vscode from "vscode";
+import type { Place, Range, Span } from "../common/protocol";
+import { nameOf, placeOf, rangeOf, spanOf } from "./editors";
+import type { Server } from "./server";
+
+const marks = new Set<WeakRef<Mark>>();
+
+export class Mark {
+  readonly uri: vscode.Uri;
+  private readonly isCursor: boolean;
+  private span: Span;
+  private text: string;
+  /** The edits no longer tell where the code is, so it must be found by its text. */
+  private isAdrift = false;
+
+  constructor(
+    private readonly document: vscode.TextDocument,
+    range: Range,
+  ) {
+    const { start, end } = range;
+    this.uri = document.uri;
+    this.isCursor = start.line === end.line && start.character === end.character;
+    this.span = spanOf(range);
+    this.text = this.read();
+    marks.add(new WeakRef(this));
+  }
+
+  get label(): string {
+    return nameOf(this.uri, this.span);
+  }
+
+  /** Where the code is now. */
+  async place(server: Server): Promise<Required<Place>> {
+    const uri = this.uri.toString();
+    if (!this.isAdrift && !this.document.isClosed) return placeOf(uri, this.span, this.isCursor);
+    const found = await server.call("locate", { uri, ...this.span, text: this.text });
+    if (found.gone) throw goneError(this.label);
+    return placeOf(uri, found, this.isCursor);
+  }
+
+  follow({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
+    if (document !== this.document) return;
+    for (const change of contentChanges) if (!this.isAdrift) this.shift(change);
+    if (!this.isAdrift) this.text = this.read();
+  }
+
+  private shift({ range, text }: vscode.TextDocumentContentChangeEvent): void {
+    const { startLine, endLine } = this.span;
+    const [from, to] = [range.start.line + 1, range.end.line + 1];
+    const added = text.split("\n").length - 1 - (to - from);
+    const indent = this.text.search(/[^ \t]|$/);
+    const opensLineBelow = from === endLine && range.isEmpty && /^\r?\n/.test(text);
+    const replacesAll = from === startLine && to === endLine && from < to;
+    if (to < startLine || (to === startLine && range.end.character <= indent)) {
+      this.span = { startLine: startLine + added, endLine: endLine + added };
+    } else if (from > endLine || opensLineBelow) {
+      return;
+    } else if (from >= startLine && to <= endLine && !replacesAll) {
+      this.span = { startLine, endLine: this.isCursor ? startLine : endLine + added };
+    } else {
+      this.isAdrift = true;
+    }
+  }
+
+  private read(): string {
+    return this.document.getText(rangeOf(this.document, this.span)).replaceAll("\r\n", "\n");
+  }
+}
+
+export function goneError(label: string): Error {
+  return new Error(`The code that was at ${label} is gone. Select the code to ask about.`);
+}
+
+export function followEdits(): vscode.Disposable {
+  return vscode.workspace.onDidChangeTextDocument((event) => {
+    for (const reference of marks) {
+      const mark = reference.deref();
+      if (mark) mark.follow(event);
+      else marks.delete(reference);
+    }
+  });
+}

@@ -1,0 +1,1 @@
+"""A package, so that its one window closes before any other test runs."""
