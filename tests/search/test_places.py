@@ -49,6 +49,8 @@ TRACES = {
         '  File "C:\\Users\\Jo Doe\\venv\\Lib\\site-packages\\shop\\cart.py", line 4, in total\n'
         '  File "C:\\venv\\Lib\\site-packages\\requests\\models.py", line 4, in total\n',
         "src/shop/cart.py:7: in checkout\n    total([])\nsrc/shop/cart.py:4: in total\n",
+        "src/shop/cart.py:7: \n_ _ _\n>  return sum(items)\nE  TypeError: no\n\n"
+        "src/shop/cart.py:4: TypeError\n",
         'File "/a/shop/cart.py", line 4 in total\nFile "/a/shop/cart.py", line 7 in checkout',
     ],
     "lib/cart.js": [
@@ -139,6 +141,9 @@ def test_a_trace_gives_the_users_frames_with_the_deepest_first(find, path, trace
         (" --> core/src/cart.rs:4:5", ("core/src/cart.rs", 4, "total")),
         ("[ERROR] /ci/jvm/com/shop/Cart.java:[4,3] no", ("jvm/com/shop/Cart.java", 4, "total")),
         ("Warning: no in /www/app/Cart.php on line 4", ("app/Cart.php", 4, "total")),
+        ("/ci/lib/cart.js\n  4:3  error  no-undef", ("lib/cart.js", 4, "total")),
+        ("#0  total (n=1)\n    at native/cart.c:7", ("native/cart.c", 0, "total")),
+        ("    at Cart.other (/x/net/Till.cs:7:1)", ("net/Till.cs", 7, "checkout")),
         ("make: *** [Makefile:2: all] Error 1", ("Makefile", 2, None)),
         ("FAILED tests/test_cart.py::TestCart::test_sum[1]", ("tests/test_cart.py", 0, "test_sum")),
         ("https://x.org/a/b/blob/1a2b3c4/lib/cart.js#L4-L5", ("lib/cart.js", 4, "total")),
@@ -163,6 +168,7 @@ def test_other_ways_to_name_a_place(find, text, place):
     [
         "os.path and e.g. Node.js 1.2.3 at 10:30",
         'File "/opt/other/cart.py", line 4, in unheard_of',
+        'File "/opt/custom/queue.py", line 2, in put',
         "https://docs.example.org/guide/cart.py",
         "shopping_cart.py:4",
     ],

@@ -24,7 +24,7 @@ _PATH = re.compile(
 _ESCAPED = re.compile(r'(?:\\r)?\\n(?=[\s#=]|\\t|Traceback|Caused|Stack)|\\t(?=at |/)|\\(?=")')
 _LINE = re.compile(
     r"""(?:\?[\w=&.%-]{1,80})?
-    (?: :\[? | \#L | \#lines- | (?::\ )?\((?=\d+(?:,\ ?\d+){0,3}\))
+    (?: :\[? | \#L | \#lines- | ,line= | \r?\n\ +(?=\d+:\d+\ +(?:error|warning)) | (?::\ )?\((?=\d+(?:,\ ?\d+){0,3}\))
       | ["'`]?[,:]?\ ?\(?(?:on\ |at\ |around\ )?(?:[Ll]ines?|Zeile|ligne)\  )
     (\d{1,7})(?!\d) (?:(?:C\d+)?[-–]L?(\d{1,7}))?""",
     re.VERBOSE,
@@ -54,8 +54,9 @@ _ABOVE = re.compile(r"(\w[\w.:<>{}*-]{0,300}+)(?: in goroutine \d+)? *$")
 _INDENTED = re.compile(r"(?:\t| {4}|\sat )(?:\w:)?$")
 _RECEIVER = re.compile(r"\.\(\*?(\w+)[^()]*\)")
 _NEW_TRACE = re.compile(
-    r"Traceback|Caused by|goroutine \d+ \[|backtrace|Uncaught|by thread|_{4} \w|Error: "
+    r"Traceback|Caused by|goroutine \d+ \[|backtrace:|Uncaught|by thread|_{4} \w|above exception"
 )
+_CALLED_IN = re.compile(r"\([\w$]+\.\w+:\d")
 _NO_FILE = re.compile(r"\((?!.*:(?:line )?\d)")
 _ENDING = re.compile(r"\.[A-Za-z]\w{0,9}$")
 
@@ -118,6 +119,8 @@ def _read(text: str, word: re.Match[str]) -> tuple[Mention, str]:
         arrow = text.startswith(" in ", end) and _ARROW.match(text, end, end + 4 * REACH)
         if arrow and arrow[1]:
             return Mention("frame", path, before, int(arrow[2]), 0, arrow[1], arrow[3]), "last"
+        if _CALLED_IN.match(text, end):  # It is the function of the frame that follows.
+            return Mention("name", ""), ""
         if lead.endswith("at ") and _NO_FILE.match(text, end, end + REACH):
             return Mention("frame", path, function=path), "first"
         return Mention("name", path, before, function=function), ""
@@ -146,7 +149,9 @@ def _slashes(text: str) -> str:
 
 
 def _function_before(above: str, lead: str) -> str:
-    if (named := _BEFORE.search(_bare(lead))) and named[1] not in ("at", "in"):
+    if lead.strip() == "at" and above.startswith("#"):  # A debugger wraps a long frame.
+        lead = f"{above} at "
+    if (named := _BEFORE.search(_bare(lead))) and named[1] not in ("at", "in", "async", "file"):
         return named[1]
     named = _ABOVE.search(_bare(above)[-REACH // 2 :]) if _INDENTED.search(lead) else None
     return named[1] if named and ("::" in named[1] or "." in named[1].strip(".")) else ""
@@ -171,7 +176,8 @@ class _Traces:
 
     def add(self, frame: Mention, style: str, gap: str) -> None:
         style = "last" if style == "bare" else style
-        if style != self._style or _NEW_TRACE.search(gap):
+        is_next_error = style == "first" and "Error: " in gap
+        if style != self._style or is_next_error or _NEW_TRACE.search(gap):
             self._place = self._place if "Caused by" in gap else len(self._traces)
             self._traces.insert(self._place, current := list[Mention]())
             self._current, self._style = current, style

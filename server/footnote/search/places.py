@@ -21,6 +21,8 @@ MOST_COMPARED = 24
 
 _NOT_IN_NAME = re.compile(r"[^a-z0-9_-]")
 _IDENTIFIER = re.compile(r"[^\W\d]\w*[?!]?")
+# What compilers call a closure, or add to a function's name.
+_MADE_UP = re.compile(r"func\d+|closure|lambda|operator|h[0-9a-f]{16}|[bdg]__[\d_]+|MoveNext")
 _PERMALINK = re.compile(r"([^/]+)(?:/-)?/(?:blob|blame|raw|tree|src(?=/[0-9a-f]{7,}/))/[^/]+/")
 _DECLARED = re.compile(
     r"""^module\s+(\S+?)(?:/v\d+)?\s|^\s*\{?\s*"?name"?\s*[:=]\s*"(.+?)\"""", re.M
@@ -68,8 +70,8 @@ def find(snapshot: Snapshot, text: str) -> Places:
         depths[mention.trace] += 1
         is_frame = mention.kind == "frame"
         for spot in spots:
-            if (place := spot[:3]) not in known:
-                known.add(place)
+            if spot[:3] not in known:
+                known |= {spot[:3], (spot.file, 0, spot.definition)}
                 ranks.append((0, depths[mention.trace]) if is_frame else (1, 0))
                 places.spots.append(spot)
     order = sorted(range(len(ranks)), key=ranks.__getitem__)
@@ -101,10 +103,15 @@ def _in_files(snapshot: Snapshot, mention: Mention) -> list[Spot]:
             is_likely |= is_whole and mention.line > 0
         elif library and (library.is_runtime or not (library.package or "/" in library.path)):
             is_likely = support == 3
+        elif is_within or shared > 1 or support > 1:
+            is_likely = True
         else:
-            is_likely = is_whole or is_within or shared > 1 or support > 0
+            # Only its name fits. That is enough at the top, unless the line is another function's.
+            is_other = mention.function and (spot.definition or not spot.line)
+            is_likely = support > 0 or (is_whole and not is_other)
+            spot = spot._replace(is_sure=is_whole)
         if is_likely:
-            ranked.append(((shared, support, is_whole), spot))
+            ranked.append(((support > 1, shared, support, is_whole), spot))
     best = max((rank for rank, _ in ranked), default=None)
     return _unless_many([spot for rank, spot in ranked if rank == best])
 
@@ -145,13 +152,16 @@ def _pinned(snapshot: Snapshot, file: int, mention: Mention) -> tuple[Spot, int]
     while around and around.kind == "variable" and around.parent >= 0:
         around = outline.definitions[around.parent]
     words = _IDENTIFIER.findall(mention.function.replace("$", " "))
+    while words[1:] and _MADE_UP.fullmatch(words[-1]):
+        words.pop()
     for word in reversed(words[-3:]):
         if not (named := [d for d in outline.definitions if d.name == word]):
             continue
         if holders := [d for d in named if d.start <= line <= d.end]:
             inner = holders[-1] if holders[-1].kind == "function" else around
             return Spot(file, line, inner, mention), 3
-        if word == words[-1] or named[0].kind == "function":
+        # A name that the outline lacks may be an inner function's, so the line is trusted.
+        if not line or (word == words[-1] and named[0].kind != "variable"):
             scopes = set(words[:-1])
             nearest = min(
                 named,
