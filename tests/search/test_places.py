@@ -59,7 +59,7 @@ TRACES = {
         "    at async checkout (file:///C:/My Work/lib/cart.js:7:3)\n"
         "    at run (node:internal/cart:95:5)",
         "    at total (/x/node_modules/@acme/shop/lib/cart.js:4:3)\n"
-        "    at /x/node_modules/@acme/shop/lib/cart.js:7:3",
+        "    at /x/node_modules/@acme/shop/lib/cart.js:7:3\n    at /x/routes/cart.js:3:1",
     ],
     "web/(store)/[id].ts": [
         "  at total (webpack:///./web/(store)/[id].ts:4:1)\n"

@@ -14,7 +14,7 @@ MOST_LINES, MOST_FILES = 12, 4
 # Shares of the room that is left. A long report says more of its cause than its frames do.
 SHARE, REPORT_SHARE = 0.7, 0.35
 REPORT_CHARACTERS = 600
-# A longer function is sent in part. The first place gets twice as much.
+# A longer function is sent in part. The first place gets three times as much.
 WHOLE_FUNCTION = 2500
 OPENING_LINES, MARGIN = 4, 12
 LONGEST_OUTLINE = 1500
@@ -37,7 +37,9 @@ class Named(Provider):
                 missing += [f"{name}:{spot.mention.line}"] * bool(spot.mention.line)
                 continue
             spot = _by_its_code(spot, source)
-            if not self._add_place(spot, source.document, WHOLE_FUNCTION << (not number), budget):
+            if not self._add_place(
+                spot, source.document, WHOLE_FUNCTION * (1 if number else 3), budget
+            ):
                 missing += [f"{name}:{spot.mention.line}"] * bool(spot.mention.line)
             rows += [_row(spot, name, source.document)] * bool(spot.mention.line)
         if rows:
@@ -66,6 +68,8 @@ class Named(Provider):
             spans += (
                 [(definition.line, min(end, definition.line + OPENING_LINES))] if definition else []
             )
+        elif definition and definition.line < definition.doc_start < definition.doc_end < end:
+            spans = [(definition.doc_end + 1, end), (definition.line, definition.doc_start)]
         else:
             spans = [(definition.line if definition else top, end)]
         room = budget.room() - self._floor
@@ -110,7 +114,8 @@ def _by_its_code(spot: Spot, source: SourceFile) -> Spot:
     if not found:
         return spot
     line, definition = min(found, key=lambda each: abs(each[0] - spot.mention.line))
-    return spot._replace(line=line, definition=definition)
+    is_known = line == spot.mention.line or len(set(found)) == 1
+    return spot._replace(line=line * is_known, definition=definition)
 
 
 def _reason(spot: Spot, last: int) -> str:
@@ -118,7 +123,8 @@ def _reason(spot: Spot, last: int) -> str:
     if spot.line:
         lines = f"line{'s' * (last > spot.line)} {line_range(spot.line, last)}"
         return (f"a frame is at {lines}" if spot.is_frame else f"named at {lines}") + doubt
-    return ("a frame is in this function" if spot.is_frame else "named in the question") + doubt
+    name = spot.definition.name if spot.definition else ""
+    return (f"a frame is in {name}" if spot.is_frame else f"the question names {name}") + doubt
 
 
 def _row(spot: Spot, name: str, document: Document) -> str:

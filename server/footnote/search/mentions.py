@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
 from footnote.base.printable import without_escapes
+from footnote.base.text import normalise
 
 # Of more than this many, the first and the last are kept: a trace's deepest frame is at one end.
 MOST_MENTIONS = 600
@@ -20,11 +21,11 @@ _PATH = re.compile(
     rf"(?<!{_WORD}){_WORD}*+(?>(?>(?:[./\\]{{1,6}}|::){_WORD}++)++|(?<=[a-z]file)|(?=:\d))",
     re.ASCII,
 )
-# A trace in a JSON log is one string.
-_ESCAPED = re.compile(r'(?:\\r)?\\n(?=[\s#=]|\\t|Traceback|Caused|Stack)|\\t(?=at |/)|\\(?=")')
+_ESCAPES = {"n": "\n", "t": "\t", "r": ""}
 _LINE = re.compile(
     r"""(?:\?[\w=&.%-]{1,80})?
-    (?: :\[? | \#L | \#lines- | ,line= | \r?\n\ +(?=\d+:\d+\ +(?:error|warning)) | (?::\ )?\((?=\d+(?:,\ ?\d+){0,3}\))
+    (?: :\[? | \#L | \#lines- | ,line= | \n\ +(?=\d+:\d+\ +(?:error|warning))
+      | (?::\ )?\((?=\d+(?:,\ ?\d+){0,3}\))
       | ["'`]?[,:]?\ ?\(?(?:on\ |at\ |around\ )?(?:[Ll]ines?|Zeile|ligne)\  )
     (\d{1,7})(?!\d) (?:(?:C\d+)?[-–]L?(\d{1,7}))?""",
     re.VERBOSE,
@@ -33,9 +34,10 @@ _NAME = r"[\w$<][\w$.:#<>{}|`?!~\\-]{0,300}+"
 # These name the function after the place. The group tells which end of the trace is the deepest.
 _AFTER = re.compile(
     rf"""(?:,|:)\ in\ (?!(?:function|method|field|local|upvalue|main\ chunk)\b)(?P<last>{_NAME})
-    | (?P<bare>:\ ?(?:[A-Z]\w*(?:Error|Exception|Warning)|Failed)?[ ]*$)
+    | (?P<bare>:\ ?(?:(?:[A-Z]\w*)?(?:Error|Exception|Warning)|Failed)?[ ]*$)
     | (?: :in\ [`'‘](?:(?:block|rescue|ensure)[^'\n]{{0,20}}?\ in\ )?
         | :\ in\ \w+\ ['<] | (?::\d+:\ 0x\w+)?\ in\  | :\ (?=[A-Z][\w.]+[?!]?/\d)
+        | \ \(0x\w+\)\n\t(?:\(\*?\w+\)\.)?
       )(?P<first>{_NAME})
     | \):\ (?P<callee>{_NAME})\(""",
     re.VERBOSE | re.MULTILINE,
@@ -79,9 +81,9 @@ class Mention(NamedTuple):
 
 def mentions(text: str) -> list[Mention]:
     """Each trace from its deepest frame outwards, and a cause before its effect. Then the rest."""
-    text = without_escapes(text)
+    text = normalise(without_escapes(text))
     if "\\n" in text:
-        text = _ESCAPED.sub(lambda m: {"n": "\n", "t": "\t"}.get(m[0][-1], ""), text)
+        text = "\n".join(map(_unescaped, text.split("\n")))
     words = [word for word in _PATH.finditer(text) if not word[0].replace(".", "0").isdigit()]
     if len(words) > MOST_MENTIONS:
         # Those with a line come first, and a repeated one counts once.
@@ -98,6 +100,12 @@ def mentions(text: str) -> list[Mention]:
         elif mention.path:
             others.setdefault((mention.path, mention.line, mention.function), mention)
     return [*traces.frames(), *sorted(others.values(), key=lambda other: not other.line)]
+
+
+def _unescaped(line: str) -> str:
+    """In a structured log, a trace is one string. Elsewhere a backslash may be part of a path."""
+    escapes = r"\\(.)" if re.search(r'":\s*"|\w="', line) else r"\\([nt])(?=\s|\\t|at )"
+    return re.sub(escapes, lambda found: _ESCAPES.get(found[1], found[1]), line)
 
 
 def _ends(words: list[re.Match[str]]) -> list[re.Match[str]]:
@@ -138,7 +146,8 @@ def _read(text: str, word: re.Match[str]) -> tuple[Mention, str]:
     elif style == "first" and not function:
         function = _function_before(above.rpartition("\n")[2], lead)
     # A test runner's bare line is a frame. So is a nameless one, as in `at /app/main.js:3:1`.
-    is_nameless = (style == "bare" and not lead) or re.search(r"\s\s(at|from) $", lead)
+    is_bare = style == "bare" and (not lead or text.startswith(": ", line.end()))
+    is_nameless = is_bare or re.search(r"\s\s(at|at async|from) ([\w-]+:)?$", lead)
     is_frame = function or style == "callee" or is_nameless
     numbers = int(line[1]), int(line[2] or 0)
     return Mention("frame" if is_frame else "line", path, before, *numbers, function, code), style
@@ -153,7 +162,8 @@ def _function_before(above: str, lead: str) -> str:
         lead = f"{above} at "
     if (named := _BEFORE.search(_bare(lead))) and named[1] not in ("at", "in", "async", "file"):
         return named[1]
-    named = _ABOVE.search(_bare(above)[-REACH // 2 :]) if _INDENTED.search(lead) else None
+    is_below = _INDENTED.search(lead) and " at " not in above
+    named = _ABOVE.search(_bare(above)[-REACH // 2 :]) if is_below else None
     return named[1] if named and ("::" in named[1] or "." in named[1].strip(".")) else ""
 
 

@@ -75,7 +75,18 @@ def find(snapshot: Snapshot, text: str) -> Places:
                 ranks.append((0, depths[mention.trace]) if is_frame else (1, 0))
                 places.spots.append(spot)
     order = sorted(range(len(ranks)), key=ranks.__getitem__)
-    return places._replace(spots=[places.spots[number] for number in order])
+    spots = [places.spots[number] for number in order]
+    if any(installed(spot.mention.path) for spot in spots):
+        # The workspace is a library, so other frames are its user's, unless more than a name fits.
+        spots = [spot for spot in spots if not _is_namesake(snapshot, spot)]
+    return places._replace(spots=spots)
+
+
+def _is_namesake(snapshot: Snapshot, spot: Spot) -> bool:
+    written = spot.mention.path
+    if not spot.mention.line or "/" not in written or installed(written):
+        return False
+    return _fit(written.lower().split("/"), snapshot.name_of(spot.file)[0])[0] < 2
 
 
 def _in_files(snapshot: Snapshot, mention: Mention) -> list[Spot]:
@@ -157,7 +168,7 @@ def _pinned(snapshot: Snapshot, file: int, mention: Mention) -> tuple[Spot, int]
     for word in reversed(words[-3:]):
         if not (named := [d for d in outline.definitions if d.name == word]):
             continue
-        if holders := [d for d in named if d.start <= line <= d.end]:
+        if holders := [d for d in named if d.line <= line <= d.end]:
             inner = holders[-1] if holders[-1].kind == "function" else around
             return Spot(file, line, inner, mention), 3
         # A name that the outline lacks may be an inner function's, so the line is trusted.

@@ -12,7 +12,7 @@ from footnote.index.roles import Role, role_of
 
 MOST_ERRORS = 12
 MOST_FILES = 25
-OPENING_LINES, MARGIN, LONGEST_TRACE = 3, 2, 120
+OPENING_LINES, LAST_LINES, MARGIN, LONGEST_TRACE = 3, 50, 2, 120
 # Shares of the room. The last lines come before anything else, and grow once the errors are in.
 LAST_SHARE, ERROR_SHARE, ONE_ERROR_SHARE, END_SHARE = 0.1, 0.75, 0.35, 0.2
 LONG_LINE = 1000
@@ -45,13 +45,13 @@ class Cutter:
         """By their places, from 0. A very long line is shortened."""
         backwards = range(len(self._lines) - 1, -1, -1)
         self._take(backwards[:1], 1)
-        self._take(backwards, LAST_SHARE)
+        self._take(backwards[:LAST_LINES], LAST_SHARE)
         self._take(range(min(OPENING_LINES, len(self._lines))), LAST_SHARE)
         for line in self._errors:
             if self._spent < ERROR_SHARE * self._room:
                 self._take(self._around(line), ONE_ERROR_SHARE)
         if self._errors and self._is_repetitive:
-            self._take(backwards, END_SHARE)
+            self._take(backwards[:LAST_LINES], END_SHARE)
         else:
             # This is more likely prose or code, whose start says most.
             self._take(range(len(self._lines)), 0.75 * (1 - self._spent / self._room))
