@@ -42,7 +42,7 @@ GO = Language(
         "tree_sitter_go.language",
         "go",
         wrap=_wrap,
-        skip_bodies=Braces(r"\n(?:func|var|\)) .*(?=\{\n)", "type "),
+        skip_bodies=Braces(r"\n(?:func|var|\)) .*(?=\{\n)", "\ttype "),
     ),
     naming=Naming("scoped", needs_self=True, implicit_interfaces=True, shares_folder=True),
     imports=_Imports,

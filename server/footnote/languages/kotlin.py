@@ -18,8 +18,8 @@ def _with_semicolons(source: bytes) -> bytes:
 
 def _rewrite(source: bytes) -> bytes:
     """The grammar also trips on `get` as an infix call, `$$"` and an annotated annotation."""
-    for written, plain in ((b"} get ", b"} to "), (b'$$"', b'"'), (b"annotation class", b"class")):
-        source = source.replace(written, plain)
+    source = source.replace(b"} get ", b"} to ").replace(b"annotation class", b"class")
+    source = re.sub(rb'\$\$"(?!")[^"\n]*+"', b'""', source)
     return _with_semicolons(source)
 
 

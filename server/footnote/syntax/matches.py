@@ -25,6 +25,7 @@ MAX_NAME = 200
 _KINDS: dict[str, Kind] = {kind: kind for kind in get_args(Kind)}
 _TYPE_ARGUMENTS = re.compile(r"<[^<>]*>|[<\[(].*", re.DOTALL)
 _SEPARATORS = re.compile(r"::|[:\\]")
+_OPERATOR = re.compile(r"(?<![\w.])operator\b(?![.:]).*")
 _NO_SCOPE = frozenset(("this", "self", "exports", "module", "module.exports"))
 
 
@@ -72,7 +73,10 @@ def find_matches(
         else:
             continue
         name_start, name_end = name_node.byte_range
-        if not 0 < name_end - name_start <= MAX_NAME:
+        if name_end - name_start > MAX_NAME:
+            # The arguments of a specialised template are no part of its name.
+            name_end = source.find(b"<", name_start, name_start + MAX_NAME)
+        if name_end <= name_start:
             continue
         name = source[name_start:name_end].decode(errors="replace")
         scope = _scope(source, captures["scope"][0]) if "scope" in captures else ""
@@ -119,9 +123,11 @@ def _split_name(name: str, scope: str) -> tuple[str, str]:
     name = " ".join(name.split())
     if name.startswith(("'", '"', "`")):
         return scope, name.strip("\"'` ") or name
-    if "operator" not in name:
+    if operator := _OPERATOR.search(name):
+        outer, last = _SEPARATORS.sub(".", name[: operator.start()]).rstrip("."), operator[0]
+    else:
         name = _TYPE_ARGUMENTS.sub("", name).rstrip("> ") or name
-    outer, _, last = _SEPARATORS.sub(".", name).rpartition(".")
+        outer, _, last = _SEPARATORS.sub(".", name).rpartition(".")
     if outer.strip(".") and last.strip():
         return f"{scope}.{outer}".strip("."), last.strip()
     return scope, name

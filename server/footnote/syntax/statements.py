@@ -97,7 +97,7 @@ class _Reader:
             alias = groups.get("alias", "")
             self.imports.append(Import("name" if alias else "all", groups["name"], "", alias))
             return None
-        name = " ".join(groups.get("name", "").strip("\"'`[]").split())
+        name = " ".join(_unquoted(groups.get("name", "")).split())
         if not 0 < len(name) <= MAX_NAME:
             return None
         scope = re.sub(r"[\"`\[\]]", "", groups.get("scope", "")[:MAX_NAME])
@@ -122,6 +122,10 @@ class _Reader:
         self._line += count("\n", counted, position) - count("\n", position, counted)
         self._counted = position
         return self._line
+
+
+def _unquoted(name: str) -> str:
+    return name[1:-1] if name.startswith(("'", '"', "`", "[")) else name
 
 
 _compiled = cache(re.compile)

@@ -25,9 +25,9 @@ _NAME = re.compile(rb"[ \n]\**+[\w:]{1,200}+ ?[(,;)=]")
 _AFTER_TYPE = re.compile(rb"(?:\b(?:void|int|char|long|bool|\w+_t|[us]\d\d?)|\*) ?\Z")
 _CLASS_NAME = re.compile(rb" \w{1,200}+\s?(?:[{:]|final)")
 # As in `int count __read_mostly;`, where the name has already been given.
-_TRAILING = re.compile(rb" __\w++(?<!_t)(?>\(\w++\))?+(?=;| =)")
+_TRAILING = re.compile(rb" __(?>\w++(?>\(\w++\))?+ __){0,4}+\w++(?<!_t)(?>\(\w++\))?+(?=;| =)")
 _DECLARED = re.compile(
-    rb"(?:[\]}]|(?:\*|\b(?!static|const|extern|volatile|struct|union|enum|typedef)\w++ )"
+    rb"(?:[\])}] ?|(?:\*|\b(?!static|const|extern|volatile|struct|union|enum|typedef)\w++ )"
     rb"(?!(?:int|char|long|short|double|const)\Z)\w++)\Z"
 )
 _ATTRIBUTE = re.compile(rb"__attribute__ ?\(\((?>[^()\n]|\([^()\n]{0,99}+\)){0,200}+\)\)")
