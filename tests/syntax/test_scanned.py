@@ -90,7 +90,7 @@ SAMPLES = {
         END rentals;
         """,
         "shop.users:type 1-5, by_name:variable 6-6, total:function 7-11,"
-        " dbo.Pay Out:function 13-17, stamp:function 19-19, best:type 21-21, rentals:module 22-22,"
+        " dbo.Pay Out:function 13-18, stamp:function 19-19, best:type 21-21, rentals:module 22-22,"
         " late:function 23-24",
     ),
     "a.tf": (
@@ -295,6 +295,10 @@ def test_json_is_cut_at_its_keys(indent):
         ("a.ts", "function a() {\n  b({\n    f() {},\n  });\n}\n", "a a.f"),
         ("a.go", "func a() {\n\ttype b struct{}\n}\n", "a a.b"),
         ("a.cs", "class A {\n  void B()\n  {\n    int C() => 1;\n  }\n}\n", "A A.B A.B.C"),
+        ("a.m", "@interface A\n@property int b MY_AVAILABLE(ios(1));\n@end\n", "A A.b"),
+        ("a.c", "static long\n__a(int b)\n{\n}\n", "__a"),
+        ("a.sql", "ALTER PROC a @b int AS\nDROP TABLE c\nCREATE TABLE #d (e int)\nGO\n", "a"),
+        ("a.sql", "IF 1 = 1\nBEGIN\n  CREATE TABLE a (b int)\nEND\n", "a"),
         ("a.hs", "#if A\na = 1\n#else\nb = 2\n#endif\n", "a b"),
     ],
 )

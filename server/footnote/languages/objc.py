@@ -8,13 +8,15 @@ from footnote.languages.modules import FileImports
 _ENUM = rb"typedef [A-Z_]*(?:ENUM|OPTIONS) ?\([\w ]++, ?(\w++)\)"
 # Marks of availability, nullability and Swift names, as in `- (id)init NS_UNAVAILABLE;`.
 _MARK = (
-    rb"\b(?:NS|API|UI|CF|OBJC)_[A-Z_]++\b(?>\((?>[^()\n]++|\([^()\n]*+\))*+\))?+"
+    rb"(\n[ \t]*+#.*)|\b(?=(?:NS|UI|CF|OBJC)_|[A-Z_]{0,40}(?:AVAILABLE|DEPRECATED))[A-Z0-9_]++\b"
+    rb"(?>\((?>[^()\n]++|\([^()\n]*+\))*+\))?+"
     rb"|\b(?:_+(?:[Nn]ullable|[Nn]onnull)|__kindof)\b"
 )
 
 
 def _without_macros(source: bytes) -> bytes:
-    return c.without_macros(re.sub(_MARK, b"", re.sub(_ENUM, rb"enum \1", source)))
+    """Directives keep their marks."""
+    return c.without_macros(re.sub(_MARK, rb"\1", re.sub(_ENUM, rb"enum \1", source)))
 
 
 def _wrap(piece: Piece) -> tuple[str, str]:
