@@ -20,7 +20,9 @@ TINY_VARIABLE = 400
 VERY_LONG = 3000
 
 # Blank lines, closing brackets and their like, which say nothing by themselves.
-_FILLER = re.compile(r"(?>[ \t\f]*+(?:[)\]}>;, \t]++|end\b[),]*+|#endif\b.*+|\{-#.*+|fi\b)?\n)*+")
+_FILLER = re.compile(
+    r"(?>[ \t\f]*+(?:[)\]}>;, \t]++|end\b[),]*+|#endif\b.*+|\{-#.*+|fi\b|</script>)?\n)*+"
+)
 _AFTER_BLANK = re.compile(r"\n[ \t]*+\n([ \t]*+)(?=[^\s)\]}])")
 _ANY_LINE = re.compile(r"\n([ \t]*+)(?=[^\s)\]}.])(?!end\b)")
 

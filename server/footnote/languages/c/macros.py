@@ -71,8 +71,8 @@ def _drop_annotation(macro: re.Match[bytes]) -> bytes:
         # Alone on its line, it is an annotation, unless it ends a list or is the type of the
         # function below.
         ends_statement = above.rstrip().endswith((b";", b"{", b"}", b"*/")) or b"," not in above
-        is_kept = source.startswith(b"\n{", end) and b"(" in macro[0] and b"(" not in above
-        is_kept = is_kept or _NAME.match(source, end) or (before and not ends_statement)
+        is_name = source.startswith(b"\n{", end) and b"(" in macro[0] and b"(" not in above
+        is_kept = is_name or _NAME.match(source, end) or (before and not ends_statement)
         return macro[0] if is_kept else b""
     if source.startswith(b" {", end):
         # After a signature, as opposed to the name of a type or a loop.
