@@ -62,6 +62,14 @@ def test_a_redirected_file_is_attached_as_it_was_saved_though_git_ignores_it(pro
     assert json.loads(shown)["passages"][0]["text"] == LOG.strip()
 
 
+@pytest.mark.parametrize(("path", "folder"), [("jobs/mail.py", ""), ("b/retry.py", "jobs")])
+def test_a_diff_is_withheld_however_its_path_is_written(project, claude, path, folder):
+    write(project, {".footnoteignore": "jobs/"})
+    diff = f"--- {path}\n+++ {path}\n@@ -1 +0,0 @@\n-Zq7 = 1\n"
+    assert "withheld" in footnote("ask", "review this", cwd=project / folder, stdin=diff).stderr
+    assert "Zq7" not in claude.requests[0].text
+
+
 def test_a_redirected_credential_file_is_refused(project):
     with write(project, {".env": "A=1"}).joinpath(".env").open("rb") as file:
         assert b".env is excluded" in start(project, stdin=file).communicate()[1]

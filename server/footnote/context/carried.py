@@ -70,6 +70,5 @@ def _rows(diagnostics: Sequence[Diagnostic], sources: Sources) -> Iterator[str]:
     for each in (each for first in diagnostics for each in (first, *first.related)):
         if (path := path_of(each.uri) if each.uri else "") is not None:
             where = f"{path}:{each.line}:{each.column}: " * bool(path)
-            yield f"{where}{each.severity}: {each.message}" + f" [{each.source}]" * bool(
-                each.source
-            )
+            source = f" [{each.source}]" if each.source else ""
+            yield f"{where}{each.severity}: {each.message}{source}"

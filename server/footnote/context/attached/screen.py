@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -56,6 +57,9 @@ class Screen:
         # Git gives paths from the top of the repository, and other tools from where they ran.
         roots = sources.roots.paths
         self._bases = list(dict.fromkeys([*map(find_root, roots), *roots]))
+        with suppress(OSError):
+            if (here := Path.cwd()) not in self._bases and sources.index.locate(here).folder:
+                self._bases.append(here)
         self._names: dict[str, set[str]] = {}
 
     def screened(self, text: str, name: str = "") -> Screened:
@@ -80,10 +84,13 @@ class Screen:
     def _file(self, written: str) -> tuple[Path, Exclusion | None]:
         """The file that a diff's path most likely means. In doubt, an excluded one."""
         written = written.replace("\\", "/").replace("\0", "")
-        paths = [written.partition("/")[2], written] if "/" in written.lstrip("/") else [written]
+        prefix, _, rest = written.partition("/")
+        # Git puts one letter before a path. Any other folder may be part of it, or may not.
+        paths = [rest] if len(prefix) == 1 and rest else [written, *[rest] * bool(prefix and rest)]
         files = [Path(os.path.abspath(base / path)) for path in paths for base in self._bases]
-        files = [file for file in files if os.path.lexists(file)] or files
-        verdicts = [(file, self._sources.index.barred(file)) for file in files]
+        there = [file for file in files if os.path.lexists(file)]
+        likely = dict.fromkeys([*there, files[0]] if there else files)
+        verdicts = [(file, self._sources.index.barred(file)) for file in likely]
         return next((each for each in verdicts if each[1]), verdicts[0])
 
     def _name(self, file: Path) -> str:
