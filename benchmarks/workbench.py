@@ -25,12 +25,13 @@ from footnote.workspace.scan import scan
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 from support.claude import Claude
+from support.engine import open_engine
 from support.home import home_variables, leave_home
 from support.lsp import Editor, at
 from support.programs import FOOTNOTE
 from support.voyage import VoyageStandIn
 
-__all__ = ["FOOTNOTE", "Claude", "Editor", "VoyageStandIn", "at", "leave_home"]
+__all__ = ["FOOTNOTE", "Claude", "Editor", "VoyageStandIn", "at", "leave_home", "open_engine"]
 
 # semble skips larger files.
 LARGEST_SOURCE_FILE = 1_000_000

@@ -83,6 +83,7 @@ def test_an_unknown_receiver_is_matched_by_name_and_says_so(root):
 
 def test_typescript_follows_reexports_aliases_and_fields(root):
     files = {
+        "tsconfig.json": '{"compilerOptions": {"paths": {"@/*": ["./src/*"]}}}',
         "src/decoy.ts": "export function parse() {}\nexport class Cache { find() {} }\n",
         "src/core/index.ts": 'export * from "./cache.js";\nexport * as util from "./util";\n',
         "src/core/cache.ts": "export class Cache {\n  find() {}\n}\n",

@@ -4,6 +4,11 @@
 (namespace_definition name: (_) @name) @module
 (template_parameter_list) @leading
 
+; Imports
+(using_declaration "namespace" (_) @from) @import.open
+(using_declaration . "using" . (qualified_identifier) @path) @import
+(namespace_alias_definition name: (_) @alias (_) @path) @import
+
 ; Locals
 (declaration
   type: (placeholder_type_specifier)

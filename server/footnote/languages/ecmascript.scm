@@ -68,6 +68,16 @@
 (export_specifier name: _ @name !alias) @export
 (export_specifier name: _ @name alias: _ @alias) @export
 (export_statement "default" @alias [(identifier) @name (_ name: (_) @name)]) @export
+; A component that is exported in a wrapper.
+(export_statement
+  "default" @alias
+  value: (call_expression
+    function: [
+      (identifier) @_call
+      (member_expression property: (_) @_call)
+      (call_expression function: (identifier) @_call)]
+    arguments: (arguments . (identifier) @name))
+  (#match? @_call "^(memo|forwardRef|observer|connect|with[A-Z]\\w*)$")) @export
 (assignment_expression
   left: (member_expression) @_target
   right: [

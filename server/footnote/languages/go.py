@@ -44,6 +44,12 @@ GO = Language(
         wrap=_wrap,
         skip_bodies=Braces(r"\n(?:func|var|\)) .*(?=\{\n)", "\ttype "),
     ),
-    naming=Naming("scoped", needs_self=True, implicit_interfaces=True, shares_folder=True),
+    naming=Naming(
+        "scoped",
+        needs_self=True,
+        collections_have_methods=False,
+        implicit_interfaces=True,
+        shares_folder=True,
+    ),
     imports=_Imports,
 )

@@ -140,6 +140,8 @@ class Naming(Struct, frozen=True):
     capitals_are_types: bool = True
 
     has_methods: bool = True
+    # So have its built-in lists and maps.
+    collections_have_methods: bool = True
     # A bare name is never a member of the type around it.
     needs_self: bool = False
     # A type's body declares its fields with their types, and an interface's methods.

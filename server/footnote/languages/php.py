@@ -1,10 +1,10 @@
 from footnote.languages.bodies import SIGNED, Braces
 from footnote.languages.model import SLASHES, Grammar, Language, Naming, Piece
-from footnote.languages.modules import F, FileImports, Namespace, Package
+from footnote.languages.modules import F, FileImports, Guess, Namespace, Package
 
 
 class _Imports(FileImports[F]):
-    def find(self, source: F, module: str) -> F | Package[F] | Namespace[F] | None:
+    def find(self, source: F, module: str) -> F | Guess[F] | Package[F] | Namespace[F] | None:
         if module.endswith(".php"):
             return self.locate(source, module)
         return Namespace(source, module.strip("."))

@@ -4,7 +4,7 @@ import sys
 
 from footnote.languages.bodies import MAX_PASSES
 from footnote.languages.model import HASH, Grammar, Language, Naming
-from footnote.languages.modules import F, FileImports, Package, ancestors
+from footnote.languages.modules import F, FileImports, Guess, Package, ancestors, on_search_path
 
 _FUNCTION = (
     rb"\n([ \t]*+)(?:async )?def .*+(?>(?<!:)\n\1[ \t)].*+){0,60}+(?<=:)\n"
@@ -18,7 +18,7 @@ _RESUMES = rb"\s*+(?:[\w@#]|\Z)"
 class _Imports(FileImports[F]):
     endings = (".py", "/__init__.py", ".pyi", "/__init__.pyi")
 
-    def locate(self, source: F, module: str) -> F | Package[F] | None:
+    def locate(self, source: F, module: str) -> F | Guess[F] | Package[F] | None:
         project = self.project
         name = module.lstrip(".")
         path = name.replace(".", "/")
@@ -26,11 +26,15 @@ class _Imports(FileImports[F]):
             return self._module(source, posixpath.join(source.folder, *[".."] * (dots - 1), path))
         if name.partition(".")[0] in sys.stdlib_module_names:
             return None
-        for found in project.ending_with(source, path, self.endings):
-            # Inside a package, the file would need that package's name in front.
-            above = found.path[: found.path.rindex(path)]
-            if not above or not project.first(found, f"{above}__init__.py"):
-                return found
+
+        def is_outermost(file: F) -> bool:
+            """Inside a package, the file would need that package's name in front."""
+            above = file.path[: file.path.rindex(path)]
+            return not above or not project.first(file, f"{above}__init__.py")
+
+        files = filter(is_outermost, project.ending_with(source, path, self.endings))
+        if found := on_search_path(source, path, files):
+            return found
         folders = (posixpath.join(folder, path) for folder in (*ancestors(source.folder), "src"))
         return next(filter(None, (project.folder(source, folder) for folder in folders)), None)
 

@@ -2,20 +2,27 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from heapq import merge
+from itertools import chain, groupby, islice, repeat
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+import numpy as np
+
 from footnote.index.roles import Role
 from footnote.index.words import split_identifier
+from footnote.navigate.aliases import Aliases, aliases_of
 from footnote.navigate.codebase import Codebase, SourceFile, Symbol
 from footnote.navigate.mentions import files_with, is_comment, lines_with
 from footnote.navigate.resolve.resolver import Resolver
 
 MOST_CALLERS = 3
-# For each of callers and tests: how many files to read, and how many mentions to resolve.
+# For each of callers and tests: how many files to read, and how many definitions to resolve.
 MOST_FILES = 12
-MOST_CHECKS = 8
+MOST_CHECKS = 12
+# The files whose imports are looked at for another name, and the mentions in one definition.
+MOST_IMPORTERS = 40
+MOST_MENTIONS = 8
 
 _CONSTRUCTORS = ("__init__", "__new__", "constructor", "__construct", "initialize", "init")
 
@@ -38,34 +45,74 @@ class Callers(NamedTuple):
 
 
 def callers_and_test(codebase: Codebase, resolver: Resolver, target: Symbol) -> Callers:
-    if (owner := target.parent) and target.definition.name in (
-        *_CONSTRUCTORS,
-        owner.definition.name,
-    ):
-        target = owner
-    name = target.definition.name
-    if not re.sub("[$.-]", "_", name).rstrip("?!'").isidentifier():
+    """A few that are sure, or else possible, from a bounded search."""
+    if not _has_name(target := _called(target)):
         return Callers([], None, False)
-    numbers = files_with(name, codebase.snapshot).tolist()
+    aliases = aliases_of(codebase, resolver, target, MOST_IMPORTERS)
+    numbers = _files(codebase, aliases)
     roles = codebase.roles(numbers)
 
     def calls(in_tests: bool, most: int) -> tuple[list[Call], bool]:
         files = [
             n for n, role in zip(numbers, roles, strict=True) if (role == Role.TEST) == in_tests
         ]
-        others = (s for s in codebase.nearest(files, target.source) if s is not target.source)
-        sources = chain([target.source], others)
-        found = _in_turn(_calls(name, source) for source in islice(sources, MOST_FILES))
-        wanted = (c for c in found if _is_in_test(c) == in_tests and not _is_inside(c, target))
-        confirmed = _confirmed(resolver, target, wanted, most)
+        sources = _likeliest(codebase, target, files)
+        found = _in_turn(_mentions(source, aliases) for source in islice(sources, MOST_FILES))
+        wanted = (
+            m for m in found if _is_in_test(m[0]) == in_tests and not _is_inside(m[0], target)
+        )
+        confirmed: list[Call] = []
+        for mentions in islice(wanted, MOST_CHECKS):
+            call = _confirmed(resolver, target, mentions)
+            # A definition's mentions come in two runs if an inner one stands between them.
+            if call and _place(call) not in map(_place, confirmed):
+                confirmed.append(call)
+            if sum(call.is_sure for call in confirmed) == most:
+                break
+        confirmed.sort(key=lambda call: not call.is_sure)
         return confirmed[:most], bool(confirmed[most:] or next(wanted, None) or next(sources, None))
 
     (callers, more_callers), (tests, more_tests) = calls(False, MOST_CALLERS), calls(True, 1)
-    return Callers(callers, tests[0] if tests else None, more_callers or more_tests)
+    is_sample = more_callers or more_tests or aliases.is_partial
+    return Callers(callers, tests[0] if tests else None, is_sample)
 
 
-def _in_turn(files: Iterator[Iterator[Call]]) -> Iterator[Call]:
-    """A few calls of each file before the rest of any, so that none can use up the checks."""
+def every_call(codebase: Codebase, resolver: Resolver, target: Symbol) -> Iterator[Call]:
+    """The same search with no bounds: all that the sample is drawn from."""
+    aliases = aliases_of(codebase, resolver, target := _called(target), None)
+    for source in _likeliest(codebase, target, _files(codebase, aliases)):
+        outside = (m for m in _mentions(source, aliases) if not _is_inside(m[0], target))
+        yield from filter(None, (_confirmed(resolver, target, mentions) for mentions in outside))
+
+
+def _called(target: Symbol) -> Symbol:
+    """A constructor is called by its type's name."""
+    owner = target.parent
+    is_constructor = owner and target.definition.name in (*_CONSTRUCTORS, owner.definition.name)
+    return owner if owner and is_constructor else target
+
+
+def _has_name(target: Symbol) -> bool:
+    return re.sub("[$.#-]", "_", target.definition.name).rstrip("?!'").isidentifier()
+
+
+def _files(codebase: Codebase, aliases: Aliases) -> list[int]:
+    named = (n for name in aliases.names for n in files_with(name, codebase.snapshot).tolist())
+    return sorted({*named, *(source.file.number for source in aliases.defaults if source.file)})
+
+
+def _likeliest(codebase: Codebase, target: Symbol, numbers: list[int]) -> Iterator[SourceFile]:
+    """Its own file, those that also name its type, and then the rest, each nearest first."""
+    home, groups = target.source, [numbers]
+    if len(numbers) > MOST_FILES and (owner := target.definition.scope.rpartition(".")[2]):
+        near = np.intersect1d(numbers, files_with(owner, codebase.snapshot))
+        groups = [near.tolist(), np.setdiff1d(numbers, near).tolist()]
+    yield home
+    yield from (s for group in groups for s in codebase.nearest(group, home) if s is not home)
+
+
+def _in_turn(files: Iterator[Iterator[list[Call]]]) -> Iterator[list[Call]]:
+    """A few callers of each file before the rest of any, so that none can use up the checks."""
     started = []
     for calls in files:
         yield from islice(calls, MOST_CALLERS + 2)
@@ -73,22 +120,28 @@ def _in_turn(files: Iterator[Iterator[Call]]) -> Iterator[Call]:
     yield from chain.from_iterable(started)
 
 
-def _calls(name: str, source: SourceFile) -> Iterator[Call]:
-    """The first mention in each definition."""
-    seen: set[Symbol] = set()
-    aliases = [i.alias for i in source.outline.imports if (i.kind, i.name) == ("name", name)]
-    for written in dict.fromkeys((*aliases[:3], name)):
-        for line in lines_with(written, source):
-            holder = source.holder(line)
-            # Outside definitions, a mention that is no call is mostly an import.
-            is_call = source.naming.commands or f"{written}(" in source.code[line - 1]
-            if (
-                (is_call or holder.definition.name)
-                and holder not in seen
-                and not is_comment(source, line)
-            ):
-                seen.add(holder)
-                yield Call(source, line, written, holder)
+def _mentions(source: SourceFile, aliases: Aliases) -> Iterator[list[Call]]:
+    """Those of each definition. Only parsing tells a call from a docstring or a namesake."""
+    lines = merge(*(zip(lines_with(n, source), repeat(n)) for n in aliases.inside(source)))
+    calls = (Call(source, line, name, source.holder(line)) for line, name in lines)
+    for _, group in groupby(filter(_may_call, calls), _place):
+        yield sorted(group, key=lambda call: not _looks_called(call))[:MOST_MENTIONS]
+
+
+def _place(call: Call) -> tuple[SourceFile, int]:
+    return call.source, call.caller.definition.start
+
+
+def _may_call(call: Call) -> bool:
+    # Outside definitions, a mention that is no call is mostly an import or an export.
+    is_loose = call.caller.definition.name in ("", "default", "exports")
+    is_use = not is_loose or call.source.naming.commands or _looks_called(call)
+    return is_use and not is_comment(call.source, call.line)
+
+
+def _looks_called(call: Call) -> bool:
+    code, name = call.source.code[call.line - 1], call.name
+    return any(form in code for form in (f"{name}(", f"{name}<", f"<{name}"))
 
 
 def _is_in_test(call: Call) -> bool:
@@ -113,22 +166,21 @@ def _names_owner(source: SourceFile, target: Symbol) -> bool:
     return (owner if len(owner) > 1 else PurePosixPath(home.path).stem) in source.document.text
 
 
-def _confirmed(resolver: Resolver, target: Symbol, calls: Iterator[Call], most: int) -> list[Call]:
-    """The calls that resolve to the target, then those that might. Never those of a namesake."""
-    sure: list[Call] = []
-    possible: list[Call] = []
-    for call in islice(calls, MOST_CHECKS):
-        source, line, name, caller, _ = call
-        uses = caller.fragment().uses(line, line) if caller.is_short else ()
-        results = [resolver.resolve(source, use) for use in uses if use.name == name]
-        matching = [is_sure for symbols, is_sure in results if target in symbols]
-        others = (symbol for symbols, is_sure in results if is_sure for symbol in symbols)
-        if any(matching):
-            sure.append(call)
-        elif (matching and _names_owner(source, target)) or any(
-            resolver.overrides(target, other) for other in others
-        ):
-            possible.append(call._replace(is_sure=False))
-        if len(sure) == most:
-            break
-    return [*sure, *possible]
+def _confirmed(resolver: Resolver, target: Symbol, mentions: list[Call]) -> Call | None:
+    """The first that resolves to the target, or else that might. Never that of a namesake."""
+    possible = None
+    source, line, _, caller, _ = mentions[0]
+    fragment = (caller if caller.is_short else source.chunk(line)).fragment()
+    for call in mentions:
+        for use in fragment.uses(call.line, call.line):
+            symbols, is_sure = (
+                resolver.resolve(source, use) if use.name == call.name else ([], True)
+            )
+            if target in symbols and is_sure:
+                return call
+            is_renamed = call.name != target.definition.name
+            if (target in symbols and (is_renamed or _names_owner(source, target))) or (
+                is_sure and any(resolver.overrides(target, other) for other in symbols)
+            ):
+                possible = possible or call._replace(is_sure=False)
+    return possible

@@ -42,10 +42,14 @@ class Imports:
         self.exports: dict[str, list[Import]] = {}
         # Modules that give it all their names: `import *`, `export *` and `#include`.
         self.wildcards: list[str] = []
+        # Namespaces that do so: `using namespace`.
+        self.opened: list[str] = []
         self.package = ""
         for found in imports:
             if found.kind == "all":
                 self.wildcards.append(found.module)
+            elif found.kind == "open":
+                self.opened.append(found.module)
             elif found.kind == "package":
                 # Scala's clauses nest, and each one's names are visible.
                 self.package = f"{self.package}.{found.module}".lstrip(".")[-300:]
@@ -127,7 +131,9 @@ class SourceFile:
 
     @cached_property
     def imported_modules(self) -> list[str]:
-        named = (found.module for group in self.imports.names.values() for found in group)
+        named = [found.module for group in self.imports.names.values() for found in group]
+        # Where files are included, names come from namespaces.
+        named = [] if self.naming.is_linked else named
         return list(dict.fromkeys((*named, *self.imports.wildcards)))
 
     def binds(self, name: str) -> bool:
@@ -154,6 +160,9 @@ class SourceFile:
         """The innermost definition around a line, or else its chunk as a nameless one."""
         if definition := self.outline.enclosing(line, line):
             return Symbol(self, definition)
+        return self.chunk(line)
+
+    def chunk(self, line: int) -> "Symbol":
         chunks = self.outline.chunks
         chunk = chunks[bisect_right(chunks, line, key=attrgetter("start")) - 1]
         return Symbol(self, Definition("", "module", chunk.start, line, chunk.end, -1))

@@ -8,7 +8,7 @@ from footnote.base.text import some
 from footnote.evidence.budget import Budget
 from footnote.evidence.document import Passage, Selection
 from footnote.index.snapshot import Snapshot
-from footnote.navigate.callers import callers_and_test
+from footnote.navigate.callers import Callers, callers_and_test
 from footnote.navigate.codebase import Codebase, SourceFile, Symbol
 from footnote.navigate.excerpts import around_line, excerpt, outline_of
 from footnote.navigate.resolve.resolver import Resolver
@@ -21,11 +21,13 @@ DEEPER_LINES = (30, 60)
 SHARE = 0.95
 ENCLOSING_SHARE = 0.19
 GUESS_SHARE = 0.85
+BEFORE_CALLERS_SHARE = 0.8
 DEPTH_SHARE = 0.71
 # Of the room of a selection that does not fit. The rest is for an outline.
 CUT_SHARE = 0.84
 # Lines on each side of a call.
 CALL_MARGIN = 8
+LEAST_MARGIN = 1
 MOST_USES = 400
 MOST_PER_NAME = 5
 SAMPLE = "This holds only a sample of the callers and tests of {}: more code names it."
@@ -54,15 +56,24 @@ def add_related(snapshot: Snapshot, selection: Selection, budget: Budget) -> Non
     used, guessed = _used(resolver, source, _uses(source, around, first, last), first, last)
     reasons = dict.fromkeys(guessed, f"may be used by {this}: the name matches")
     reasons |= dict.fromkeys(used, f"used by {this}")
-    shown = []
-    for symbol in (*used, *guessed):
-        opening = excerpt(symbol, OPENING_LINES, reasons[symbol], comment=0)
-        if budget.add(opening, SHARE if symbol in used else GUESS_SHARE):
-            shown.append(symbol)
+    shown: list[Symbol] = []
+
+    def show(symbols: Iterable[Symbol], share: float) -> None:
+        for symbol in (symbol for symbol in symbols if symbol not in shown):
+            if budget.add(excerpt(symbol, OPENING_LINES, reasons[symbol], comment=0), share):
+                shown.append(symbol)
+
+    # However much it uses, the lines that call it get their room.
+    show(used, BEFORE_CALLERS_SHARE)
+    callers = callers_and_test(codebase, resolver, subject) if subject else None
+    if subject and callers and len(shown) < len(used):
+        _add_calls(callers, subject, budget, LEAST_MARGIN)
+    show(used, SHARE)
     if missing := [symbol.definition.symbol for symbol in used if symbol not in shown]:
         budget.notices.append(f"There was no room for all that {this} uses: {some(missing)}.")
-    if subject and not add_callers(codebase, resolver, subject, budget):
+    if subject and callers and not _add_calls(callers, subject, budget, CALL_MARGIN):
         budget.notices.append(SAMPLE.format(name))
+    show(guessed, GUESS_SHARE)
     for symbol in shown:
         budget.add(excerpt(symbol, OPENING_LINES, reasons[symbol]), GUESS_SHARE)
     for lines in DEEPER_LINES:
@@ -159,7 +170,11 @@ def _used(
 
 def add_callers(codebase: Codebase, resolver: Resolver, subject: Symbol, budget: Budget) -> bool:
     """False if they are only a sample."""
-    callers, test, is_sample = callers_and_test(codebase, resolver, subject)
+    return _add_calls(callers_and_test(codebase, resolver, subject), subject, budget, CALL_MARGIN)
+
+
+def _add_calls(found: Callers, subject: Symbol, budget: Budget, margin: int) -> bool:
+    callers, test, is_sample = found
     name = subject.definition.symbol
     use = "call" if subject.definition.kind == "function" else "use"
     calls = [(call, use) for call in callers]
@@ -167,6 +182,9 @@ def add_callers(codebase: Codebase, resolver: Resolver, subject: Symbol, budget:
         calls.insert(1, (test, "test"))
     for call, verb in calls:
         reason = f"{verb}s {name}" if call.is_sure else f"may {verb} {name}: the name matches"
-        for passage in around_line(call.caller, call.line, CALL_MARGIN, reason):
-            is_sample |= not budget.add(passage, SHARE)
+        *header, passage = around_line(call.caller, call.line, margin, reason)
+        least = around_line(call.caller, call.line, LEAST_MARGIN, reason)[-1]
+        is_sample |= not (budget.add(passage, SHARE) or budget.add(least, SHARE))
+        for passage in header if margin > LEAST_MARGIN else ():
+            budget.add(passage, SHARE)
     return not is_sample

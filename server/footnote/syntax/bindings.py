@@ -12,6 +12,7 @@ from tree_sitter import Node
 
 from footnote.syntax.chains import (
     ELEMENT,
+    PART,
     SELF,
     UNKNOWN,
     Chain,
@@ -23,6 +24,8 @@ from footnote.syntax.chains import (
 from footnote.syntax.grammars import Captures
 
 MAX_DEPTH = 8
+
+_TUPLES = frozenset(("pattern_list", "tuple_pattern", "list_pattern", "array_pattern"))
 
 
 class Bindings:
@@ -82,5 +85,6 @@ def bound_by(target: Node, depth: int = MAX_DEPTH) -> Iterator[tuple[str, Chain]
     elif depth and kind.endswith(("pattern", "_list", "_target", "tuple")):
         # Not the `Some` of `Some(a)`, nor the default of `a = b`.
         named = (n for n in target.named_children if n != target.child_by_field_name("type"))
+        unpacked = (PART,) * (kind in _TUPLES)
         for part in target.children_by_field_name("left") or named:
-            yield from bound_by(part, depth - 1)
+            yield from ((n, (*unpacked, *steps)) for n, steps in bound_by(part, depth - 1))

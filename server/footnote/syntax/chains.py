@@ -13,10 +13,13 @@ from footnote.languages import LANGUAGES
 Chain = tuple[str, ...]
 
 # Steps that are not names, and heads that are not.
-CALL, ELEMENT = "()", "[]"
+CALL, ELEMENT, PART = "()", "[]", ","
 UNKNOWN, LITERAL, SELF, SUPER = "?", "!", "self", "super"
 # Starts the head of `require("a").b`.
 MODULE = "="
+
+# A node that nests to the right: `a::(b::c)`.
+QUALIFIED = "qualified_identifier"
 
 MAX_CHAINS = 8
 MAX_DEPTH = 24
@@ -107,6 +110,16 @@ def declared_name(node: Node, skip_functions: bool = False) -> Node | None:
     return None if is_function and skip_functions else node
 
 
+def qualifiers_of(name: Node) -> Chain:
+    """What stands before the `a::b` that this name is part of."""
+    found: Chain = ()
+    node = name.parent if name.parent and name.parent.type in _WRAPPERS else name
+    inner = node.parent
+    while inner and (inner := inner.parent) and inner.type == QUALIFIED and len(found) < MAX_DEPTH:
+        found = (*next(iter(chains_of(inner.child_by_field_name("scope"))), ()), *found)
+    return found
+
+
 def parts_of(node: Node) -> list[Node]:
     """Its children, with those that only wrap a member's name opened."""
     if node.type in MESSAGES:
@@ -145,6 +158,9 @@ def chains_of(node: Node | None, is_type: bool = False, depth: int = MAX_DEPTH) 
     children, named = parts_of(node), node.named_children[:MAX_CHAINS]
     if not named:
         return []
+    if kind == QUALIFIED and len(named) > 1 and named[-1].type == QUALIFIED:
+        first, *rest = chains_of(named[-1], is_type, depth) or [()]
+        return [*((*outer, *first) for outer in chains_of(named[0], False, depth)[:1]), *rest]
     call = (CALL,) if kind in _CALLS else ()
     if (index := member_of(node)) and (name := name_of(children[index])):
         receivers = chains_of(children[0], is_type, depth) or [(UNKNOWN,)]

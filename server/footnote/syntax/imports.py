@@ -8,6 +8,7 @@ A pattern captures one of these:
 - `@import.prefix`, the same for a name that is only seen before a dot. Its alias ends in one.
 - `@export`, the same for a name that only the file's importers see.
 - `@import.all`, which takes every name of the module `@from`.
+- `@import.open`, the same for a namespace, in a language whose other imports name files.
 - `@import.group`, whose `@from` comes before that of each import inside it, as in `a::{b, c::d}`.
 - `@package`, whose `@from` is the namespace of the file's own definitions.
 
@@ -30,6 +31,7 @@ _KINDS: dict[str, ImportKind | None] = {
     "import": "name",
     "import.prefix": "name",
     "import.all": "all",
+    "import.open": "open",
     "import.group": None,
     "export": "export",
     "package": "package",
@@ -58,7 +60,7 @@ def imports_of(
             module, _, name = _joined(module, path).removesuffix(".self").rpartition(".")
         if kind is None:
             groups.append((end, module))
-        elif kind in ("all", "package"):
+        elif kind in ("all", "open", "package"):
             imports.append(Import(kind, module))
         else:
             alias = texts.get("alias") or name or _MODULE_NAME.findall(module)[0]

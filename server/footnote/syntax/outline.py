@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 
 Kind = Literal["function", "type", "module", "variable", "macro", "heading"]
-ImportKind = Literal["name", "all", "export", "package"]
+ImportKind = Literal["name", "all", "open", "export", "package"]
 
 
 class Definition(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -38,8 +38,8 @@ class Chunk(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
 
 class Import(msgspec.Struct, frozen=True, array_like=True, gc=False):
-    # It binds one name, takes all of a module's, binds one for the file's importers alone, or
-    # declares the file's own namespace.
+    # It binds one name, takes all of a module's or of a namespace's, binds one for the file's
+    # importers alone, or declares the file's own namespace.
     kind: ImportKind
     # `..models`, `./util.js`, `net/http`, `uv/unix.h`, or `std.io` for `std::io`.
     module: str

@@ -8,7 +8,7 @@ from footnote.syntax.headings import sections_of
 from footnote.syntax.outline import Definition, Import, Outline
 
 # Part of the key of stored outlines: raise it whenever the same text would give another outline.
-VERSION = 17
+VERSION = 18
 # A chunk takes kilobytes to index, however short it is.
 MOST_CHUNKS = 30_000
 

@@ -11,12 +11,14 @@ from footnote.languages.model import Language
 from footnote.syntax.bindings import Bindings
 from footnote.syntax.chains import (
     MESSAGES,
+    QUALIFIED,
     UNKNOWN,
     Chain,
     chains_of,
     member_of,
     name_of,
     parts_of,
+    qualifiers_of,
     quoted_type,
     words,
 )
@@ -32,6 +34,7 @@ _ALIASES = {
     "class_definition": "superclasses",
     "type_alias_declaration": "value",
     "type_alias_statement": "right",
+    "alias_declaration": "type",
     "type_spec": "type",
     "type_alias": "type",
     "impl_item": "trait",
@@ -40,7 +43,7 @@ _ALIASES = {
 _MEMBERS_ONLY = frozenset(("property_identifier", "field_identifier"))
 _LABELLED = frozenset(("keyword_argument", "keyed_element", "value_argument_label"))
 _DEFINERS = ("_definition", "_declaration", "_item", "function_expression")
-_IMPORTING = (b"import", b"require", b" use ", b"alias ")
+_IMPORTING = (b"import", b"require", b" use ", b"alias ", b"using ", b"namespace ")
 _CALLED = re.compile(rb" ?[({]|![(\[]|(?:::)?<\w?")
 _TAGGED = frozenset(("struct_specifier", "union_specifier", "enum_specifier"))
 
@@ -100,6 +103,8 @@ class Fragment:
 
     def _use(self, node: Node, name: str, receiver: Node | None, line: int, parent: str) -> Use:
         receivers = (chains_of(receiver) or [(UNKNOWN,)]) if receiver else []
+        if parent == QUALIFIED and (before := qualifiers_of(node)):
+            receivers = [(*before, *chain) for chain in receivers or [()]]
         if "." in name:
             *outer, name = name.split(".")
             receivers = [tuple(outer)]

@@ -31,7 +31,8 @@ class Exports:
     def _inside(self, source: SourceFile, name: str) -> list[Value]:
         naming = source.naming
         if naming.is_linked:
-            return []
+            imports = source.imports.names.get(name, ())
+            return [value for imported in imports for value in self.imported(source, imported)]
         # `impl Trait for Name` does not define the name.
         own: list[Value] = [
             s
@@ -87,10 +88,28 @@ class Exports:
         return [Namespace(importer, f"{dotted}.{name}".lstrip("."))]
 
     def imported(self, source: SourceFile, imported: Import) -> list[Value]:
+        if source.naming.is_linked:
+            return self._used(Namespace(source, imported.module.strip(".")), imported.name)
         if source.naming.module_tree and not imported.module:
             # `use name;` is of a module or a crate.
             imported = Import("name", imported.name)
         module = self._modules.find(source, imported.module)
+        return self._through(source, imported.module, self._taken(source, imported, module))
+
+    def _used(self, namespace: Namespace[SourceFile], name: str) -> list[Value]:
+        """What `using a::b` or `namespace c = a::b` names."""
+        importer, outer = namespace
+        if self._namesakes.is_namespace(importer, name):
+            return [Namespace(importer, f"{outer}.{name}".lstrip("."))]
+        if found := self._namesakes.in_namespace(namespace, name):
+            return [*found]
+        is_own = not outer or self._namesakes.defining(outer.rpartition(".")[2])
+        return [] if is_own and outer != "std" else [Outside.LIBRARY]
+
+    def _through(self, source: SourceFile, module: str, values: list[Value]) -> list[Value]:
+        return self._once.guess(values) if (source, module) in self._modules.guessed else values
+
+    def _taken(self, source: SourceFile, imported: Import, module: Module | None) -> list[Value]:
         if module is source and source.naming.has_exports:
             return self.inside(source, imported.name)
         if isinstance(module, SourceFile) and imported.name == "default":
@@ -101,7 +120,8 @@ class Exports:
             return [Outside.BUILT_IN]
         if not self._modules.rules(source).is_local(source, imported.module):
             return [Outside.LIBRARY]
-        return [*self._namesakes.exported(source, imported.name)] if source.naming.is_scoped else []
+        is_named = source.naming.is_scoped and imported.name != "default"
+        return self._once.guess(self._namesakes.exported(source, imported.name) if is_named else ())
 
     def _through_wildcards(self, source: SourceFile, name: str) -> list[Value]:
         if not source.naming.is_scoped and not self._namesakes.defining(name):
@@ -112,7 +132,7 @@ class Exports:
             if isinstance(found, Namespace):
                 if symbols := self._namesakes.in_namespace(found, name):
                     return [*symbols]
-            elif found and (values := self.of(found, name)):
+            elif found and (values := self._through(source, module, self.of(found, name))):
                 # What a module only imports may be private to it.
                 if not isinstance(found, SourceFile) or found.named(name):
                     return values

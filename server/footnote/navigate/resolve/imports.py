@@ -6,11 +6,15 @@ from collections.abc import Iterator
 from functools import cache
 from weakref import WeakKeyDictionary
 
+from footnote.base.text import Unreadable
 from footnote.index.segment import Segment
 from footnote.languages import FOLDER_FILES
 from footnote.languages.model import Language
-from footnote.languages.modules import Imports, Namespace, Package
+from footnote.languages.modules import Guess, Imports, Namespace, Package
 from footnote.navigate.codebase import Codebase, SourceFile
+from footnote.workspace.files import read_text
+
+LARGEST_SETTINGS = 1_000_000
 
 # Each segment's files by their stem and by their folder's name.
 _BY_NAME: WeakKeyDictionary[Segment, dict[str, list[int]]] = WeakKeyDictionary()
@@ -24,6 +28,8 @@ class Modules:
     def __init__(self, codebase: Codebase) -> None:
         self._codebase = codebase
         self.find, self._rules = cache(self._find), cache(self._make_rules)
+        # The imports, of those that were looked for, whose file is only the likeliest.
+        self.guessed: set[tuple[SourceFile, str]] = set()
 
     def rules(self, source: SourceFile) -> Imports[SourceFile]:
         return self._rules(source.language)
@@ -32,7 +38,20 @@ class Modules:
         return language.imports(self)
 
     def _find(self, source: SourceFile, module: str) -> Module | None:
-        return self.rules(source).find(source, module)
+        found = self.rules(source).find(source, module)
+        if isinstance(found, Guess):
+            self.guessed.add((source, module))
+            file: SourceFile = found.file
+            return file
+        return found
+
+    def read(self, source: SourceFile, path: str) -> str | None:
+        if indexed := self._codebase.at(source.root, path):
+            return indexed.text
+        try:
+            return read_text(source.root, path, LARGEST_SETTINGS) if source.root else None
+        except Unreadable:
+            return None
 
     def first(
         self, source: SourceFile, path: str, endings: tuple[str, ...] = ("",)

@@ -1,6 +1,7 @@
 """Choosing among the definitions of a name, where scopes and imports do not decide."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 from itertools import islice
 
@@ -31,8 +32,6 @@ class Namesakes:
     def free(self, source: SourceFile, use: Use) -> list[Symbol]:
         """For a bare name that nothing in its file binds."""
         naming = source.naming
-        if naming.is_linked:
-            return self._linked(source, use)
         if naming.is_scoped and source.file and not naming.ambient:
             return []
         if naming.is_scoped and source.file and (source.imports.names or source.component):
@@ -133,18 +132,61 @@ class Namesakes:
         found = [s for s in source.named(name) if s.definition.scope == definition.symbol]
         if found or definition.kind not in ("type", "module") or source.naming.assigns_fields:
             return found
+        if source.naming.is_linked and _name_line(owner).lstrip().startswith("using "):
+            # An alias has the members of what it names.
+            return []
         if source.naming.shares_folder:
             others = self.in_package(Package(source, source.folder), name)
         else:
             others = self._everywhere(source, name)
             others = [s for s in others if s.source.imports.package == source.imports.package]
-        return [s for s in others if s.definition.scope.rpartition(".")[2] == definition.name]
+        found = [s for s in others if s.definition.scope.rpartition(".")[2] == definition.name]
+        return [s for s in found if s.definition.scope == definition.symbol] or found
 
-    def _linked(self, source: SourceFile, use: Use) -> list[Symbol]:
+    def linked(self, source: SourceFile, use: Use, opened: list[str]) -> tuple[list[Symbol], bool]:
+        """Those in the namespaces that the line sees, which are sure, or else any of the name."""
+        seen = self._linked(source, use, self._view(source, use.line, opened))
+        return seen or self._linked(source, use, lambda _: True), bool(seen)
+
+    def namespaces(self, source: SourceFile, use: Use, opened: list[str]) -> list[str]:
+        """The whole names of the namespaces that a word may mean on its line."""
+        found = [s for s in self._everywhere(source, use.name) if s.definition.kind == "module"]
+        seen = filter(self._view(source, use.line, opened), found)
+        return [symbol.definition.symbol for symbol in seen] or [use.name] * bool(found)
+
+    def _view(self, source: SourceFile, line: int, opened: list[str]) -> Callable[[Symbol], bool]:
+        """Tells whether this line can name a definition without qualifying it."""
+        if not source.naming.has_methods:
+            return lambda _: True
+        around = (f"{s.definition.symbol}." for s in self.around(source, line)[:1])
+        names = next(around, "").split(".")
+        scopes = {".".join(names[:count]) for count in range(len(names))}
+
+        @cache
+        def used() -> list[str]:
+            files = (source, *self._imported(source))
+            spaces = {*opened, *(space for file in files for space in file.imports.opened)}
+            return [f".{space}" for space in spaces]
+
+        def is_seen(symbol: Symbol) -> bool:
+            parent = symbol.parent
+            is_constant = parent and re.search(r"\benum\b(?! class)", _name_line(parent))
+            scope = (parent if parent and is_constant else symbol).definition.scope
+            # Either may lack its start: a macro opened it, or the line is inside it.
+            return scope in scopes or any(
+                space.endswith(f".{scope}") or f".{scope}".endswith(space) for space in used()
+            )
+
+        return is_seen
+
+    def _linked(
+        self, source: SourceFile, use: Use, is_seen: Callable[[Symbol], bool]
+    ) -> list[Symbol]:
         """C's rules: the file itself, then what it includes, then what other files export."""
 
         def fitting(symbols: list[Symbol]) -> list[Symbol]:
             kept = [s for s in symbols if not _is_local(s) and s.definition.kind != "module"]
+            kept = [s for s in kept if s.definition.kind == "macro" or is_seen(s)]
             if use.is_tag:
                 return [s for s in kept if s.definition.kind == "type"]
             return [s for s in kept if not _is_tag(s)] or kept

@@ -29,6 +29,7 @@ from footnote.syntax.chains import (
     ELEMENT,
     LITERAL,
     MODULE,
+    PART,
     SELF,
     SUPER,
     UNKNOWN,
@@ -43,6 +44,13 @@ _VACUOUS = words(
     "Any any unknown object Optional Union Type type ClassVar Final Annotated Generic Protocol ABC"
     " Callable Awaitable Promise Partial Readonly Required Omit Pick NonNullable TypeVar"
 )
+# What collections have, in most languages.
+_OF_COLLECTIONS = words(
+    "add all any append at begin clear concat contains copy count delete discard empty end entries"
+    " erase every extend filter find first foreach get has includes index insert is_empty isempty"
+    " items iter join keys last len length map pop push put reduce remove reverse set setdefault"
+    " shift size slice some sort update values"
+)
 # Not a type parameter, such as `T` or `TValue`.
 _TYPE_NAME = re.compile(r"(?!T[A-Z][a-z])[A-Z]..")
 _ASSIGNED = re.compile(
@@ -54,7 +62,7 @@ _PROPERTY = re.compile(r"@[\w.]*property\b|^\s*(?:\w+ )*get \w", re.MULTILINE)
 
 class Resolver:
     def __init__(self, codebase: Codebase) -> None:
-        modules = Modules(codebase)
+        self.modules = modules = Modules(codebase)
         self._once = Memo()
         self.namesakes = Namesakes(codebase, modules)
         self._scopes = Scopes(self.namesakes)
@@ -62,6 +70,18 @@ class Resolver:
 
     def resolve(self, source: SourceFile, use: Use) -> tuple[list[Symbol], bool]:
         """What a use refers to, and whether that is sure rather than a match by name."""
+        self._once.has_guessed = False
+        symbols, is_sure = self._resolve(source, use)
+        if source.naming.is_linked:
+            # Any file may add to a namespace, so no one block of it says much.
+            symbols = [symbol for symbol in symbols if symbol.definition.kind != "module"]
+        return symbols, is_sure and not self._once.has_guessed
+
+    def is_default(self, symbol: Symbol) -> bool:
+        """Whether it is its module's default export, which importers name as they like."""
+        return symbol in self._exports.default(symbol.source)
+
+    def _resolve(self, source: SourceFile, use: Use) -> tuple[list[Symbol], bool]:
         name, line = use.name, use.line
         if use.receivers and not source.naming.has_methods:
             # A field, which is shown with its struct.
@@ -72,9 +92,9 @@ class Resolver:
             return [symbol for symbol in shared if symbol.definition.scope in scopes], True
         if use.receivers:
             owners = self._evaluate(source, line, use.receivers)
-            found = [v for owner in owners for v in self._member(owner, name)]
+            found = self._members(owners, name)
             if symbols := [v for v in found if isinstance(v, Symbol) and _is_declared(v, name)]:
-                return symbols, True
+                return symbols, not _may_be_collections(owners, name)
             if any(isinstance(owner, SourceFile | Package) for owner in owners) and found:
                 return symbols_in(found), True
             if found or any(isinstance(owner, Outside) for owner in owners):
@@ -92,7 +112,9 @@ class Resolver:
                 [*values, *(d for m in modules for d in self._exports.default(m))]
             ), True
         use = replace(use, name=_original(source, name))
-        return self.namesakes.free(source, use), source.naming.is_linked
+        if source.naming.is_linked:
+            return self.namesakes.linked(source, use, self._scopes.opened(source, line))
+        return self.namesakes.free(source, use), False
 
     def bases(self, symbol: Symbol) -> list[Value]:
         def evaluate() -> list[Value]:
@@ -149,10 +171,15 @@ class Resolver:
             return [Outside.BUILT_IN] if len(name) > 2 and name != SELF else []
         if name == "std":
             return [Outside.LIBRARY]
-        if source.naming.is_linked and self.namesakes.is_namespace(source, name):
-            return [Namespace(source, name)]
-        if found := self.namesakes.free(source, Use(_original(source, name), (), line)):
-            return [*found[:2]]
+        use = Use(name, (), line)
+        if source.naming.is_linked:
+            spaces = self.namesakes.namespaces(source, use, self._scopes.opened(source, line))
+            if spaces:
+                return [Namespace(source, space) for space in spaces]
+        found, is_sure = self._resolve(source, use)
+        if found:
+            is_alone = len(self.namesakes.defining(found[0].definition.name)) == 1
+            return [*found[:2]] if is_sure or is_alone else self._once.guess(found[:2])
         is_type = _TYPE_NAME.match(name) and source.naming.capitals_are_types
         return [Outside.LIBRARY] if is_type else []
 
@@ -160,15 +187,25 @@ class Resolver:
         inner: list[Value] = [value for value in values if value is not Outside.BUILT_IN]
         if step == ELEMENT:
             return inner
+        if step == PART:
+            # Nothing tells which part of a tuple it is.
+            return [*values, Outside.BUILT_IN] if symbols_in(values) else inner
         if step == CALL:
             return [result for value in inner for result in self._called(value)]
-        members = [member for value in inner for member in self._member(value, step)]
+        members = self._members(inner, step)
+        if symbols_in(members) and _may_be_collections(values, step):
+            return self._once.guess([*inner, *self._held(members)])
+        if values == [Outside.BUILT_IN] and step[0].isupper():
+            # As `typing.List` is.
+            return values
         # A library's wrapper hands out what it holds, and Ruby's `new` is not defined.
         is_wrapped = any(v is Outside.LIBRARY or isinstance(v, Namespace) for v in values)
         if (is_wrapped or step == "new") and symbols_in(values) and not symbols_in(members):
             return values
+        if members or len(inner) == len(values):
+            return self._held(members)
         # A collection's own methods, such as `get` and `filter`, give its elements.
-        return self._held(members) if members or len(inner) == len(values) else inner
+        return inner if step.lower() in _OF_COLLECTIONS else self._once.guess(inner)
 
     def _called(self, value: Value) -> list[Value]:
         if isinstance(value, Symbol) and value.definition.kind == "function":
@@ -234,6 +271,9 @@ class Resolver:
 
     # Members
 
+    def _members(self, owners: list[Value], name: str) -> list[Value]:
+        return [member for owner in owners for member in self._member(owner, name)]
+
     def _member(self, owner: Value, name: str) -> list[Value]:
         if isinstance(owner, Outside):
             return [owner] if owner is Outside.LIBRARY else []
@@ -282,6 +322,15 @@ class Resolver:
 def _original(source: SourceFile, name: str) -> str:
     """The name behind an alias."""
     return next((found.name for found in source.imports.names.get(name, ()) if found.name), name)
+
+
+def _may_be_collections(owners: list[Value], name: str) -> bool:
+    """In `jobs.get()`, the `get` of a `dict[str, Job]` is likelier than that of a `Job`."""
+    return (
+        name.lower() in _OF_COLLECTIONS
+        and any(isinstance(owner, Outside) for owner in owners)
+        and all(owner.source.naming.collections_have_methods for owner in symbols_in(owners))
+    )
 
 
 def _is_declared(symbol: Symbol, name: str) -> bool:

@@ -25,6 +25,11 @@ class Scopes:
                 return symbol
         return None
 
+    def opened(self, source: SourceFile, line: int) -> list[str]:
+        """The namespaces that the functions around this line are `using`."""
+        imports = (found for _, body in self.bodies(source, line) for found in body.imports)
+        return [found.module for found in imports if found.kind == "open"]
+
     def _find_bodies(self, source: SourceFile, line: int) -> list[tuple[Symbol, AnyFragment]]:
         """The code around this line that may have variables of its own, innermost first."""
         kinds = source.naming.local_kinds

@@ -36,6 +36,15 @@ class Memo:
     def __init__(self) -> None:
         self._known: dict[Hashable, list[Value]] = {}
         self._depth = 0
+        # Whether the look-up under way rests on a guess, and the finished ones that do.
+        self.has_guessed = False
+        self._guesses: set[Hashable] = set()
+
+    def guess(self, values: Iterable[Value]) -> list[Value]:
+        """Marks these, and so all that is found through them."""
+        found = list(values)
+        self.has_guessed |= bool(found)
+        return found
 
     def __call__(self, key: Hashable, compute: Callable[[], Iterable[Value]]) -> list[Value]:
         if key not in self._known:
@@ -43,6 +52,10 @@ class Memo:
                 return []
             self._known[key] = []
             self._depth += 1
+            before, self.has_guessed = self.has_guessed, False
             self._known[key] = distinct(compute())
-            self._depth -= 1
+            if self.has_guessed and self._known[key]:
+                self._guesses.add(key)
+            self._depth, self.has_guessed = self._depth - 1, before
+        self.has_guessed |= key in self._guesses
         return self._known[key]
