@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
 from footnote import __version__
-from footnote.answers.model import Anchor, Answer, Conversation, Event, Reference
+from footnote.answers.model import Anchor, Answer, Conversation, Event, Preview, Reference
 from footnote.base import storage
 from footnote.base.background import in_background
 from footnote.base.errors import FootnoteError
@@ -55,6 +55,7 @@ if TYPE_CHECKING:
     from footnote.answers.history import History
     from footnote.answers.sharing import Shared
     from footnote.answers.texts import Text
+    from footnote.doctor import Diagnosis
     from footnote.team import Team
 
 __all__ = [
@@ -75,6 +76,7 @@ __all__ = [
     "PathStatus",
     "Place",
     "Plan",
+    "Preview",
     "Question",
     "Reference",
     "Status",
@@ -269,6 +271,7 @@ class Engine:
 
     def details(self) -> dict[str, Any]:
         """The status and all that is slower to find out, in the camelCase of the JSON."""
+        from footnote.answers.hosts import other_host
         from footnote.base.wire import to_json
         from footnote.index import omissions
 
@@ -293,6 +296,8 @@ class Engine:
                 "dataFolder": storage.data_folder(),
                 "dataBytes": storage.folder_bytes(storage.data_folder()),
             },
+            "advice": other_host(settings),
+            "provider": settings.provider,
             "configFile": config_file(),
             **omissions.report(self._index.folders.values()),
             "voyage": voyage,
@@ -300,6 +305,11 @@ class Engine:
         }
         details: dict[str, Any] = to_json(status) | to_json(more)
         return details
+
+    async def doctor(self) -> "Diagnosis":
+        doctor = await asyncio.to_thread(import_module, "footnote.doctor")
+        diagnosis: Diagnosis = await doctor.diagnose(self.settings, self.roots)
+        return diagnosis
 
     async def wait(self) -> Status:
         await asyncio.to_thread(self._index.catch_up, None)
@@ -332,10 +342,18 @@ class Engine:
 
     async def context(self, question: Question) -> Found:
         found = await self._gather(question)
-        if conversation := question.conversation:
-            follow_up = self.assistant.follow_up_context
-            found = await asyncio.to_thread(follow_up, found, conversation, self.document)
+        if question.conversation:
+            preview = await self._preview(question, found)
+            found = replace(found, passages=preview.passages, notices=preview.notices)
         return found.telling(*self.status().warnings)
+
+    async def preview(self, question: Question) -> Preview:
+        """The first request to Claude, and its price."""
+        return await self._preview(question, await self._gather(question))
+
+    async def _preview(self, question: Question, found: Context) -> Preview:
+        asked = replace(question, text=found.question)
+        return await asyncio.to_thread(self.assistant.preview, asked, found, self.document)
 
     async def ask(
         self,
@@ -416,14 +434,15 @@ def open_team(settings: Settings) -> "Team":
 
 def clear_cache(vectors: bool = False) -> int:
     """Remove the index, and the paid vectors if asked. Answers stay. Gives the bytes freed."""
-    folders = storage.cache_folder(), storage.data_folder()
-    before = sum(map(storage.folder_bytes, set(folders)))
+    cache, data = storage.cache_folder(), storage.data_folder()
+    folders = {data} if cache.is_relative_to(data) else {cache, data}  # As it is on Windows.
+    before = sum(map(storage.folder_bytes, folders))
     # By name, in case the user has made one folder serve as both.
-    for folder in *storage.cache_folder().glob("index-*"), storage.cache_folder() / "pages":
+    for folder in *cache.glob("index-*"), *cache.glob("endpoints-*"), cache / "pages":
         shutil.rmtree(folder, ignore_errors=True)
     if vectors:
         clear_vectors()
-    return max(0, before - sum(map(storage.folder_bytes, set(folders))))
+    return max(0, before - sum(map(storage.folder_bytes, folders)))
 
 
 def _disconnect(voyage: PaidVectors, team: "Team | None") -> None:

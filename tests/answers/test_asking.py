@@ -51,7 +51,7 @@ async def test_the_first_request_carries_exactly_the_context(claude, workspace):
     assert sent == [(passage.path, passage.text) for passage in context.passages] != []
     assert answer.passages == context.passages
     assert '"This code" is jobs/retry.py:5-10' in request.text
-    assert request.body["cache_control"] == {"type": "ephemeral"}
+    assert request.usage["input_tokens"] == 0 < request.usage["cache_creation_input_tokens"]
     assert request.body["output_config"] == {"effort": "medium"}
 
 
@@ -200,7 +200,7 @@ async def test_bad_tool_calls_get_errors_and_the_answer_goes_on(claude, workspac
 )
 async def test_at_a_bound_claude_answers_with_what_it_has(claude, workspace, settings, requests):
     def look_while_allowed(request):
-        must_answer = request.body.get("tool_choice") == {"type": "none"}
+        must_answer = "tool_choice" in request.body or "No tool calls are left" in request.text
         return Reply("Enough." if must_answer else Tool("read", path="jobs/retry.py"))
 
     claude.default = look_while_allowed

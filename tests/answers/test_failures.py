@@ -13,7 +13,7 @@ from support.claude import Cut, Failure, Pause, Reply, Text, Tool
 @pytest.mark.parametrize(
     ("replies", "message"),
     [
-        ([Failure(401)], "refused the API key.*Set ANTHROPIC_API_KEY"),
+        ([Failure(401)], "refused the API key.*told to fail. Check ANTHROPIC_API_KEY"),
         ([Failure(402, "No credit.")], "No credit. Check your credit"),
         ([Failure(403)], "Check the key's permissions"),
         ([Failure(404)], "no model named claude-sonnet-5-5"),
@@ -26,7 +26,7 @@ from support.claude import Cut, Failure, Pause, Reply, Text, Tool
         ([Reply(Cut("error"))], "overloaded"),
         ([Reply(Cut("end"))], "ended before the answer did"),
         ([Reply(stop="max_tokens")], "raise maxAnswerTokens"),
-        ([Reply()], "without writing an answer"),
+        ([Reply(), Reply()], "without writing an answer"),
     ],
 )
 async def test_a_failure_before_any_text_is_an_error(claude, workspace, replies, message):
@@ -71,7 +71,7 @@ async def test_a_model_that_ignores_the_bound_is_stopped(claude, workspace):
     claude.default = Reply("Hm.", Tool("grep", pattern="retry"))
     await workspace.start(maxToolRounds=1)
     answer = await workspace.ask()
-    assert (answer.status, len(claude.requests)) == ("partial", 2)
+    assert (answer.status, len(claude.requests)) == ("partial", 3)
     claude.script(Reply("Done."))
     assert (await workspace.ask(after=answer)).status == "complete"
 
@@ -97,7 +97,7 @@ async def test_a_wrong_setting_is_named_and_can_be_put_right(claude, workspace):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         await workspace.start(anthropicBaseUrl=f"http://127.0.0.1:{deaf.getsockname()[1]}")
-        with pytest.raises(FootnoteError, match=r"Check your (network and ANTHROPIC|connection)"):
+        with pytest.raises(FootnoteError, match="Check your network and ANTHROPIC"):
             await workspace.ask()
     await workspace.start(anthropicApiKey="“pasted”")
     with pytest.raises(FootnoteError, match="a character that no key has"):

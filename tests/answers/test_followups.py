@@ -9,7 +9,7 @@ import pytest
 from footnote.base.errors import FootnoteError
 from footnote.engine import Question
 from support.claude import Reply, Text, Tool
-from support.claude_rules import Invalid, check_request, search_results
+from support.claude_rules import Invalid, check_request, search_results, unmarked
 
 MAIL = ["mail.py"]
 
@@ -27,7 +27,9 @@ async def test_each_request_extends_the_one_before_even_after_a_restart(claude, 
         answer = await workspace.ask(after=answer)
     bodies = [request.body for request in claude.requests]
     for before, after in pairwise(bodies):
-        assert after["messages"][: len(before["messages"])] == before["messages"]
+        assert unmarked(after["messages"][: len(before["messages"])]) == unmarked(
+            before["messages"]
+        )
     assert bodies[-1]["messages"][1]["content"][0]["type"] == "thinking"
     assert not search_results(bodies[-1]["messages"][-1:]), "unchanged code is not paid for again"
     assert answer.references
@@ -55,8 +57,7 @@ async def test_changed_code_is_sent_again_whatever_the_question(claude, workspac
         await workspace.edit("jobs/retry.py", old, new)
         claude.script(Reply(Text("Now.", cite=new)))
         engine = workspace.engine
-        found = await engine.context(Question("And the letter?", paths=MAIL))
-        found = engine.assistant.follow_up_context(found, answer.conversation, engine.document)
+        found = await engine.context(Question("And the letter?", None, MAIL, answer.conversation))
         answer = await workspace.ask("And the letter?", after=answer, paths=MAIL)
         assert answer.passages == found.passages
         assert new in latest(claude)

@@ -44,7 +44,7 @@ def test_ask_follow_up_and_history(claude, project):
     result = footnote("ask", "Why?", "retry.py:10", cwd=project / "jobs")
     text, references, cost = result.stdout.split("\n\n")
     assert (text, references) == ("It returns a[0] <1.[1]", "[1] retry.py:9-10")
-    assert cost.endswith(" tokens in, 42 out\n")
+    assert " tokens in, 42 out, $0.0" in cost
     assert (result.returncode, result.stderr) == (0, "")
 
     write(project, {"jobs/retry.py": "def backoff():\n    return 2\n"})

@@ -24,6 +24,7 @@ from pathlib import Path
 if __name__ == "__main__":
     sys.path[0] = str(Path(__file__).parents[1])
 
+from support.claude_cache import PromptCache
 from support.claude_rules import Invalid, blocks_of, check_request, search_results, signature
 
 KEY = "stand-in-key"
@@ -94,6 +95,9 @@ class Request:
     body: dict
     # By `time.perf_counter`.
     arrived: float
+    headers: dict = field(default_factory=dict)
+    # The input tokens that it is billed for, as `usage` gives them.
+    usage: dict = field(default_factory=dict)
 
     @property
     def results(self):
@@ -128,14 +132,16 @@ def default_reply(request):
 class Claude:
     """`delay` is the time between deltas, for watching an answer stream."""
 
+    handler = None
+
     def __init__(self, port=0, delay=0.0):
         self.requests = []
         # Why requests were refused as invalid. Leaving the `with` block fails if there are any.
         self.refused = []
         self.hung_up = threading.Event()
         self.default, self.delay = default_reply, delay
-        self._script = deque()
-        self._server = ThreadingHTTPServer(("127.0.0.1", port), _Handler)
+        self._script, self.cache = deque(), PromptCache()
+        self._server = ThreadingHTTPServer(("127.0.0.1", port), self.handler or Handler)
         self._server.claude = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         self.env = {"ANTHROPIC_API_KEY": KEY, "ANTHROPIC_BASE_URL": self.url}
@@ -158,15 +164,19 @@ class Claude:
         self._server.server_close()
         assert kind or not self.refused, self.refused
 
+    def lets_in(self, headers):
+        return headers.get("Authorization") == f"Bearer {KEY}"
+
     def reply_to(self, request, headers):
         self.requests.append(request)
-        if headers.get("Authorization") != f"Bearer {KEY}":
+        if not self.lets_in(headers):
             return Failure(401, "invalid API key")
         try:
             check_request(request.body, headers)
         except Invalid as reason:
             self.refused.append(str(reason))
             return Failure(400, str(reason))
+        request.usage = self.cache.bill(request.body)
         reply = self._script.popleft() if self._script else self.default
         return reply(request) if callable(reply) else reply
 
@@ -175,7 +185,7 @@ class _Ended(Exception):
     pass
 
 
-class _Handler(BaseHTTPRequestHandler):
+class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
@@ -188,12 +198,20 @@ class _Handler(BaseHTTPRequestHandler):
         except ConnectionError:
             self.server.claude.hung_up.set()
 
+    def body_of(self, sent):
+        """As the Messages API has it, or None for a wrong address."""
+        return sent if self.path == "/v1/messages" else None
+
+    def message(self, request):
+        usage = request.usage | {"output_tokens": 1}
+        return {"id": "msg_1", "model": request.body["model"], "usage": usage}
+
     def do_POST(self):
         data = self.rfile.read(int(self.headers["Content-Length"]))
         arrived = time.perf_counter()
-        if self.path != "/v1/messages":
+        if not (body := self.body_of(json.loads(data))):
             return self._fail(Failure(404, "Not found"))
-        request = Request(json.loads(data), arrived)
+        request = Request(body, arrived, self.headers)
         reply = self.server.claude.reply_to(request, self.headers)
         if isinstance(reply, Failure):
             return self._fail(reply)
@@ -226,10 +244,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _stream(self, request, reply):
         body = request.body
-        usage = {"input_tokens": len(request.text) // 4, "output_tokens": 1}
-        usage |= {"cache_read_input_tokens": 0, "cache_creation_input_tokens": 0}
-        message = {"id": "msg_1", "type": "message", "role": "assistant", "model": body["model"]}
-        self._send("message_start", message=message | {"content": [], "usage": usage})
+        message = {"type": "message", "role": "assistant", "content": []}
+        self._send("message_start", message=message | self.message(request))
         self._send("ping")
         self._index = 0
         self._block(

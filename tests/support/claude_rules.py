@@ -58,8 +58,15 @@ def check_request(body, headers):
 
 def signature(body, earlier):
     """A thinking block is bound to the model, system prompt, tools and messages before it."""
-    bound = [body["model"], body.get("system"), body.get("tools"), earlier]
+    bound = unmarked([body["model"], body.get("system"), body.get("tools"), earlier])
     return hashlib.sha256(json.dumps(bound, sort_keys=True).encode()).hexdigest()
+
+
+def unmarked(value):
+    """Moving a cache breakpoint alters nothing."""
+    if isinstance(value, dict):
+        return {key: unmarked(item) for key, item in value.items() if key != "cache_control"}
+    return list(map(unmarked, value)) if isinstance(value, list) else value
 
 
 def blocks_of(holder):
@@ -88,6 +95,9 @@ def _check_parameters(body):
     _need(choice in ("auto", "none"), "tool use cannot be forced")
     output = body.get("output_config", {})
     _need(output.get("effort", "low") in ("low", "medium", "high", "xhigh", "max"), "bad effort")
+    if effort := output.get("effort"):
+        _need(not re.search("(haiku|sonnet)-4-5", body["model"]), "effort is not supported")
+        _need(effort != "xhigh" or "-4-6" not in body["model"], "this effort is not supported")
     _need("format" not in output, "citations cannot be used with an output format")
     for tool in body.get("tools", []):
         _need(re.fullmatch(r"[\w-]{1,64}", tool["name"]), "a tool's name is not valid")

@@ -7,7 +7,7 @@ from pathlib import Path
 PRIVATE = (
     *("ANTHROPIC_", "CLAUDE_", "VOYAGE_", "AWS_", "GOOGLE_", "AZURE_", "FOOTNOTE_", "PG"),
     *("HF_HOME", "HF_TOKEN", "HF_HUB_CACHE", "HF_XET_CACHE", "HF_ASSETS_CACHE", "HUGGING"),
-    *("XDG_", "WIN_PD_OVERRIDE_", "CLOUDSDK_CONFIG", "NETRC", "SEMBLE_CACHE"),
+    *("XDG_", "WIN_PD_OVERRIDE_", "CLOUDSDK_CONFIG", "CLOUD_ML_", "NETRC", "SEMBLE_CACHE"),
     *("GIT_", "NVIM", "VIMINIT", "TMUX", "VSCODE_"),
 )
 

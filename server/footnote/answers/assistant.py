@@ -10,15 +10,20 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from footnote.answers.claude import Claude, find_credentials
-from footnote.answers.dialogue import Dialogue, Refused, setup_digest
+from footnote.answers.claude import Claude
+from footnote.answers.dialogue import Dialogue, Refused
 from footnote.answers.draft import Draft, OnEvent
+from footnote.answers.exchange import Exchange
 from footnote.answers.failures import SET_KEY
-from footnote.answers.followup import Replay, Turn, is_standing, passages_to_send, plan_replay
+from footnote.answers.followup import Replay, Turn, passages_to_send, plan_replay, standing_for
 from footnote.answers.history import AnchorPin, Entry, History
-from footnote.answers.model import Anchor, Answer, AnswerStatus
+from footnote.answers.hosts import find_credentials, other_host
+from footnote.answers.model import Anchor, Answer, AnswerStatus, Preview, Usage, total_cost
+from footnote.answers.models import choices, price
 from footnote.answers.prompt import PromptContextGenerator
+from footnote.answers.quirks import Quirk, remembered
 from footnote.answers.relocation import Current, Files, Hashes, make_pin
+from footnote.answers.request import estimated_tokens, fitted_request, readable, setup_digest
 from footnote.answers.tools import RunTool
 from footnote.base.errors import FootnoteError
 from footnote.base.markdown import escape
@@ -26,7 +31,7 @@ from footnote.base.printable import one_line, printable
 from footnote.base.settings import Settings
 from footnote.base.storage import StorageError
 from footnote.base.text import normalise
-from footnote.evidence.document import Document, Selection
+from footnote.evidence.document import Document, Passage, Selection
 from footnote.evidence.gate import mask
 
 if TYPE_CHECKING:
@@ -35,16 +40,13 @@ if TYPE_CHECKING:
     from footnote.evidence.found import Found
     from footnote.syntax.outline import Outline
 
-# A cache breakpoint cannot be taken out of an append-only history, and a request may hold four.
-# One follows the orientation, and one the end of the conversation.
-CACHED_QUESTIONS = 2
 NOT_ASKED = f"Claude was not asked, because no credentials were found. {SET_KEY}"
 
 
 class Assistant:
     def __init__(self, settings: Settings, history: History) -> None:
         self._settings, self._history = settings, history
-        self._clients: dict[tuple[str | None, str | None], Claude] = {}
+        self._clients: dict[object, Claude] = {}
         # Conversations that clients have been told of, but that have no stored answer yet.
         self._unanswered: set[str] = set()
 
@@ -72,63 +74,70 @@ class Assistant:
         id: str | None = None,
         on_event: OnEvent | None = None,
     ) -> Answer:
-        """Raises `FootnoteError` if Claude fails before writing anything.
+        """Raises `FootnoteError` if Claude fails before writing or looking up anything.
 
         A later failure gives a partial answer. A cancelled one is stored before this raises.
         """
-        question = mask(printable(normalise(asked.text))).strip()
-        conversation, selection = asked.conversation, found.selection
-        settings, claude = self._settings, self._claude()
-        replay = Replay()
-        if conversation:
-            replay = await asyncio.to_thread(self._replay, conversation, settings, current)
-        else:
+        settings, selection = self._settings_for(asked), found.selection
+        claude = self._claude()
+        known, replay = await asyncio.to_thread(self._replay, asked.conversation, settings, current)
+        if not (conversation := asked.conversation):
             self._unanswered.add(conversation := _new_id())
-        generator = PromptContextGenerator(replay.messages, replay.sources)
+        question, generator, passages = _prompt(asked, found, replay, settings)
         draft = Draft(id or _new_id(), conversation, generator.metadata, on_event)
         draft.notices += [*warnings, *found.notices]
+        exchange = claude and Exchange(claude, settings, generator, draft, known)
 
         async def finish(status: AnswerStatus, error: str | None = None) -> Answer:
-            answer = _answer(draft, question, status, error, settings.model if claude else None)
+            model = (draft.other_model or settings.model) if claude else None
+            answer, turn = _answer(draft, question, status, error, model), None
             # A refused turn would get its follow-ups refused too.
-            turn = _turn(generator, replay, settings) if claude and status != "refused" else None
+            if exchange and status != "refused":
+                turn = _turn(generator, replay, setup_digest(settings, exchange.quirks))
 
             def store() -> Answer:
                 anchor = _anchor(selection, outline(selection.document)) if selection else None
+                earlier = self._history.cost(conversation) if asked.conversation else 0
+                own = answer.usage.cost_usd if answer.usage.prompt_tokens else 0
+                priced = replace(answer, total_cost_usd=total_cost([earlier, own]))
                 hashes = draft.builder.line_hashes
-                return self._store(answer, hashes, turn, anchor, roots, Files(current))
+                return self._store(priced, hashes, turn, anchor, roots, Files(current))
 
             return await asyncio.shield(asyncio.to_thread(store))
 
-        if not claude:
-            _list_passages(draft, found)
+        if not exchange:
+            _list_passages(draft, found, other_host(settings))
             return await finish("complete")
 
         draft.notices += replay.notices
-        draft.add_passages(passages_to_send(found.passages, replay, settings.context_characters))
-        opening = found.orientation.passages if found.orientation else ()
-        new = tuple(p for p in draft.passages if not (p in opening or is_standing(p, replay)))
-        evidence = replace(found, passages=new, notes=(*found.notes, *replay.notes))
-        cache = len(replay.turns) < CACHED_QUESTIONS
-        generator.add_question(question, evidence, found.orientation, cache=cache)
+        draft.add_passages(passages)
         try:
-            await Dialogue(claude, settings, generator, run_tool, draft).run()
+            await Dialogue(exchange, settings, generator, run_tool, draft).run()
         except asyncio.CancelledError:
             await finish("cancelled")
             raise
         except Refused as refusal:
             return await finish("refused", str(refusal))
         except FootnoteError as failure:
-            if not draft.markdown:
+            # Tool rounds that were paid for are kept, and a follow-up goes on from them.
+            if not (draft.markdown or draft.steps):
                 raise
             return await finish("partial", str(failure))
         return await finish("complete")
 
-    def follow_up_context(self, found: "Context", conversation: str, current: Current) -> "Context":
-        """What `ask` would send in this conversation: also the earlier code that has changed."""
-        replay = self._replay(conversation, self._settings, current)
-        passages = passages_to_send(found.passages, replay, self._settings.context_characters)
-        return replace(found, passages=tuple(passages), notices=(*found.notices, *replay.notices))
+    def preview(self, asked: "Question", found: "Context", current: Current) -> Preview:
+        """What `ask` would send first. In a follow-up, that includes earlier code that changed."""
+        settings = self._settings_for(asked)
+        known, replay = self._replay(asked.conversation, settings, current)
+        _, generator, passages = _prompt(asked, found, replay, settings)
+        request = fitted_request(settings, generator, known)
+        usage = Usage(cache_write_tokens=estimated_tokens(request))
+        usage = replace(usage, cost_usd=price(settings.model, usage))
+        notices = *found.notices, *replay.notices
+        return Preview(request, readable(request, generator), tuple(passages), notices, usage)
+
+    def models(self) -> dict[str, object]:
+        return {"models": choices(self._settings.model), "default": self._settings.model}
 
     async def aclose(self) -> None:
         while self._clients:
@@ -138,18 +147,26 @@ class Assistant:
         if not self.credentials():
             return None
         # An answer may still be streaming through the client of an earlier key, so that one stays.
-        key = (self._settings.anthropic_api_key, self._settings.anthropic_base_url)
+        key = Claude.key(self._settings)
         if key not in self._clients or self._clients[key].failed:
-            self._clients[key] = Claude(*key)
+            self._clients[key] = Claude(self._settings)
         return self._clients[key]
 
-    def _replay(self, conversation: str, settings: Settings, current: Current) -> Replay:
+    def _settings_for(self, asked: "Question") -> Settings:
+        return replace(self._settings, model=(asked.model or "").strip() or self._settings.model)
+
+    def _replay(
+        self, conversation: str | None, settings: Settings, current: Current
+    ) -> tuple[set[Quirk], Replay]:
+        known = remembered(settings)
         # In this order, because its first answer may be stored at any moment.
         is_unanswered = conversation in self._unanswered
-        turns = self._history.turns(conversation)
+        turns = self._history.turns(conversation) if conversation else []
         if turns is None and not is_unanswered:
             raise FootnoteError("That conversation is not stored. Ask a new question instead.")
-        return plan_replay(turns or [], setup_digest(settings), Files(current))
+        if not turns:
+            return known, Replay()
+        return known, plan_replay(turns, setup_digest(settings, known), Files(current))
 
     def _store(
         self,
@@ -185,9 +202,10 @@ def _new_id() -> str:
     return uuid.uuid4().hex[:16]
 
 
-def _list_passages(draft: Draft, found: "Found") -> None:
+def _list_passages(draft: Draft, found: "Found", advice: str | None) -> None:
     """The answer when Claude cannot be asked."""
     draft.add_passages(found.passages)
+    draft.notices += filter(None, [advice])
     lines = [NOT_ASKED, "", "These passages look most relevant:", ""]
     for passage in found.passages:
         number = draft.builder.add(passage, passage.start_line, passage.end_line).number
@@ -216,15 +234,29 @@ def _answer(
     )
 
 
-def _turn(generator: PromptContextGenerator, replay: Replay, settings: Settings) -> Turn:
-    return Turn(
-        key=_new_id(),
-        parent=replay.turns[-1].key if replay.turns else None,
-        setup=setup_digest(settings),
-        messages=generator.prompt[len(replay.messages) :],
-        sources=generator.metadata[len(replay.sources) :],
-        outdated=replay.outdated,
-    )
+def _prompt(
+    asked: "Question", found: "Context", replay: Replay, settings: Settings
+) -> tuple[str, PromptContextGenerator, list[Passage]]:
+    """The question as it may be sent, the prompt that ends with it, and its passages."""
+    question = mask(printable(normalise(asked.text))).strip()
+    generator, new = PromptContextGenerator(replay.messages, replay.sources), []
+    passages = passages_to_send(found.passages, replay, settings.context_characters)
+    opening = found.orientation.passages if found.orientation else ()
+    for passage in passages:
+        if (number := standing_for(passage, replay)) is not None:
+            generator.needed.add(number)
+        elif passage not in opening:
+            new.append(passage)
+    evidence = replace(found, passages=tuple(new), notes=(*found.notes, *replay.notes))
+    generator.add_question(question, evidence, found.orientation)
+    return question, generator, passages
+
+
+def _turn(generator: PromptContextGenerator, replay: Replay, setup: str) -> Turn:
+    parent = replay.turns[-1].key if replay.turns else None
+    messages, sources = generator.own
+    edits = replay.outdated, generator.dropped, generator.forgot_thinking
+    return Turn(_new_id(), parent, setup, messages, sources, *edits)
 
 
 def _anchor(selection: Selection, outline: "Outline") -> tuple[Anchor, AnchorPin]:

@@ -1,29 +1,22 @@
 """The loop in which Claude looks further with tools, within bounds, and then answers."""
 
-import json
 import logging
-from contextlib import aclosing
 from dataclasses import replace
-from functools import cache
-from typing import Any
 
 from footnote.answers import failures, tools
-from footnote.answers.claude import Claude
 from footnote.answers.draft import Draft
-from footnote.answers.instructions import MAX_CALLS_A_ROUND, instructions
+from footnote.answers.exchange import Exchange
+from footnote.answers.instructions import MAX_CALLS_A_ROUND
 from footnote.answers.model import Step
 from footnote.answers.prompt import (
-    CACHE,
     Block,
     PromptContextGenerator,
-    note_blocks,
     text_block,
 )
 from footnote.answers.reply import Reply
 from footnote.base.errors import FootnoteError
 from footnote.base.printable import one_line
 from footnote.base.settings import Settings
-from footnote.base.text import digest
 from footnote.evidence.found import Found
 
 log = logging.getLogger(__name__)
@@ -34,6 +27,8 @@ LAST_ROUND = "No tool calls are left. Answer with what you have, and say what yo
 OUT_OF_CALLS = "Claude reached its limit on look-ups, and answered with what it had found by then."
 BUDGET_SPENT = "The rest was left out, because the budget for tools is spent."
 LONGEST_NOTICE = 1000
+SAID_NOTHING = "(No reply.)"
+CONTINUE = "Please continue, and answer my question."
 INTERRUPTED = "(This answer was interrupted.)"
 
 
@@ -41,73 +36,49 @@ class Refused(FootnoteError):
     """Claude declined to answer."""
 
 
-@cache
-def setup_digest(settings: Settings) -> str:
-    setup = settings.model, instructions(settings), tools.definitions(settings)
-    return digest(json.dumps(setup)).hex()
-
-
 class Dialogue:
     def __init__(
         self,
-        claude: Claude,
+        exchange: Exchange,
         settings: Settings,
         generator: PromptContextGenerator,
         run_tool: tools.RunTool,
         draft: Draft,
     ) -> None:
-        self._claude, self._settings, self._generator = claude, settings, generator
+        self._exchange, self._generator = exchange, generator
         self._run_tool, self._draft = run_tool, draft
         self._rounds_left = settings.max_tool_rounds
         self._characters_left = TOOL_BUDGET * settings.context_characters
 
     async def run(self) -> None:
         """Raises unless the answer is complete. Either way, a follow-up can extend the prompt."""
-        while True:
-            reply = Reply(self._draft)
-            try:
-                await self._receive(reply)
-                if not self._wants_tools(reply):
+        generator, must_answer, was_empty = self._generator, not self._may_look, False
+        try:
+            while True:
+                reply = await self._exchange.send(must_answer)
+                if reply.stop_reason == "tool_use" and reply.blocks("tool_use") and not must_answer:
+                    # Claude is first asked to stop, since forbidding calls loses the prompt cache.
+                    must_answer = not self._may_look
+                    await self._use_tools(reply)
+                elif reply.stop_reason == "end_turn" and not (was_empty or reply.blocks("text")):
+                    was_empty = True
+                    generator.add("assistant", [text_block(SAID_NOTHING)])
+                    generator.add("user", [text_block(CONTINUE)])
+                else:
                     self._check_complete(reply)
-                    if self._draft.steps and not self._may_look:
-                        self._draft.notices.append(OUT_OF_CALLS)
-                    return self._generator.add("assistant", reply.blocks())
-                await self._use_tools(reply)
-            except BaseException:
-                # Unfinished thinking and unanswered tool calls would be refused in a follow-up.
-                self._generator.add("assistant", [*reply.blocks("text"), text_block(INTERRUPTED)])
-                raise
+                    break
+        except BaseException:
+            # Unfinished thinking and unanswered tool calls would be refused in a follow-up.
+            said = self._exchange.reply.blocks("text")
+            generator.add("assistant", [*said, text_block(INTERRUPTED)])
+            raise
+        generator.add("assistant", reply.blocks())
+        if self._draft.steps and not self._may_look:
+            self._draft.notices.append(OUT_OF_CALLS)
 
     @property
     def _may_look(self) -> bool:
         return self._rounds_left > 0 and self._characters_left > 0
-
-    def _request(self) -> dict[str, Any]:
-        settings = self._settings
-        request = {
-            "model": settings.model,
-            "max_tokens": settings.max_answer_tokens,
-            "system": instructions(settings),
-            # The tools stay listed at the bound, because earlier thinking depends on them.
-            "tools": tools.definitions(settings),
-            "messages": self._generator.prompt,
-            "cache_control": CACHE,
-        }
-        # The one current model that has no effort levels.
-        if not settings.model.startswith("claude-haiku-4"):
-            request["output_config"] = {"effort": settings.effort}
-        return request if self._may_look else request | {"tool_choice": {"type": "none"}}
-
-    async def _receive(self, reply: Reply) -> None:
-        try:
-            async with aclosing(self._claude.stream(self._request())) as events:
-                async for event in events:
-                    reply.take(event)
-        finally:
-            reply.end()
-
-    def _wants_tools(self, reply: Reply) -> bool:
-        return reply.stop_reason == "tool_use" and self._may_look and bool(reply.blocks("tool_use"))
 
     def _check_complete(self, reply: Reply) -> None:
         if reply.stop_reason not in ("end_turn", "stop_sequence") or reply.blocks("tool_use"):
@@ -120,29 +91,26 @@ class Dialogue:
         calls = reply.blocks("tool_use")
         # The prompt and its metadata change only once every call is done, as any may be cancelled.
         outcomes = [await self._call(call, number) for number, call in enumerate(calls)]
-        results, notes = [], []
-        for call, (found, failed) in zip(calls, outcomes, strict=True):
-            result = {"type": "tool_result", "tool_use_id": call["id"]}
-            if content := self._generator.search_results(found.passages):
-                results.append(result | {"content": content})
-                # A result that holds search results may hold nothing else.
-                about = f"About the {call['name']} call {call['id']}"
-                notes += [f"{about}: {note}" for note in (*found.notes, *found.notices)]
-            elif failed:
-                results.append(result | {"content": " ".join(found.notices), "is_error": True})
-            else:
-                results.append(result | {"content": "\n".join(found.remarks())})
         self._rounds_left -= 1
+        results = []
+        for call, (found, failed) in zip(calls, outcomes, strict=True):
+            remarks = [*(found.notices if failed else found.remarks())]
+            remarks += [LAST_ROUND] * (call is calls[-1] and not self._may_look)
+            result = {"type": "tool_result", "tool_use_id": call["id"]}
+            # Text after a result often brings an empty reply, and none may stand beside its
+            # search results. So what there is to say of them goes in the last one's title.
+            if content := self._generator.search_results(found.passages):
+                content[-1]["title"] += "".join(f"\nNote: {remark}" for remark in remarks)
+            result["content"] = content or "\n".join(remarks)
+            results.append(result | {"is_error": True} if failed else result)
         self._generator.add("assistant", reply.blocks())
-        self._generator.add(
-            "user", results + note_blocks(notes + [LAST_ROUND] * (not self._may_look))
-        )
+        self._generator.add("user", results)
 
     async def _call(self, call: Block, number: int) -> tuple[Found, bool]:
         """What a call gives, and whether it failed. The user is told the same as Claude."""
         name, arguments, failed = call["name"], call["input"], True
         try:
-            if number >= MAX_CALLS_A_ROUND or self._characters_left <= 0:
+            if number >= MAX_CALLS_A_ROUND or not self._may_look:
                 raise FootnoteError("This call was not run: it is over the limit.")
             found, failed = self._within_budget(await self._run_tool(name, arguments)), False
         except FootnoteError as error:

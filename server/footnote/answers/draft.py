@@ -1,7 +1,6 @@
 """An answer in the making, which reports each part as it arrives."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import astuple
 from typing import Any
 
 from footnote.answers.markdown import MarkdownWriter
@@ -23,6 +22,8 @@ class Draft:
         self.steps: list[Step] = []
         self.notices: list[str] = []
         self.usage = Usage()
+        # The model that replied, if it is not Claude.
+        self.other_model: str | None = None
         self.builder = ReferenceBuilder(sources, lambda new: self._tell("reference", reference=new))
         self._writer = MarkdownWriter(self._link)
         self._needs_gap = False
@@ -57,8 +58,11 @@ class Draft:
         self.passages += passages
         self._tell("step", step=step, passages=tuple(passages))
 
+    def wait(self, text: str) -> None:
+        self._tell("waiting", text=text)
+
     def add_usage(self, usage: Usage) -> None:
-        self.usage = Usage(*map(sum, zip(astuple(self.usage), astuple(usage), strict=True)))
+        self.usage = self.usage + usage
 
     def _link(self, before: str, start: int, end: int) -> int | None:
         reference = self.builder.mention(before, start, end)

@@ -5,12 +5,11 @@ from dataclasses import dataclass, field, replace
 
 import msgspec
 
-from footnote.answers.prompt import Message, Source
+from footnote.answers.prompt import Message, Source, without_results, without_thinking
 from footnote.answers.relocation import Files, locate, with_additions
 from footnote.base.printable import line_range
 from footnote.evidence.document import Passage
 
-THINKING = ("thinking", "redacted_thinking")
 LEFT_OUT = "Earlier turns were not sent again, because they hold code that is now excluded."
 
 
@@ -25,6 +24,9 @@ class Turn(msgspec.Struct, frozen=True):
     sources: list[Source]
     # The numbers of the earlier sources that this turn declared out of date.
     outdated: list[int]
+    # Those that it dropped to make room, and whether it dropped the earlier thinking.
+    dropped: list[int] = []
+    forgot_thinking: bool = False
 
 
 @dataclass
@@ -32,8 +34,8 @@ class Replay:
     turns: list[Turn] = field(default_factory=list)
     messages: list[Message] = field(default_factory=list)
     sources: list[Source] = field(default_factory=list)
-    # Earlier passages that are still true, and so need not be sent again.
-    standing: list[Passage] = field(default_factory=list)
+    # By their numbers: earlier passages that are still true, and so need not be sent again.
+    standing: dict[int, Passage] = field(default_factory=dict)
     outdated: list[int] = field(default_factory=list)
     # The code of those, as it is now.
     fresh: list[Passage] = field(default_factory=list)
@@ -45,6 +47,7 @@ class Replay:
 def plan_replay(turns: Sequence[Turn], setup: str, files: Files) -> Replay:
     """`turns` are all those of a conversation, oldest first."""
     replay = Replay()
+    is_declared: list[bool] = []
     for turn in _lineage(turns):
         # Every later turn may quote that code, so they all go.
         if any(files.is_excluded(source.passage) for source in turn.sources):
@@ -52,13 +55,21 @@ def plan_replay(turns: Sequence[Turn], setup: str, files: Files) -> Replay:
             replay.notices.append(LEFT_OUT)
             break
         replay.turns.append(turn)
+        for number in turn.outdated:
+            is_declared[number] = True
+        if gone := set(turn.dropped):
+            replay.messages = without_results(replay.messages, gone)
+            replay.sources = [s for n, s in enumerate(replay.sources) if n not in gone]
+            is_declared = [flag for n, flag in enumerate(is_declared) if n not in gone]
+        if turn.forgot_thinking:
+            replay.messages = without_thinking(replay.messages)
         replay.sources += turn.sources
-        replay.messages += turn.messages
+        is_declared += [False] * len(turn.sources)
+        replay.messages += map(_unmarked, turn.messages)
         if turn.setup != setup:
-            replay.messages = [_without_thinking(message) for message in replay.messages]
-    declared = {number for turn in replay.turns for number in turn.outdated}
+            replay.messages = without_thinking(replay.messages)
     for number, source in enumerate(replay.sources):
-        if number not in declared:
+        if not is_declared[number]:
             _check(number, source, files, replay)
     return replay
 
@@ -73,8 +84,10 @@ def passages_to_send(found: Sequence[Passage], replay: Replay, context: int) -> 
     return passages
 
 
-def is_standing(passage: Passage, replay: Replay) -> bool:
-    return any(_covers(sent, passage) and passage.text in sent.text for sent in replay.standing)
+def standing_for(passage: Passage, replay: Replay) -> int | None:
+    """The number of an earlier source that holds it as it is."""
+    sent = reversed(replay.standing.items())
+    return next((n for n, old in sent if _covers(old, passage) and passage.text in old.text), None)
 
 
 def _lineage(turns: Sequence[Turn]) -> list[Turn]:
@@ -94,7 +107,7 @@ def _check(number: int, source: Source, files: Files, replay: Replay) -> None:
         file = files.hashes(passage.uri)
         spot = with_additions(pin, locate(pin, file), file)
     if not spot or spot.state == "current":
-        replay.standing.append(passage)
+        replay.standing[number] = passage
         return
     replay.outdated.append(number)
     place = f"{passage.name}:{line_range(passage.start_line, passage.end_line)}"
@@ -114,5 +127,7 @@ def _covers(outer: Passage, inner: Passage) -> bool:
     return within and outer.uri == inner.uri
 
 
-def _without_thinking(message: Message) -> Message:
-    return message | {"content": [b for b in message["content"] if b["type"] not in THINKING]}
+def _unmarked(message: Message) -> Message:
+    """Format 1 stored the cache's breakpoints, which each request now sets for itself."""
+    blocks = ({k: v for k, v in b.items() if k != "cache_control"} for b in message["content"])
+    return message | {"content": list(blocks)}

@@ -118,6 +118,11 @@ class History:
         rows = self._select("record", "id = ?", id)
         return _entry(rows[-1][1]).relocated(Files(current)) if rows else None
 
+    def cost(self, conversation: str) -> float | None:
+        """Of all its answers, or None where a price is not known."""
+        rows = self._select("record", "conversation = ?", conversation)
+        return _entry(rows[-1][1]).answer.total_cost_usd if rows else 0
+
     def turns(self, conversation: str) -> list[Turn] | None:
         """What was said to Claude, oldest first. None for a conversation that is not stored."""
         rows = self._select("record", "conversation = ?", conversation)

@@ -1,7 +1,9 @@
 """An answer and its parts, as front ends show them. Lines are 1-based and inclusive."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, field
+from operator import add
+from typing import Any, Literal
 
 from footnote.base.wire import INTERNAL
 from footnote.evidence.document import Passage
@@ -49,12 +51,23 @@ class Usage:
     output_tokens: int = 0
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
+    # At list prices. None where they are not known.
+    cost_usd: float | None = None
+
+    @property
+    def prompt_tokens(self) -> int:
+        return self.input_tokens + self.cache_read_tokens + self.cache_write_tokens
+
+    def __add__(self, other: "Usage") -> "Usage":
+        counts = map(add, astuple(self)[:4], astuple(other)[:4])
+        costs = [each.cost_usd for each in (self, other) if each != Usage()]
+        return Usage(*counts, cost_usd=total_cost(costs) if costs else None)  # type: ignore[misc]
 
     @property
     def label(self) -> str:
-        read = self.input_tokens + self.cache_read_tokens + self.cache_write_tokens
         cached = f" ({self.cache_read_tokens:,} cached)" if self.cache_read_tokens else ""
-        return f"{read:,} tokens in{cached}, {self.output_tokens:,} out"
+        cost = "" if self.cost_usd is None else f", {dollars(self.cost_usd)}"
+        return f"{self.prompt_tokens:,} tokens in{cached}, {self.output_tokens:,} out{cost}"
 
     def shown(self) -> dict[str, str]:
         return {"label": self.label}
@@ -92,6 +105,22 @@ class Answer:
     # ISO 8601, in UTC.
     created_at: str = ""
     anchor: Anchor | None = None
+    # Of its conversation, up to and with this answer.
+    total_cost_usd: float | None = None
+
+    @property
+    def total_label(self) -> str | None:
+        """None where it would only repeat this answer's own price."""
+        total = self.total_cost_usd
+        is_more = total is not None and total != self.usage.cost_usd
+        return f"{dollars(total)} for the conversation" if total and is_more else None
+
+    @property
+    def cost_label(self) -> str:
+        return "; ".join(filter(None, (f"{self.model}: {self.usage.label}", self.total_label)))
+
+    def shown(self) -> dict[str, str | None]:
+        return {"totalLabel": self.total_label}
 
 
 @dataclass(frozen=True)
@@ -102,7 +131,7 @@ class Event:
     """
 
     id: str
-    kind: Literal["passages", "text", "reference", "step"]
+    kind: Literal["passages", "text", "reference", "step", "waiting"]
     conversation: str
     text: str | None = None
     reference: Reference | None = None
@@ -121,3 +150,27 @@ class Conversation:
     about: str | None = None
     # The URIs of the workspace folders that its latest question was asked in.
     folders: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Preview:
+    """The first request that a question would send."""
+
+    request: dict[str, Any]
+    # The same, for people to read.
+    text: str
+    passages: tuple[Passage, ...]
+    notices: tuple[str, ...]
+    # Estimated, as if nothing were cached, and with no answer.
+    usage: Usage
+
+
+def total_cost(costs: Sequence[float | None]) -> float | None:
+    """None if any is unknown."""
+    return None if None in costs else sum(filter(None, costs))
+
+
+def dollars(amount: float) -> str:
+    return (
+        f"${amount:,.2f}" if amount >= 0.1 else f"${amount:.3f}" if amount >= 0.001 else "<$0.001"
+    )

@@ -1,6 +1,7 @@
 """Passages to citable blocks, keeping what is needed to map a citation back to its lines."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import count
 from typing import Any
 
 import msgspec
@@ -13,7 +14,10 @@ Block = dict[str, Any]
 Message = dict[str, Any]
 
 BLOCK_LINES = 8
-CACHE = {"type": "ephemeral"}
+WORKSPACE_TAG = "<workspace>"
+THINKING = ("thinking", "redacted_thinking")
+DROPPED = "This result was dropped to make room."
+SHED = "The oldest passages were dropped to make room. Read again any that you need."
 
 
 class Source(msgspec.Struct, frozen=True):
@@ -29,26 +33,56 @@ class Source(msgspec.Struct, frozen=True):
 class PromptContextGenerator:
     """`prompt` is the messages to send, and `metadata` says where each search result came from.
 
-    Both only grow: Claude refuses a history that differs from the one that it thought about.
+    Claude refuses thinking whose history has been altered, so any edit of the earlier turns drops
+    it, and is recorded for the follow-ups to make too.
     """
 
     def __init__(self, messages: Iterable[Message] = (), sources: Iterable[Source] = ()) -> None:
         self.prompt: list[Message] = list(messages)
         self.metadata: list[Source] = list(sources)
+        self._first_message = len(self.prompt)
+        # The numbers that the earlier turns' remaining sources had at first.
+        self._earlier = list(range(len(self.metadata)))
+        self.dropped: list[int] = []
+        self.forgot_thinking = False
+        # Earlier sources that stand for passages of this question, and so must stay.
+        self.needed: set[int] = set()
 
-    def add_question(
-        self, question: str, found: Found, orientation: Found | None, *, cache: bool
-    ) -> None:
+    @property
+    def own(self) -> tuple[list[Message], list[Source]]:
+        """What this question has added."""
+        return self.prompt[self._first_message :], self.metadata[len(self._earlier) :]
+
+    def add_question(self, question: str, found: Found, orientation: Found | None) -> None:
         opening = []
         if orientation:
-            sketch = text_block("\n".join(["<workspace>", *orientation.notes, "</workspace>"]))
-            opening = [
-                *self.search_results(orientation.passages),
-                sketch | {"cache_control": CACHE},
-            ]
+            sketch = text_block("\n".join([WORKSPACE_TAG, *orientation.notes, "</workspace>"]))
+            opening = [*self.search_results(orientation.passages), sketch]
         results = self.search_results(_by_file(found.passages))
-        asked = text_block(question) | ({"cache_control": CACHE} if cache else {})
-        self.add("user", [*opening, *results, *note_blocks([*found.notes, *found.notices]), asked])
+        notes = note_blocks([*found.notes, *found.notices])
+        self.add("user", [*opening, *results, *notes, text_block(question)])
+
+    def forget_thinking(self) -> bool:
+        """False if there was none."""
+        before, self.prompt = self.prompt, without_thinking(self.prompt)
+        self.forgot_thinking = True
+        return self.prompt != before
+
+    def shed(self) -> bool:
+        """Drop the older half of the earlier turns' passages. False if none is left to drop."""
+        spare = [place for place, number in enumerate(self._earlier) if number not in self.needed]
+        if not (gone := set(spare[: (len(spare) + 1) // 2])):
+            return False
+        self.prompt = without_results(self.prompt, gone)
+        if not self.dropped:
+            *evidence, question = self.prompt[self._first_message]["content"]
+            content = [*evidence, *note_blocks([SHED]), question]
+            self.prompt[self._first_message] = {"role": "user", "content": content}
+        self.dropped += (self._earlier[place] for place in sorted(gone))
+        # In place, because the references are built from this list.
+        self.metadata[:] = (s for place, s in enumerate(self.metadata) if place not in gone)
+        self._earlier = [number for place, number in enumerate(self._earlier) if place not in gone]
+        return True
 
     def add(self, role: str, content: list[Block]) -> None:
         self.prompt.append({"role": role, "content": content})
@@ -85,6 +119,36 @@ def note_blocks(notes: Sequence[str]) -> list[Block]:
     return [text_block("\n".join(["<notes>", *notes, "</notes>"]))] if notes else []
 
 
+def results_in(messages: Iterable[Message]) -> Iterator[Block]:
+    """In the order that citations count them."""
+    for block in (block for message in messages for block in message["content"]):
+        is_holder = block["type"] == "tool_result" and isinstance(block["content"], list)
+        inner = block["content"] if is_holder else [block]
+        yield from (each for each in inner if each["type"] == "search_result")
+
+
+def without_thinking(messages: Iterable[Message]) -> list[Message]:
+    return [
+        m | {"content": [b for b in m["content"] if b["type"] not in THINKING]} for m in messages
+    ]
+
+
+def without_results(messages: Iterable[Message], places: Container[int]) -> list[Message]:
+    """Citations go too, because they count the results."""
+    numbers = count()
+
+    def kept(blocks: list[Block]) -> Iterator[Block]:
+        for block in blocks:
+            if block["type"] == "tool_result" and isinstance(block["content"], list):
+                yield block | {"content": list(kept(block["content"])) or DROPPED}
+            elif block["type"] == "text":
+                yield text_block(block["text"])
+            elif block["type"] != "search_result" or next(numbers) not in places:
+                yield block
+
+    return [m | {"content": list(kept(m["content"]))} for m in without_thinking(messages)]
+
+
 def _by_file(passages: Sequence[Passage]) -> list[Passage]:
     """In the order of their lines, with the file that holds the most useful one first."""
     files = list(dict.fromkeys((passage.origin, passage.path) for passage in passages))
@@ -100,7 +164,13 @@ def _cut(lines: list[str]) -> list[tuple[int, int]]:
         end = min(start + BLOCK_LINES, len(lines))
         if (first := shape.find("x", start, end)) >= 0:
             gap = shape.rfind(" x", first, end + 1) if end < len(lines) else -1
-            end = gap + 1 if gap >= 0 else end
+            # A block that ran on into the next definition would give a footnote to both.
+            outer = (n for n in range(first + 1, end) if _starts_item(lines[n - 1], lines[n]))
+            end = next(outer, gap + 1 if gap >= 0 else end)
             cuts.append((start, end))
         start = end
     return cuts
+
+
+def _starts_item(above: str, line: str) -> bool:
+    return not above and bool(line) and not line[0].isspace()

@@ -45,6 +45,16 @@ class ReferenceBuilder:
         filled = [number for number, line in enumerate(lines, start) if line.strip()]
         return self.add(source.passage, filled[0], filled[-1])
 
+    def numbered(self, number: int, start: int | None, end: int | None) -> Reference | None:
+        """For a citation in plain text: of a whole passage, or of some lines that it holds."""
+        if not 0 < number <= len(self._sources):
+            return None
+        passage = self._sources[number - 1].passage
+        start, end = start or passage.start_line, end or passage.end_line
+        if not passage.start_line <= start <= end <= passage.end_line:
+            return None
+        return self.add(passage, start, end) if passage.part(start, end).text.strip() else None
+
     def mention(self, before: str, start: int, end: int) -> Reference | None:
         """The reference for a `path:start-end` in prose, where `before` ends with the path.
 

@@ -31,10 +31,13 @@ NO_TEAM = "No team database is set. Set FOOTNOTE_TEAM_URL to use one."
 class Settings:
     anthropic_api_key: str | None = field(default=None, repr=False)
     anthropic_base_url: str | None = None
+    anthropic_workspace_id: str | None = None
+    provider: Literal["anthropic", "bedrock", "vertex", "foundry", "aws"] = "anthropic"
     model: str = "claude-sonnet-5-5"
     effort: Literal["low", "medium", "high", "xhigh", "max"] = "medium"
     max_answer_tokens: Count = 16_000
     max_tool_rounds: Annotated[int, msgspec.Meta(ge=0)] = 6
+    silence_seconds: Amount = 100
     context_characters: Count = 32_000
     git_history: bool = True
 

@@ -17,7 +17,7 @@ from footnote.base.uris import to_path, to_uri
 from footnote.cli import output, piped
 from footnote.cli.session import Session
 from footnote.cli.views import PlainView, View
-from footnote.engine import REVIEW, Answer, Conversation, Event, Place, Question, checked
+from footnote.engine import REVIEW, Answer, Conversation, Event, Place, Preview, Question, checked
 
 # An editor's or a compiler's `path:line:column` is taken as its line.
 PLACE = re.compile(r"(.+?):(\d{1,9})(?:-(\d{1,9})|:\d+)?:?", re.DOTALL)
@@ -32,6 +32,9 @@ def ask(
     diff: str | None,
     folders: Sequence[str],
     follow_up: bool,
+    conversation: str | None,
+    model: str | None,
+    dry_run: bool,
     no_stdin: bool,
     root: Path | None,
     as_json: bool,
@@ -43,12 +46,15 @@ def ask(
     question = REVIEW if question is None else question
     is_piped = question == "-"
     question = checked(piped.read() if is_piped else question, "question")
-    with Session(root) as session:
+    if follow_up and conversation:
+        raise click.UsageError("Give --continue or --conversation, not both.")
+    with Session(root, stays_local=dry_run) as session:
         engine, id = session.engine, uuid.uuid4().hex
         engine.preload()
-        engine.assistant.preload()
+        if not dry_run:
+            engine.assistant.preload()
         paths, about = session.folders(folders), [find_place(session, name) for name in places]
-        conversation = _find(session, None).id if follow_up else None
+        conversation = _find(session, conversation).id if follow_up or conversation else None
         attached = None if is_piped or no_stdin else piped.attachment()
         asked = Question(
             question,
@@ -59,8 +65,11 @@ def ask(
             why=bool(ABOUT_THE_PAST.match(question)),
             more_places=about[1:],
             attachments=[attached] if attached else [],
+            model=model,
         )
         session.wait(may_be_refused=bool(about or conversation or attached))
+        if dry_run:
+            return _show_request(session.run(engine.preview(asked)), as_json)
         view = choose_view(session, as_json)
         # Being told to stop is like Ctrl-C: what Claude has written so far is stored.
         signal.signal(signal.SIGINT, signal.default_int_handler)  # A script's `&` ignores it.
@@ -165,6 +174,13 @@ def _find(session: Session, id: str | None, everywhere: bool = False) -> Convers
         problem = "More than one conversation has" if matches else "No conversation has"
         raise FootnoteError(f"{problem} the id {id}. `footnote history --all` lists them.")
     return matches[0]
+
+
+def _show_request(preview: Preview, as_json: bool) -> None:
+    output.warn(*preview.notices)
+    model, price = preview.request["model"], preview.usage.label.replace(", 0 out", "")
+    summary = f"Nothing was sent. {model} would get about {price}, before its answer and tools."
+    output.report(as_json, preview, f"{preview.text}\n\n{summary}")
 
 
 def _list(session: Session, everywhere: bool, as_json: bool) -> None:

@@ -86,6 +86,9 @@ def footnote(context: click.Context) -> None:
     help="Ask about the changes since BASE, or since this branch left the default one.",
 )
 @click.option("--continue", "-c", "follow_up", is_flag=True, help="Follow up on the last answer.")
+@click.option("--conversation", metavar="ID", help="Follow up in this conversation.")
+@click.option("--model", metavar="NAME", help="The model for this question.")
+@click.option("--dry-run", is_flag=True, help="Show the request and its price, and send nothing.")
 @click.option("--no-stdin", is_flag=True, help="Leave standard input alone, and attach nothing.")
 @common_options
 def ask(**options: Any) -> None:
@@ -150,6 +153,18 @@ def status(**options: Any) -> None:
     from footnote.cli.reporting import status
 
     status(**options)
+
+
+@footnote.command()
+@common_options
+def doctor(**options: Any) -> None:
+    """Try Claude, Voyage, the team's database, git and the watcher.
+
+    It sends none of your code, and its report holds no secrets. It exits 1 if anything fails.
+    """
+    from footnote.cli.doctor import doctor
+
+    doctor(**options)
 
 
 @footnote.command()

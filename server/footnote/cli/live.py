@@ -18,13 +18,14 @@ from footnote.base.markdown import replace_markers
 from footnote.base.printable import printable
 from footnote.cli import output, terminal
 from footnote.cli.session import Session
-from footnote.cli.views import PASSAGE_LINES, PASSAGES_SHOWN, View, body, cost, remark
+from footnote.cli.views import PASSAGE_LINES, PASSAGES_SHOWN, View, body, remark
 from footnote.engine import Answer, Event, Reference
 
 Lines = list[list[Segment]]
 
 READING_WIDTH = 100
 REFERENCE_LINES = 8
+LISTED = 6
 
 
 class LiveView(View):
@@ -50,8 +51,13 @@ class LiveView(View):
 
     def take(self, event: Event) -> None:
         if event.kind == "passages":
-            sent = output.count(len(event.passages or ()), "passage")
-            self._spinner.update(text=Text(f"Claude is reading {sent}", "dim"))
+            # There is something to read while the SDK loads and Claude thinks.
+            passages = event.passages or ()
+            rows = [f"  {self._session.label(p)}  {p.symbol or ''}" for p in passages[:LISTED]]
+            said = [f"Claude is reading {output.count(len(passages), 'passage')}", *rows]
+            self._spinner.update(text=Text(printable("\n".join(said)), "dim"))
+        elif event.kind == "waiting":
+            self._spinner.update(text=Text(event.text or "", "dim"))
         elif event.reference:
             self._references[event.reference.number] = event.reference
         elif event.step:
@@ -83,7 +89,7 @@ class LiveView(View):
             if answer.model or number <= PASSAGES_SHOWN:
                 self._console.print(terminal.code(reference, lines))
         if answer.model:
-            self._console.print(f"\n{printable(cost(answer))}", style="dim")
+            self._console.print(f"\n{printable(answer.cost_label)}", style="dim")
 
     def _print(self, length: int) -> None:
         finished, self._tail = self._tail[:length], self._tail[length:]

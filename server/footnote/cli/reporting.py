@@ -40,6 +40,7 @@ def _rows(details: dict[str, Any]) -> list[tuple[str, ...]]:
         ("Index", f"{details['state']}, {holds}"),
         ("Local model", models["local"]),
         ("Claude", f"{models['claude']}, {claude}"),
+        *([("", details["advice"])] if details["advice"] else []),
         ("Voyage", f"{models['voyage']}. {embedded}"),
         *([("Reranker", models["rerank"])] if models["rerank"] else []),
         ("Team", _team(details["team"])),

@@ -3,6 +3,7 @@
 import asyncio
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
@@ -25,9 +26,12 @@ def choose_root(root: Path | None) -> Path:
 class Session:
     """Entering it starts to bring the index up to date."""
 
-    def __init__(self, root: Path | None) -> None:
-        self.root = choose_root(root)
-        self.engine = Engine(load_settings(), [self.root], watch=False)
+    def __init__(self, root: Path | None, *, stays_local: bool = False) -> None:
+        self.root, settings = choose_root(root), load_settings()
+        if stays_local and (settings.voyage_api_key or settings.team_url):
+            settings = replace(settings, voyage_api_key=None, team_url=None)
+            output.warn("Voyage and the team were not asked, so the real request may differ.")
+        self.engine = Engine(settings, [self.root], watch=False)
         self._runner = asyncio.Runner()
         self.run = self._runner.run
         # Paths are read and shown from here: the current folder, if it is in the workspace.

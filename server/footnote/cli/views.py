@@ -28,6 +28,8 @@ class View:
 
     def take(self, event: Event) -> None:
         """More of the answer has arrived."""
+        if event.kind == "waiting" and event.text:
+            output.tell(event.text)
 
     def close(self) -> None:
         """Nothing more will arrive."""
@@ -50,7 +52,9 @@ class PlainView(View):
         output.say(textwrap.indent(f"{answer.question}\n({self._asked(answer)})", "> ") + "\n")
 
     def take(self, event: Event) -> None:
-        if event.text:
+        if event.kind == "waiting":
+            super().take(event)
+        elif event.text:
             self._markdown += event.text
             self._write(self._markdown)
             sys.stdout.flush()
@@ -65,7 +69,7 @@ class PlainView(View):
             if not answer.model and reference.number <= PASSAGES_SHOWN:
                 output.say(textwrap.indent(reference.text, "    ") + "\n")
         if answer.model:
-            output.say(f"\n{cost(answer)}")
+            output.say(f"\n{answer.cost_label}")
 
     def _write(self, markdown: str) -> None:
         text = plain_text(markdown)
@@ -82,7 +86,3 @@ def body(answer: Answer) -> str:
 def remark(answer: Answer, reference: Reference) -> str:
     symbol = None if answer.model else answer.passages[reference.number - 1].symbol
     return ", ".join(filter(None, (symbol, STATES[reference.state])))
-
-
-def cost(answer: Answer) -> str:
-    return f"{answer.model}: {answer.usage.label}"

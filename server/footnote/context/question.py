@@ -55,6 +55,8 @@ class Question:
     more_places: Sequence[Place] = ()
     attachments: Sequence[Attached] = ()
     diagnostics: Sequence[Diagnostic] = ()
+    # For this question alone.
+    model: str | None = None
 
     def __post_init__(self) -> None:
         if max(len(self.more_places) + 1, len(self.attachments)) > MOST_CARRIED:

@@ -110,6 +110,7 @@ class Ask(Code, kw_only=True):
     paths: list[str] | None = None
     conversation: Name | None = None
     id: Name | None = None
+    model: str | None = None
 
     def __post_init__(self) -> None:
         if self.question is None and not (
@@ -134,6 +135,7 @@ class Ask(Code, kw_only=True):
             more_places=places[1:],
             attachments=[Attached(each.name, each.text) for each in self.attachments or ()],
             diagnostics=marked,
+            model=self.model,
         )
 
 

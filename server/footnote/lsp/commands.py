@@ -31,6 +31,8 @@ async def ask(server: Session, params: Params) -> Any:
         server.protocol.notify("footnote/answerEvent", fields)
         if progress and event.step:
             progress.report(event.step.summary)
+        elif progress and event.kind == "waiting" and event.text:
+            progress.report(event.text)
 
     with ExitStack() as stack:
         if asked.show:
@@ -166,6 +168,14 @@ async def status(server: Session, params: Params) -> Any:
     return result
 
 
+async def models(server: Session, _: Params) -> Any:
+    return server.engine.assistant.models()
+
+
+async def doctor(server: Session, _: Params) -> Any:
+    return to_json(await server.engine.doctor())
+
+
 async def reindex(server: Session, _: Params) -> Any:
     await server.engine.reindex()
     return await _details(server)
@@ -203,6 +213,8 @@ COMMANDS: dict[str, Command] = {
     "footnote.open": open_place,
     "footnote.deleteConversation": delete_conversation,
     "footnote.status": status,
+    "footnote.models": models,
+    "footnote.doctor": doctor,
     "footnote.reindex": reindex,
     "footnote.consent": consent,
 }

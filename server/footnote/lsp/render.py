@@ -52,7 +52,7 @@ def answer_page(answer: Answer) -> str:
     footnotes = [
         f"[^{r.number}]: {_location(r)}{STATES[r.state]}\n\n{_code(r)}" for r in answer.references
     ]
-    cost = f"{answer.model}: {answer.usage.label}."
+    cost = f"{answer.cost_label}."
     return _page(
         answer.question,
         answer.markdown,

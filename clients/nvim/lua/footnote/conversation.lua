@@ -80,7 +80,7 @@ function Conversation:ask(argument, buffer)
       answer.references[#answer.references + 1] = event.reference
       answer.steps[#answer.steps + 1] = event.step
       self:update({
-        markdown = answer.markdown .. (event.text or ""),
+        markdown = answer.markdown .. (event.kind == "text" and event.text or ""),
         passages = event.passages and vim.list_extend(answer.passages or {}, event.passages),
       })
     end,
