@@ -17,7 +17,7 @@ from zipfile import ZipFile
 import numpy as np
 from safetensors.numpy import load, save
 
-from footnote.index.vectors import BUILT_IN_FOLDER
+from footnote.base.tokenizer import BUILT_IN_FOLDER
 
 WEIGHTS = "wordllama/weights/l2_supercat_256.safetensors"
 TOKENIZER = "wordllama/tokenizers/l2_supercat_tokenizer_config.json"

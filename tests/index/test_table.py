@@ -6,7 +6,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from footnote.index.vectors import BUILT_IN_FOLDER, load_model, model_files, model_identity
+from footnote.base.tokenizer import BUILT_IN_FOLDER
+from footnote.index.vectors import load_model, model_files, model_identity
 from footnote.index.words import identifiers, split_identifier
 
 

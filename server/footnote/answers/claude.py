@@ -9,7 +9,7 @@ from footnote.answers import failures
 from footnote.answers.hosts import HOSTS, client_arguments, model_id
 from footnote.base.background import in_background
 from footnote.base.errors import FootnoteError
-from footnote.base.interpreter import importing
+from footnote.base.interpreter import importing, skip_unused_transport
 from footnote.base.settings import Settings
 
 if TYPE_CHECKING:
@@ -72,6 +72,7 @@ class Claude:
 
 
 def _load(settings: Settings) -> "AsyncAnthropic":
+    skip_unused_transport()
     with importing():
         return _make_client(settings)
 

@@ -37,6 +37,13 @@ def importing() -> Iterator[None]:
         gc.enable()
 
 
+def skip_unused_transport() -> None:
+    """Before Claude's SDK is imported. It would import aiohttp, which Voyage's SDK installs, for a
+    client that Footnote does not use. It then does as it does where aiohttp is not installed.
+    """
+    sys.modules.setdefault("anthropic._vendor.httpx_aiohttp", None)  # type: ignore[arg-type]
+
+
 def release_memory() -> None:
     """glibc keeps what a merge or a load has freed, unless it is asked."""
     if sys.platform == "linux":

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import click
 
 from footnote import __version__
 from footnote.base.errors import FootnoteError
+from footnote.base.interpreter import importing
 from footnote.cli import output
 from footnote.cli.exits import BROKEN_PIPE, INTERRUPTED
 
@@ -34,6 +36,16 @@ def words(argument: str) -> str:
 
 def common_options(command: Command) -> Command:
     return root_option(json_option(command))
+
+
+def load_for_search() -> None:
+    """Imports are most of a search command's time, and its tokenizer is most of the rest."""
+    from footnote.base.background import in_background
+    from footnote.base.tokenizer import load_tokenizer
+
+    in_background(load_tokenizer)
+    with importing():
+        import_module("footnote.cli.session")
 
 
 class Footnote(click.Group):
@@ -98,6 +110,7 @@ def ask(**options: Any) -> None:
     input. Without Claude credentials, this shows the passages that would have been sent. With
     --diff and no QUESTION, it asks for a review.
     """
+    load_for_search()
     from footnote.cli.asking import ask
 
     ask(**options)
@@ -111,6 +124,7 @@ def ask(**options: Any) -> None:
 @common_options
 def search(**options: Any) -> None:
     """Find code by meaning and keywords, best first."""
+    load_for_search()
     from footnote.cli.searching import search
 
     search(**options)
@@ -265,7 +279,8 @@ def mcp(root: Path | None) -> None:
 
     if not find_spec("mcp"):
         raise FootnoteError("The MCP server is an extra. Install footnote-lsp[mcp] to use it.")
-    from footnote.cli.session import choose_root
-    from footnote.mcp import serve
+    with importing():
+        from footnote.cli.session import choose_root
+        from footnote.mcp import serve
 
     serve(choose_root(root))

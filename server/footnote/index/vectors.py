@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from footnote.base.errors import FootnoteError
+from footnote.base.tokenizer import BUILT_IN_FOLDER, TOKENIZER_FILE, load_tokenizer
 
-# A Model2Vec model, which scripts/build_table.py makes.
-BUILT_IN_FOLDER = Path(__file__).with_name("table")
 # Sums of whole numbers are exact in float32, so a vector never depends on the order of its sum.
 TABLE_RANGE = 2047
 ROWS_PER_PRODUCT = 32
@@ -19,9 +18,7 @@ ROWS_PER_PRODUCT = 32
 class LocalModel:
     def __init__(self, tokenizer: Path, weights: Path) -> None:
         from safetensors.numpy import load_file
-        from tokenizers import Tokenizer
 
-        self._tokenizer = Tokenizer.from_file(str(tokenizer)).compile()
         tensors = load_file(weights)
         if "embeddings" not in tensors:
             raise FootnoteError(f"{weights.parent} is not a Model2Vec model: it lacks the table.")
@@ -34,6 +31,7 @@ class LocalModel:
         table *= TABLE_RANGE / max(table.max(), -table.min())
         self._table = np.rint(table, out=table).astype(np.int16)
         self.dimension: int = table.shape[1]
+        self._tokenizer = load_tokenizer(tokenizer)
 
     def tokens(self, word: str) -> list[int]:
         ids: list[int] = self._tokenizer.encode(word, add_special_tokens=False).ids
@@ -120,7 +118,7 @@ def load_model(name: str | None) -> LocalModel:
 
 @lru_cache(maxsize=1)
 def model_files(name: str | None) -> tuple[Path, Path]:
-    files = "tokenizer.json", "model.safetensors"
+    files = TOKENIZER_FILE, "model.safetensors"
     folder = Path(name).expanduser() if name else BUILT_IN_FOLDER
     # A relative folder would let the workspace supply the model.
     if name and not folder.is_absolute():
