@@ -9,9 +9,9 @@ from support.files import write
 
 SOURCE = Path(__file__).parents[1] / "server" / "footnote"
 ORDER = """
-    base __init__ languages git.permalinks evidence git.run workspace.files workspace.patterns
-    git.config workspace git syntax index search navigate voyage context answers team
-    doctor
+    base __init__ languages git.permalinks evidence git.run workspace.notebooks workspace.files
+    workspace.patterns git.config workspace git syntax index search navigate voyage context
+    answers team doctor
     engine lsp mcp cli __main__
 """.split()  # noqa: SIM905
 FRONT_ENDS = {"lsp", "mcp", "cli"}

@@ -21,7 +21,7 @@ from footnote.base.settings import NO_HISTORY, NO_TEAM, Settings, config_file
 from footnote.base.text import decode, some
 from footnote.base.uris import canonical
 from footnote.context.history.ahead import Ahead
-from footnote.context.place import Place, select
+from footnote.context.place import Place, in_text, select
 from footnote.context.provider import Context, Sources
 from footnote.context.question import (
     LONGEST_QUERY,
@@ -36,14 +36,16 @@ from footnote.context.question import (
 )
 from footnote.context.retriever import DocumentRetriever, Result
 from footnote.evidence import gate
+from footnote.evidence.cells import from_file
 from footnote.evidence.document import Document, Passage, Selection
 from footnote.evidence.found import Found
 from footnote.evidence.origin import COMMIT_SCHEME, Lines
+from footnote.index.buffers import Cell
 from footnote.index.documents import noticing_stale
 from footnote.index.live import Index
 from footnote.index.status import PathStatus, Status
 from footnote.index.words import load_lexicon
-from footnote.languages import language_of
+from footnote.languages import NOTEBOOK_FILES, language_of
 from footnote.voyage.cache import clear_vectors
 from footnote.voyage.plan import Plan
 from footnote.voyage.vectors import PaidVectors
@@ -60,12 +62,14 @@ if TYPE_CHECKING:
 
 __all__ = [
     "MOST_BYTES",
+    "NOTEBOOK_FILES",
     "REVIEW",
     "TOO_LARGE",
     "WHY",
     "Anchor",
     "Answer",
     "Attached",
+    "Cell",
     "Conversation",
     "Diagnostic",
     "Engine",
@@ -173,8 +177,7 @@ class Engine:
         if _index_settings(before) != _index_settings(settings):
             old, self._index = self._index, self._new_index()
             old.close()
-            for uri, buffer in old.buffers.items():
-                self._index.set_buffer(uri, buffer.text)
+            self._index.buffers = {uri: buffer.afresh() for uri, buffer in old.buffers.items()}
             if self._is_started:
                 self.start()
         self._index_changed()
@@ -197,7 +200,7 @@ class Engine:
 
     # Files
 
-    def set_buffer(self, uri: str, text: str) -> None:
+    def set_buffer(self, uri: str, text: str | Sequence[Cell]) -> None:
         is_new = canonical(uri) not in self._index.buffers
         self._index.set_buffer(uri, text)
         if is_new and self._watch:
@@ -231,7 +234,14 @@ class Engine:
             document = self.document(uri)
         except FootnoteError:
             document = Document(uri, unquote(uri.rpartition("/")[2]), "")
+        start_line = from_file(document.sections, start_line, start_line)[0]
         return find_text(Roots(self.roots).named(document), start_line, text)
+
+    def answer_at(self, uri: str, line: int) -> Answer | None:
+        """The latest one about the code that starts at an editor's line."""
+        if (document := self.document(uri)).sections:
+            line = in_text(self._index, Place(uri, line), document).start_line or line
+        return self.history.at(document, line, self.document)
 
     # The past
 

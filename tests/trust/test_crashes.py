@@ -112,7 +112,7 @@ def test_kills_lose_nothing(root, claude, voyage, monkeypatch):
             trial.check_survivor(number)
             if number % 20 == 0:
                 check_databases()
-        assert all("No folder is open" in message for message in survivor.messages)
+        assert survivor.messages == []
 
     check_databases()
     terminal = Terminal(root)

@@ -31,6 +31,7 @@ from footnote.base.printable import one_line, printable
 from footnote.base.settings import Settings
 from footnote.base.storage import StorageError
 from footnote.base.text import normalise
+from footnote.evidence.cells import holding, without_markers
 from footnote.evidence.document import Document, Passage, Selection
 from footnote.evidence.gate import mask
 
@@ -263,9 +264,11 @@ def _anchor(selection: Selection, outline: "Outline") -> tuple[Anchor, AnchorPin
     document, start, end = selection.document, selection.start_line, selection.end_line
     # Nobody points at a blank line to see the answer again.
     start = next((n for n in range(start, end + 1) if document.lines[n - 1].strip()), start)
+    start = without_markers(document.sections, start, end)[0]
     names = (d.line for d in outline.definitions if d.start <= start <= d.line <= end)
     name_line = next(names, start)
     hashes = document.line_hashes()
     pin = make_pin(start, hashes[start - 1 : end], hashes)
-    anchor = Anchor(document.uri, document.path, start, end, origin=document.origin)
+    cells = holding(document.sections, start, end)
+    anchor = Anchor(document.uri, document.path, start, end, origin=document.origin, sections=cells)
     return anchor, AnchorPin(pin, name_line - start)

@@ -215,7 +215,7 @@ def _root_keys(roots: Sequence[Path]) -> list[str]:
 
 
 def _moved(place: Placed, pin: Pin, files: Files) -> Placed:
-    return placed(place, locate(pin, files.hashes(place.uri)))
+    return placed(place, locate(pin, files.hashes(place.uri)), files.document(place.uri))
 
 
 def _pack(entry: Entry, turn: Turn | None) -> bytes:

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from footnote.base.wire import INTERNAL
 from footnote.evidence.document import Passage
 from footnote.evidence.origin import WORKSPACE, Lines, Origin
+from footnote.languages.cells import Section
 
 # "moved": the same code, now at these lines. "changed": edited or gone, so the lines are a guess.
 State = Literal["current", "moved", "changed"]
@@ -28,6 +29,7 @@ class Reference(Lines):
     origin: Origin = field(default=WORKSPACE, metadata=INTERNAL)
     # Nothing at these lines is known to be that code, even in an edited form.
     gone: bool = False
+    sections: tuple[Section, ...] = field(default=(), repr=False, metadata=INTERNAL)
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Anchor(Lines):
     state: State = "current"
     origin: Origin = field(default=WORKSPACE, metadata=INTERNAL)
     gone: bool = False
+    sections: tuple[Section, ...] = field(default=(), repr=False, metadata=INTERNAL)
 
 
 @dataclass(frozen=True)

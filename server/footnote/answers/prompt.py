@@ -1,7 +1,7 @@
 """Passages to citable blocks, keeping what is needed to map a citation back to its lines."""
 
 from collections.abc import Container, Iterable, Iterator, Sequence
-from itertools import count
+from itertools import count, pairwise
 from typing import Any
 
 import msgspec
@@ -92,7 +92,7 @@ class PromptContextGenerator:
         results = []
         for passage in passages:
             lines = passage.text.split("\n")
-            if not (cuts := _cut(lines)):
+            if not (cuts := _cut_by_cell(passage, lines)):
                 continue
             first = passage.start_line
             self.metadata.append(
@@ -153,6 +153,13 @@ def _by_file(passages: Sequence[Passage]) -> list[Passage]:
     """In the order of their lines, with the file that holds the most useful one first."""
     files = list(dict.fromkeys((passage.origin, passage.path) for passage in passages))
     return sorted(passages, key=lambda p: (files.index((p.origin, p.path)), p.start_line))
+
+
+def _cut_by_cell(passage: Passage, lines: list[str]) -> list[tuple[int, int]]:
+    """In a notebook, no block holds parts of two cells, or of a cell and its output."""
+    starts = (section.start - passage.start_line for section in passage.sections)
+    edges = [0, *(start for start in starts if 0 < start < len(lines)), len(lines)]
+    return [(at + a, at + b) for at, end in pairwise(edges) for a, b in _cut(lines[at:end])]
 
 
 def _cut(lines: list[str]) -> list[tuple[int, int]]:

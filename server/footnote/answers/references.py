@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from footnote.answers.model import Reference
 from footnote.answers.prompt import Source
 from footnote.answers.relocation import Hashes
+from footnote.evidence.cells import holding, without_markers
 from footnote.evidence.document import Passage
 
 # What may stand before a path in prose. A path that follows anything else is part of a longer one.
@@ -69,12 +71,14 @@ class ReferenceBuilder:
         return self.add(passage, start, end) if passage else None
 
     def add(self, passage: Passage, start: int, end: int) -> Reference:
+        start, end = without_markers(passage.sections, start, end)
         lines = _within(passage, start, end)
         text = "\n".join(passage.text.split("\n")[lines])
         number = self._numbers.setdefault((passage.uri, start, text), len(self.references) + 1)
         if number > len(self.references):
             uri, origin = passage.origin.link(passage.uri, start, end), passage.origin
             reference = Reference(number, uri, passage.path, start, end, text, "current", origin)
+            reference = replace(reference, sections=holding(passage.sections, start, end))
             self.references.append(reference)
             self.line_hashes.append(passage.line_hashes()[lines])
             self._on_new(reference)

@@ -11,6 +11,7 @@ import msgspec
 from footnote.answers.model import Anchor, Reference, State
 from footnote.base.errors import FootnoteError
 from footnote.base.text import Unreadable, normalise
+from footnote.evidence.cells import holding
 from footnote.evidence.document import Document, hash_lines
 from footnote.evidence.origin import Lines
 
@@ -80,7 +81,9 @@ class Files:
         return self._read[uri]
 
 
-def placed(lines: Placed, spot: Spot) -> Placed:
+def placed(lines: Placed, spot: Spot, document: Document | None) -> Placed:
+    if document and document.lines:
+        lines = replace(lines, sections=holding(document.sections, spot.start, spot.end))
     gone = not spot.recognised
     return replace(lines, start_line=spot.start, end_line=spot.end, state=spot.state, gone=gone)
 
@@ -90,7 +93,8 @@ def find_text(document: Document, start: int, text: str) -> Anchor:
     pin = Pin(start, hash_lines(normalise(text).split("\n")))
     spots = (locate(pin, file) for file in (document.line_hashes(), hash_lines(document.lines)))
     spot = min(spots, key=lambda spot: (spot.state == "changed", not spot.recognised))
-    return placed(Anchor(document.uri, document.path, start, start, origin=document.origin), spot)
+    anchor = Anchor(document.uri, document.path, start, start, origin=document.origin)
+    return placed(anchor, spot, document)
 
 
 def make_pin(start: int, lines: Hashes, file: Hashes) -> Pin:

@@ -19,7 +19,7 @@ from footnote.git.checkout import web_home
 from footnote.git.permalinks import permalink
 from footnote.git.store import open_store
 from footnote.git.writers import LARGEST_FILE
-from footnote.workspace.files import find_repository
+from footnote.workspace.files import as_read, find_repository
 
 UNPUSHED = "Commit {} is on no remote branch yet, so its links will work once it is pushed."
 UNLINKED = "Footnotes whose lines are not committed, or have no web remote, are plain paths: {}."
@@ -89,4 +89,5 @@ def _committed(top: Path, path: str) -> tuple[str, Document]:
     store = open_store(top)
     commit = store.head()
     (data,) = store.blobs([f"{commit}:{path}"], LARGEST_FILE).values()
-    return commit, Document("", path, decode(data) if isinstance(data, bytes) else "")
+    text = as_read(decode(data), path) if isinstance(data, bytes) else ""
+    return commit, Document("", path, text)

@@ -37,8 +37,17 @@ def search(
             console.print(terminal.code(passage, PREVIEW_LINES))
     else:
         for passage in found.passages:
-            first_line = replace(passage, end_line=passage.start_line)
-            output.say(f"{session.label(first_line)}: {_gist(passage)}")
+            passage = _past_marker(passage)
+            label = session.label(replace(passage, end_line=passage.start_line))
+            # Editors read `path:line:`, so the cell comes after that.
+            place, bracket, cell = label.rpartition(" (") if passage.cell else (label, "", "")
+            output.say(f"{place}:{bracket}{cell} {_gist(passage)}")
+
+
+def _past_marker(passage: Passage) -> Passage:
+    start, end = passage.start_line, passage.end_line
+    is_marker = start < end and any(section.start == start for section in passage.sections)
+    return passage.part(start + 1, end) if is_marker else passage
 
 
 def _gist(passage: Passage) -> str:

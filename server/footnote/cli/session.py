@@ -84,7 +84,7 @@ class Session:
             path = (
                 os.path.relpath(file, self._base) if file.is_relative_to(self.root) else str(file)
             )
-        return place.origin.label(path, place.start_line, place.end_line).replace("\n", "␊")
+        return place.label_as(path).replace("\n", "␊")
 
     async def _wait(self, progress: Progress) -> Status:
         waiting = asyncio.ensure_future(self.engine.wait())

@@ -25,7 +25,8 @@ def make_console() -> Console:
 
 def link(place: Passage | Reference) -> Style:
     """An OSC 8 link. `#12` is the form of a line that kitty, iTerm2 and VS Code all follow."""
-    target = f"{place.uri}#{place.start_line}" if place.origin.opens == "file" else place.web_link
+    line = place.opened_lines[0]
+    target = f"{place.uri}#{line}" if place.origin.opens == "file" else place.web_link
     if not target or not target.startswith(("file:", "https:", "http:")):
         return Style()
     return Style(link=quote(target, safe="%/:?#=&@+", errors="replace"))
@@ -44,13 +45,26 @@ def code(place: Passage | Reference, most_lines: int) -> RenderableType:
     # Guessing by file name would load every lexer, so that is left for the other files.
     language = language_of(place.path)
     lexer = language.name if language.is_outlined else Syntax.guess_lexer(place.path)
+    lexer = place.cell.language if place.cell else lexer
     highlighted = Syntax(text, lexer, theme=CODE_THEME).highlight(text)
     rows = [
         Text.assemble(
-            (f"{number:>6}  ", "dim"), line, no_wrap=True, overflow="ellipsis", tab_size=4
+            (f"{_shown(place, number):>6}  ", "dim"),
+            line,
+            no_wrap=True,
+            overflow="ellipsis",
+            tab_size=4,
         )
         for number, line in enumerate(highlighted.split()[: len(shown)], place.start_line)
     ]
     if more := len(lines) - len(shown):
         rows.append(Text(f"{'⋮':>6}  {more} more lines", "dim"))
     return Group(*rows)
+
+
+def _shown(place: Passage | Reference, line: int) -> str:
+    """A notebook's lines are numbered within their cells."""
+    holder = next((each for each in place.sections if each.start < line <= each.end), None)
+    if not holder:
+        return "" if place.sections else str(line)
+    return "" if holder.is_output else str(line - holder.start)

@@ -70,5 +70,7 @@ def _rows(diagnostics: Sequence[Diagnostic], sources: Sources) -> Iterator[str]:
     for each in (each for first in diagnostics for each in (first, *first.related)):
         if (path := path_of(each.uri) if each.uri else "") is not None:
             where = f"{path}:{each.line}:{each.column}: " * bool(path)
+            if cell := sources.index.notebook_of(each.uri or "")[1]:
+                where = f"{path} (cell {cell}, its line {each.line}): "
             source = f" [{each.source}]" if each.source else ""
             yield f"{where}{each.severity}: {each.message}{source}"

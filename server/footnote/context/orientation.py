@@ -24,6 +24,7 @@ from footnote.index.roles import Role
 from footnote.index.snapshot import Part
 from footnote.navigate.files import tree
 from footnote.workspace.files import find_repository
+from footnote.workspace.roots import NO_ROOT
 
 AGENT_NOTES = ("AGENTS.md", "CLAUDE.md")
 # These two are shared among the folders.
@@ -38,15 +39,23 @@ class Orientation(Provider):
         self._deadline = time.monotonic() + GIT_SECONDS
         self._parts: dict[Path, list[Part]] = {}
         self._work: dict[Path, tuple[Path, Future[WorkInProgress]]] = {}
+        self._open: list[str] = []
         # A follow-up has had it, and a look for related code asks nobody.
         if self.question.text and not self.question.conversation:
             for part in self.sources.snapshot.parts:
-                self._parts.setdefault(part.root, []).append(part)
+                if part.root == NO_ROOT:
+                    self._open = sorted(part.buffers)
+                else:
+                    self._parts.setdefault(part.root, []).append(part)
         for root, parts in self._parts.items():
             if self.sources.settings.git_history and (top := find_repository(root.resolve())):
                 self._work[root] = top, _work(top, last_written(top), _fingerprint(parts))
 
     def fill(self, budget: Budget) -> None:
+        if self._open:
+            budget.orient(
+                mask(f"The workspace is these open files: {some(self._open, TREE_ROWS)}.")
+            )
         for root, parts in self._parts.items():
             name, count = self.sources.roots.names[root], len(self._parts)
             rows = [f"The workspace folder {one_line(name or root.name)}:"]

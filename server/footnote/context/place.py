@@ -1,9 +1,10 @@
 """From the place that a user points at to the lines that they mean."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from footnote.base.errors import FootnoteError
-from footnote.evidence.document import Selection
+from footnote.evidence.cells import from_cell, from_file
+from footnote.evidence.document import Document, Selection
 from footnote.index.live import Index
 from footnote.workspace.roots import Roots
 
@@ -23,6 +24,8 @@ def select(index: Index, place: Place) -> Selection:
     count = len(document.lines)
     if not count:
         raise FootnoteError(f"{document.path} is empty.")
+    if document.sections:
+        place = in_text(index, place, document)
     if place.start_line is None:
         return Selection(document, 1, count)
     start = place.start_line
@@ -39,3 +42,17 @@ def select(index: Index, place: Place) -> Selection:
         if chunk := around or next((c for c in parsed.chunks if c.end >= start), None):
             start, end = chunk.start, chunk.end
     return Selection(document, start, end, cursor)
+
+
+def in_text(index: Index, place: Place, notebook: Document) -> Place:
+    """An editor counts lines in a cell, or in the notebook's file."""
+    start, end, sections = place.start_line, place.end_line or place.start_line, notebook.sections
+    if cell := index.notebook_of(place.uri)[1]:
+        if cell > sections[-1].cell:
+            raise FootnoteError("That cell has just been removed.")
+        last = max(section.end for section in sections if section.cell == cell)
+        start = from_cell(sections, cell, start or 1)
+        end = from_cell(sections, cell, end) if end else last
+    elif start and end and 1 <= start <= end:
+        start, end = from_file(sections, start, end)
+    return replace(place, start_line=start, end_line=end)

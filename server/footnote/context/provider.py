@@ -17,7 +17,7 @@ from footnote.index.snapshot import Snapshot
 from footnote.navigate.gaps import Gaps
 from footnote.search.places import Places
 from footnote.search.searcher import Searcher, VectorSource
-from footnote.workspace.roots import Roots
+from footnote.workspace.roots import NO_ROOT, Roots
 
 
 class TeamSource(Protocol):
@@ -50,7 +50,8 @@ class Sources:
 
     def checkouts(self) -> list[Path]:
         """The workspace folders, and the submodules and other repositories inside them."""
-        folders = {f"{p.root}/{name}" for p in self.snapshot.parts for name in p.segment.folders}
+        parts = [part for part in self.snapshot.parts if part.root != NO_ROOT]
+        folders = {f"{part.root}/{name}" for part in parts for name in part.segment.folders}
         return [*self.roots.paths, *(Path(f) for f in folders if os.path.lexists(f"{f}/.git"))]
 
 

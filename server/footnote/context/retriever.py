@@ -14,6 +14,7 @@ from footnote.evidence.document import Document
 from footnote.evidence.found import Found
 from footnote.index.snapshot import IndexedFile
 from footnote.workspace.globs import is_glob
+from footnote.workspace.roots import NO_ROOT
 
 STILL_INDEXING = "The workspace is still being indexed, so this draws on part of it."
 STILL_CHANGING = "This leaves out large files that are changing: {}. Name one to have it read."
@@ -131,6 +132,8 @@ class DocumentRetriever:
 
     def _files(self, path: str) -> list[IndexedFile]:
         """Only the snapshot is consulted, so no path can reach a file that it leaves out."""
+        if loose := [file for file in self.snapshot.find(path) if file.root == NO_ROOT]:
+            return loose
         readings = self._roots.readings(path)
         files = [f for root, name in readings for f in self.snapshot.find(name) if f.root == root]
         if not files:

@@ -4,6 +4,7 @@ from footnote.base.printable import line_range, one_line
 from footnote.context.carried import SELECTED_SHARE
 from footnote.context.provider import Provider
 from footnote.evidence.budget import Budget, fair_shares
+from footnote.evidence.cells import in_cell
 from footnote.evidence.document import Selection
 from footnote.navigate.related import SHARE, add_related, add_selected
 
@@ -35,4 +36,6 @@ class Related(Provider):
 
 def _name(selection: Selection) -> str:
     name = selection.document.origin.name(selection.document.path)
-    return f"{name}:{line_range(selection.start_line, selection.end_line)}"
+    start, end = selection.start_line, selection.end_line
+    cell = in_cell(selection.document.sections, start, end)
+    return f"{name}:{line_range(start, end)}" + (f" ({cell.label})" if cell else "")

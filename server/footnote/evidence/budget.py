@@ -133,4 +133,5 @@ class Budget:
             text="\n".join(lines[number] for number in numbers),
             reason="; ".join(dict.fromkeys(p.reason for p in run if p.reason)),
             raw_hashes=tuple(hashes[number] for number in numbers) if hashes else (),
+            sections=tuple(sorted({s for p in run for s in p.sections}, key=lambda s: s.start)),
         )

@@ -7,8 +7,11 @@ from functools import cached_property
 from footnote.base.printable import line_range
 from footnote.base.text import split_lines
 from footnote.base.wire import INTERNAL
+from footnote.evidence.cells import holding
 from footnote.evidence.gate import mask
 from footnote.evidence.origin import WORKSPACE, Lines, Origin
+from footnote.languages import language_of
+from footnote.languages.cells import Section, sections
 
 # A line is cut in two only where stopping before it would waste more room than this.
 LONG_LINE = 2000
@@ -28,12 +31,14 @@ class Passage(Lines):
     origin: Origin = field(default=WORKSPACE, metadata=INTERNAL)
     # May be left empty if no line is masked.
     raw_hashes: tuple[int, ...] = field(default=(), repr=False, metadata=INTERNAL)
+    sections: tuple[Section, ...] = field(default=(), repr=False, metadata=INTERNAL)
 
     @property
     def title(self) -> str:
         """For Claude: where it is, and why it is sent."""
         place = f"{self.name}:{line_range(self.start_line, self.end_line)}"
-        about = "; ".join(filter(None, (self.origin.remark(), self.symbol, self.reason)))
+        cell = self.cell.label if self.cell else ""
+        about = "; ".join(filter(None, (cell, self.origin.remark(), self.symbol, self.reason)))
         return f"{place} ({about})" if about else place
 
     def line_hashes(self) -> tuple[int, ...]:
@@ -90,6 +95,11 @@ class Document:
     def _raw_lines(self) -> list[str]:
         return split_lines(self.raw)
 
+    @cached_property
+    def sections(self) -> tuple[Section, ...]:
+        """Of a notebook."""
+        return tuple(sections(self.raw)) if language_of(self.path).has_cells else ()
+
     def line_hashes(self, start: int = 1, end: int | None = None) -> tuple[int, ...]:
         return hash_lines(self._raw_lines[start - 1 : end])
 
@@ -97,7 +107,9 @@ class Document:
         end = min(end, len(self.lines))
         text = "\n".join(self.lines[start - 1 : end])
         hashes = () if self.text == self.raw else self.line_hashes(start, end)
-        return Passage(self.uri, self.path, start, end, text, symbol, reason, self.origin, hashes)
+        cells = holding(self.sections, start, end) if self.sections else ()
+        place = self.uri, self.path, start, end
+        return Passage(*place, text, symbol, reason, self.origin, hashes, cells)
 
 
 @dataclass(frozen=True)

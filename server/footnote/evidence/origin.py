@@ -9,7 +9,10 @@ from urllib.parse import parse_qs
 import msgspec
 
 from footnote.base.printable import line_range
+from footnote.base.wire import to_json
+from footnote.evidence.cells import InCell, in_cell, in_file
 from footnote.git.permalinks import with_lines
+from footnote.languages.cells import Section
 
 COMMIT_SCHEME = "footnote-commit:"
 Part = Literal["message", "diff", "file"]
@@ -142,7 +145,7 @@ class Attachment(_Origin, frozen=True):
 
 Origin = Attachment | Workspace | Team | Change | Commit
 WORKSPACE = Workspace()
-_UNSET = dict.fromkeys(("repository", "commit", "package"))
+_UNSET = dict.fromkeys(("repository", "commit", "package", "cell"))
 
 
 class Lines:
@@ -153,6 +156,8 @@ class Lines:
     start_line: int
     end_line: int
     origin: Origin
+    # In a notebook, the cells that hold them. The lines are then those of its cell text.
+    sections: tuple[Section, ...] = ()
 
     @property
     def name(self) -> str:
@@ -160,7 +165,29 @@ class Lines:
 
     @property
     def label(self) -> str:
-        return self.origin.label(self.path, self.start_line, self.end_line)
+        return self.label_as(self.path)
+
+    def label_as(self, path: str) -> str:
+        label = self.origin.label(path, *self.opened_lines)
+        if not (cell := self.cell):
+            return label
+        if self.origin.opens != "text" and not in_file(
+            self.sections, self.start_line, self.end_line
+        ):
+            label = label.rpartition(":")[0]
+        return f"{label} ({cell.label})"
+
+    @property
+    def cell(self) -> InCell | None:
+        return in_cell(self.sections, self.start_line, self.end_line) if self.sections else None
+
+    @property
+    def opened_lines(self) -> tuple[int, int]:
+        """In what a click opens, which for a notebook is its JSON."""
+        own = self.start_line, self.end_line
+        return (
+            self.sections and self.origin.opens == "file" and in_file(self.sections, *own)
+        ) or own
 
     @property
     def web_link(self) -> str | None:
@@ -169,4 +196,7 @@ class Lines:
     def shown(self) -> dict[str, Any]:
         fields: dict[str, Any] = msgspec.to_builtins(self.origin)
         fields.pop("holds", None)
+        if self.sections:
+            fields["startLine"], fields["endLine"] = self.opened_lines
+            fields["cell"] = to_json(self.cell)
         return _UNSET | fields | {"label": self.label, "opens": self.origin.opens}

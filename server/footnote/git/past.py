@@ -8,13 +8,13 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from footnote.base.errors import FootnoteError
-from footnote.base.text import Unreadable, decode, normalise, split_lines
+from footnote.base.text import Unreadable, normalise, split_lines
 from footnote.evidence.gate import mask
 from footnote.git.changes import working_deltas
 from footnote.git.store import LINK, SUBMODULE, Delta, Side, open_store
 from footnote.workspace.exclusion import Kind
 from footnote.workspace.files import LINK as A_LINK
-from footnote.workspace.files import check_text
+from footnote.workspace.files import largest, text_of
 from footnote.workspace.rules import Rules
 
 ADDRESS = "[address]"
@@ -109,7 +109,8 @@ class Past:
         """Not masked yet."""
         files = list(filter(None, sides))
         ids = [side.blob for side in files if side.mode not in (LINK, SUBMODULE)]
-        blobs = self.store.blobs(ids, self.max_bytes)
+        most = max((largest(side.path, self.max_bytes) for side in files), default=0)
+        blobs = self.store.blobs(ids, most)
         return {side: self._text(side, blobs.get(side.blob, b"")) for side in files}
 
     def _text(self, side: Side, data: bytes | Unreadable) -> str | Unreadable:
@@ -118,10 +119,9 @@ class Past:
         if isinstance(data, Unreadable):
             return data
         try:
-            check_text(text := decode(data), self.max_bytes)
+            return text_of(data, side.path, self.max_bytes)
         except Unreadable as reason:
             return reason
-        return text
 
     @cached_property
     def _moves(self) -> dict[str, str]:

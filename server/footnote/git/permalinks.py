@@ -30,8 +30,9 @@ def commit_link(home: str, commit: str, path: str | None) -> str:
 
 
 def with_lines(link: str, start: int, end: int) -> str:
-    """The same file and commit, at other lines."""
-    return f"{link.partition('#')[0]}#{_host(link)[2].format(start, end)}"
+    """The same file and commit, at other lines. A notebook's page shows cells, and no lines."""
+    page = link.partition("#")[0]
+    return page if language_of(page).has_cells else f"{page}#{_host(link)[2].format(start, end)}"
 
 
 def _host(link: str) -> tuple[str, str, str, str]:

@@ -7,11 +7,14 @@ from functools import cached_property, lru_cache
 from itertools import accumulate
 
 from footnote.base.text import WIDE_MARKS, Unreadable, decode
+from footnote.evidence.cells import in_file
 from footnote.git.changes import working_deltas
 from footnote.git.hunks import shared
 from footnote.git.lineage import ignored_commits, trace
 from footnote.git.patches import MOVED_CHARACTERS, Spot, squeeze
 from footnote.git.store import Store
+from footnote.languages.cells import CellText, sections
+from footnote.workspace.files import as_read
 
 LARGEST_FILE = 20_000_000
 
@@ -66,14 +69,21 @@ class Committed:
             self.traced |= missing
 
     @cached_property
-    def _squeezed(self) -> list[bytes]:
+    def _text(self) -> str:
         with suppress(Unreadable):
-            return squeeze(decode(self._data).encode()).split(b"\n") if self._data else []
-        return []
+            return as_read(decode(self._data), self.path)
+        return ""
+
+    @cached_property
+    def _squeezed(self) -> list[bytes]:
+        return squeeze(self._text.encode()).split(b"\n") if self._data else []
 
     @cached_property
     def _numbers(self) -> list[int]:
         """Git's number for each line. To an editor, a carriage return alone also ends one."""
+        if isinstance(self._text, CellText):
+            cells = ((s, n) for s in sections(self._text) for n in range(s.start, s.end + 1))
+            return [(in_file([section], line, line) or (1, 1))[0] for section, line in cells]
         lines = self._data.splitlines(keepends=True)
         if self._data.startswith(WIDE_MARKS):
             narrow = self._data.decode("utf-16", "replace").encode().splitlines(keepends=True)

@@ -10,10 +10,12 @@ from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
 from footnote.base.errors import FootnoteError
+from footnote.base.pages import pages_folder
 from footnote.base.settings import Settings
-from footnote.base.text import Unreadable, digest, normalise
+from footnote.base.text import Unreadable, digest
 from footnote.base.uris import canonical, to_path, to_uri
 from footnote.evidence.document import Document
+from footnote.index.buffers import Buffer, Cell, NotebookBuffer, ReadBuffer
 from footnote.index.builder import Builder, Recipe
 from footnote.index.documents import Documents
 from footnote.index.folder import FolderIndex
@@ -26,6 +28,7 @@ from footnote.syntax.outline import Outline
 from footnote.syntax.parse import outline
 from footnote.workspace.exclusion import Exclusion, strongest
 from footnote.workspace.files import check_text, read_text, real_path
+from footnote.workspace.roots import NO_ROOT
 from footnote.workspace.rules import outside_exclusion
 
 # How long a question waits for a large change, such as a checkout, before it goes ahead.
@@ -48,23 +51,6 @@ class Location:
         if self.folder:
             return self.folder.rules.exclusion(self.path, self.file.is_dir())
         return outside_exclusion(self.file)
-
-
-class Buffer:
-    """One version of an open file's text, and what has been worked out from it."""
-
-    def __init__(self, text: str) -> None:
-        self._given = text
-        self.segments: dict[str, Segment] = {}
-
-    @cached_property
-    def text(self) -> str:
-        # An editor may hold half of a surrogate pair in mid-edit, which no encoding can write.
-        return normalise(self._given.removeprefix("\ufeff").encode(errors="replace").decode())
-
-    @cached_property
-    def digest(self) -> bytes:
-        return digest(self.text)
 
 
 class Index:
@@ -118,13 +104,23 @@ class Index:
         for folder in self.folders.values():
             folder.close()
 
-    def set_buffer(self, uri: str, text: str | None) -> None:
+    def set_buffer(self, uri: str, text: str | Sequence[Cell] | None) -> None:
         buffers, uri = dict(self.buffers), canonical(uri)
         if text is None:
             buffers.pop(uri, None)
+        elif isinstance(text, str):
+            buffers[uri] = Buffer(text, uri)
         else:
-            buffers[uri] = Buffer(text)
+            buffers[uri] = NotebookBuffer(text, to_path(uri))
         self.buffers = buffers
+
+    def notebook_of(self, uri: str) -> tuple[str, int]:
+        """For a cell's URI, its notebook's and its number. For any other, itself and 0."""
+        for notebook, buffer in self.buffers.items():
+            for number, cell in enumerate(buffer.cells, 1):
+                if cell.uri == uri:
+                    return notebook, number
+        return uri, 0
 
     def hint(self, uri: str) -> None:
         if (file := to_path(uri)) and (location := self.locate(file)).folder:
@@ -150,23 +146,26 @@ class Index:
         return Location(real, None, real.as_posix())
 
     def document(self, uri: str) -> Document:
-        """A file's current text, if it may be asked about."""
+        """A file's current text, if it may be asked about. A cell's URI gives its notebook."""
+        return self._document(self.notebook_of(uri)[0], self.buffers)
+
+    def _document(self, uri: str, buffers: dict[str, Buffer]) -> Document:
         uri, file, limit = canonical(uri), to_path(uri), self._settings.max_file_bytes
-        buffer = self.buffers.get(uri)
+        buffer = buffers.get(uri)
         if file is None:
             # An untitled buffer, or a view of a file, such as an old version in a diff.
-            name, location = unquote(urlsplit(uri).path), None
+            name, location = unquote(urlsplit(uri).path) or "untitled", None
             shown = to_path(f"file://{quote(name)}") if name.startswith("/") else None
             why = self.barred(shown) if shown else None
         else:
             location = self.locate(file)
             name, why = location.path, self.barred(file, location)
-            buffer = buffer or self.buffers.get(location.uri)
+            buffer = buffer or buffers.get(location.uri)
         if why:
             raise FootnoteError(f"{name} is excluded by {why.rule}, so it is never read or sent.")
         try:
             if buffer:
-                text = buffer.text
+                text = buffer.current(limit).text
                 check_text(text, limit)
             elif location:
                 text = read_text(location.file.parent, location.file.name, limit)
@@ -226,8 +225,11 @@ class Index:
                 # Held as a buffer is, since the disk will have moved on before it is shown.
                 with suppress(Unreadable):
                     text = read_text(folder.root, path, self._settings.max_file_bytes)
-                    buffers = buffers | {uri: Buffer(text)}
-        if buffers is not self.buffers:  # It is of use to no other question, and holds none up.
+                    buffers = buffers | {uri: ReadBuffer(text)}
+        is_special = buffers is not self.buffers
+        # A notebook's outputs and lines may have been saved since, with no change to its cells.
+        buffers = {uri: b.current(self._settings.max_file_bytes) for uri, b in buffers.items()}
+        if is_special:  # It is of use to no other question, and holds none up.
             return self._compose(layers, buffers, complete, left_out)
         with self._composing:
             inputs = layers, buffers, complete, left_out, [f.rules_loaded for f in states]
@@ -249,11 +251,9 @@ class Index:
             edited = unsaved.get(folder, {})
             for layer in (saved.without(edited) if edited else saved).layers:
                 parts.append((folder.root, _without_inner(layer, folder, list(layers)), {}))
-            if edited:
-                overlay = [Layer.of(segment) for _, segment in edited.values()]
-                documents = {path: document for path, (document, _) in edited.items()}
-                merged = Layer.of(merge(overlay)) if len(overlay) > 1 else overlay[0]
-                parts.append((folder.root, merged, documents))
+            parts += [_overlay(folder.root, edited)] if edited else []
+        if not any(f.may_be_read for f in layers) and (loose := self._loose(buffers)):
+            parts.append(_overlay(NO_ROOT, loose))
         return Snapshot(parts, self._documents, complete, left_out)
 
     def _unsaved(
@@ -270,13 +270,37 @@ class Index:
             folder, path = location.folder, location.path
             if folder not in layers or (folder.root, path) in left_out:
                 continue
-            if layers[folder].digest(path) == buffer.digest or location.exclusion():
-                continue
-            document = Document(location.uri, path, buffer.text)
-            if path not in buffer.segments:
-                buffer.segments[path] = self._builder.build_unsaved(document, buffer.digest)
-            unsaved.setdefault(folder, {})[path] = document, buffer.segments[path]
+            with suppress(Unreadable):  # A notebook's JSON in mid-edit: what is saved stands.
+                if layers[folder].digest(path) != buffer.digest and not location.exclusion():
+                    document = Document(location.uri, path, buffer.text)
+                    unsaved.setdefault(folder, {})[path] = document, self._segment(buffer, document)
         return unsaved
+
+    def _loose(self, buffers: dict[str, Buffer]) -> dict[str, tuple[Document, Segment]]:
+        """With no folder, the open files are the workspace, but for views and Footnote's pages."""
+        loose = {}
+        for uri, buffer in buffers.items():
+            file = to_path(uri)
+            if uri.startswith(("file:", "untitled:")) and not (
+                file and file.parent == pages_folder()
+            ):
+                with suppress(FootnoteError):
+                    document = self._document(uri, buffers)
+                    loose[document.path] = document, self._segment(buffer, document)
+        return loose
+
+    def _segment(self, buffer: Buffer, document: Document) -> Segment:
+        if (path := document.path) not in buffer.segments:
+            buffer.segments[path] = self._builder.build_unsaved(document, buffer.digest)
+        return buffer.segments[path]
+
+
+def _overlay(
+    root: Path, edited: dict[str, tuple[Document, Segment]]
+) -> tuple[Path, Layer, dict[str, Document]]:
+    layers = [Layer.of(segment) for _, segment in edited.values()]
+    documents = {path: document for path, (document, _) in edited.items()}
+    return root, Layer.of(merge(layers)) if len(layers) > 1 else layers[0], documents
 
 
 def _without_inner(layer: Layer, folder: FolderIndex, folders: Sequence[FolderIndex]) -> Layer:

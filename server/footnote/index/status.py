@@ -9,8 +9,6 @@ from footnote.index.snapshot import Snapshot
 
 State = Literal["indexing", "ready", "empty", "refused"]
 
-NO_FOLDER = "No folder is open, so nothing is indexed. You can still ask about an open file."
-
 
 @dataclass(frozen=True)
 class Status:
@@ -53,7 +51,7 @@ def status_of(folders: list[FolderIndex], snapshot: Snapshot) -> Status:
         total=sum(s.total for s in states if s.is_indexing),
         parsed=sum(s.parsed for s in states),
         roots=tuple(str(folder.root) for folder in folders),
-        warnings=tuple(filter(None, map(_why_empty, folders))) if folders else (NO_FOLDER,),
+        warnings=tuple(filter(None, map(_why_empty, folders))),
         last_error=next((s.last_error for s in states if s.last_error), None),
         watching="polling" if "polling" in modes else "events" if "events" in modes else "off",
         skipped_count=sum(len(skipped(folder)) for folder in folders),

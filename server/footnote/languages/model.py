@@ -207,6 +207,8 @@ class Language(Struct, frozen=True, eq=False):
     headings: Callable[[list[str]], Iterable[Heading]] | None = None
     # For a component, which its file defines and names: its text as code, on the same lines.
     as_code: Callable[[str], str] | None = None
+    # It is a notebook, whose text is that of `cells.py`.
+    has_cells: bool = False
 
     # Languages of one family can use each other's definitions.
     shares_with: str = ""

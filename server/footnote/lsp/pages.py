@@ -42,7 +42,7 @@ class Pages:
     async def show_answer(self, answer: Answer) -> None:
         name = f"{_slug(answer.question)}-{page_tag(answer.conversation)}{page_tag(answer.id)}.md"
         page = Page({reference.number: reference for reference in answer.references}, answer)
-        where = answer.anchor and f"{answer.anchor.path}:{answer.anchor.start_line}"
+        where = answer.anchor and f"{answer.anchor.path}:{answer.anchor.opened_lines[0]}"
         hint = f" Hover over {where} to read it." if where else ""
         await self._show(name, render.answer_page(answer), page, "The answer", hint)
 
@@ -69,7 +69,7 @@ class Pages:
     def show_place(self, place: Reference | Passage) -> None:
         params = types.ShowDocumentParams(uri=place.uri, external=True)
         if place.origin.opens == "file":
-            selection = _at(place.start_line)
+            selection = _at(place.opened_lines[0])
             params = types.ShowDocumentParams(uri=place.uri, take_focus=True, selection=selection)
         self._open(params, f"This editor cannot open {place.label} by itself.")
 

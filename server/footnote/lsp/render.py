@@ -130,14 +130,15 @@ def _link(text: str, place: Reference | Passage) -> str:
     uri = place.web_link or place.uri
     if not uri.startswith(("file:", "https:", "http:")):
         return text
-    lines = f"#L{place.start_line}-L{place.end_line}" if place.origin.opens == "file" else ""
+    lines = "#L{}-L{}".format(*place.opened_lines) if place.origin.opens == "file" else ""
     target = re.sub(r"[\x00-\x20()<>\\]", lambda found: f"%{ord(found[0]):02X}", uri)
     return f"[{text}]({target}{lines})"
 
 
 def _code(place: Reference | Passage) -> str:
     fence = _backticks(place.text, 3)
-    return f"{fence}{language_of(place.path).name}\n{printable(place.text)}\n{fence}"
+    language = place.cell.language if place.cell else language_of(place.path).name
+    return f"{fence}{language}\n{printable(place.text)}\n{fence}"
 
 
 def _code_span(text: str) -> str:

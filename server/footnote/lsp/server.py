@@ -24,6 +24,7 @@ from footnote.lsp.buffers import Buffer
 from footnote.lsp.commands import COMMANDS
 from footnote.lsp.consent import ConsentPrompts
 from footnote.lsp.messages import start_logging
+from footnote.lsp.notebooks import Notebook
 from footnote.lsp.session import Session
 from footnote.lsp.status import StatusReporter
 from footnote.lsp.stdio import read_bodies
@@ -42,6 +43,7 @@ class Server(Session):
         super().__init__()
         self._reporter = StatusReporter(self)
         self._buffers: dict[str, Buffer] = {}
+        self._notebooks: dict[str, Notebook] = {}
         self._stopped = asyncio.Event()
         self._closing: asyncio.Task[None] | None = None
         self._options: dict[str, Any] = {}
@@ -58,6 +60,10 @@ class Server(Session):
             types.TEXT_DOCUMENT_DID_CHANGE: self._did_change,
             types.TEXT_DOCUMENT_DID_SAVE: self._did_save,
             types.TEXT_DOCUMENT_DID_CLOSE: self._did_close,
+            types.NOTEBOOK_DOCUMENT_DID_OPEN: self._did_open_notebook,
+            types.NOTEBOOK_DOCUMENT_DID_CHANGE: self._did_change_notebook,
+            types.NOTEBOOK_DOCUMENT_DID_SAVE: lambda p: self.engine.saved(p.notebook_document.uri),
+            types.NOTEBOOK_DOCUMENT_DID_CLOSE: self._did_close_notebook,
             types.TEXT_DOCUMENT_HOVER: self._hover,
             types.TEXT_DOCUMENT_CODE_ACTION: self._code_action,
         }
@@ -147,18 +153,20 @@ class Server(Session):
         for root in _paths([folder.uri for folder in params.event.added]):
             self.engine.add_root(root)
 
+    def _new_buffer(self, text: str) -> Buffer:
+        return Buffer(text, self.workspace.position_encoding or "utf-16", self._returns_end_lines)
+
     def _did_open(self, params: types.DidOpenTextDocumentParams) -> None:
-        uri, encoding = canonical(params.text_document.uri), self.workspace.position_encoding
-        buffer = Buffer(params.text_document.text, encoding or "utf-16", self._returns_end_lines)
-        self._buffers[uri] = buffer
-        self.engine.set_buffer(uri, buffer.text)
+        uri = canonical(params.text_document.uri)
+        self._buffers[uri] = self._new_buffer(params.text_document.text)
+        self._show_engine(uri)
 
     def _did_change(self, params: types.DidChangeTextDocumentParams) -> None:
         uri = canonical(params.text_document.uri)
         if buffer := self._buffers.get(uri):
             for change in params.content_changes:
                 buffer.apply(change)
-            self.engine.set_buffer(uri, buffer.text)
+            self._show_engine(uri)
 
     def _did_save(self, params: types.DidSaveTextDocumentParams) -> None:
         self.engine.saved(params.text_document.uri)
@@ -166,6 +174,32 @@ class Server(Session):
     def _did_close(self, params: types.DidCloseTextDocumentParams) -> None:
         uri = canonical(params.text_document.uri)
         if self._buffers.pop(uri, None):
+            self._show_engine(uri)
+
+    def _did_open_notebook(self, params: types.DidOpenNotebookDocumentParams) -> None:
+        uri = canonical(params.notebook_document.uri)
+        self._notebooks[uri] = Notebook(self._new_buffer)
+        self._notebooks[uri].open(params)
+        self._show_engine(uri)
+
+    def _did_change_notebook(self, params: types.DidChangeNotebookDocumentParams) -> None:
+        uri = canonical(params.notebook_document.uri)
+        if (notebook := self._notebooks.get(uri)) and params.change.cells:
+            notebook.apply(params.change.cells)
+            self._show_engine(uri)
+
+    def _did_close_notebook(self, params: types.DidCloseNotebookDocumentParams) -> None:
+        uri = canonical(params.notebook_document.uri)
+        if self._notebooks.pop(uri, None):
+            self._show_engine(uri)
+
+    def _show_engine(self, uri: str) -> None:
+        """A notebook may be open both as cells and as JSON. The cells count."""
+        if notebook := self._notebooks.get(uri):
+            self.engine.set_buffer(uri, notebook.cells())
+        elif buffer := self._buffers.get(uri):
+            self.engine.set_buffer(uri, buffer.text)
+        else:
             self.engine.close_buffer(uri)
 
     async def _hover(self, params: types.HoverParams) -> types.Hover | None:
@@ -198,7 +232,8 @@ class Server(Session):
 
     async def _commands_at(self, params: types.CodeActionParams) -> list[types.Command]:
         uri = canonical(params.text_document.uri)
-        buffer = self._buffers.get(uri)
+        cells = (each.buffers[uri] for each in self._notebooks.values() if uri in each.buffers)
+        buffer = self._buffers.get(uri) or next(cells, None)
         line = buffer.line(params.range.start.line) if buffer else ""
         if page := self.pages.get(uri):
             return actions.for_page(uri, page, line)

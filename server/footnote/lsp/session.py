@@ -14,6 +14,7 @@ from footnote.base.errors import FootnoteError
 from footnote.engine import Answer, Engine
 from footnote.lsp.consent import ConsentPrompts
 from footnote.lsp.messages import Warnings, tell
+from footnote.lsp.notebooks import SYNC
 from footnote.lsp.pages import Pages
 from footnote.lsp.protocol import Protocol, report_failure
 
@@ -28,7 +29,9 @@ class Session(LanguageServer):
     consent: ConsentPrompts
 
     def __init__(self) -> None:
-        super().__init__("footnote", __version__, protocol_cls=Protocol)
+        super().__init__(
+            "footnote", __version__, protocol_cls=Protocol, notebook_document_sync=SYNC
+        )
         self.warnings, self.pages = Warnings(self), Pages(self)
         self._hovers = ThreadPoolExecutor(1, "footnote-hover")
         self._tasks: set[asyncio.Task[None]] = set()
@@ -52,7 +55,7 @@ class Session(LanguageServer):
         """Has a thread of its own, so that it never queues behind searches."""
 
         def look() -> Answer | None:
-            return self.engine.history.at(self.engine.document(uri), line, self.engine.document)
+            return self.engine.answer_at(uri, line)
 
         with suppress(FootnoteError, TimeoutError):
             async with asyncio.timeout(HOVER_SECONDS):

@@ -300,6 +300,7 @@ class Codebase:
                     yield self.source(number)
 
     def _is_kin(self, number: int, path: str, origin: SourceFile) -> bool:
-        if origin.language.interpreters and "." not in posixpath.basename(path):
+        is_script = origin.language.interpreters and "." not in posixpath.basename(path)
+        if is_script or language_of(path).has_cells:
             return self.source(number).family == origin.family
         return language_of(path).family == origin.family

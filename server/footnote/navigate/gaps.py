@@ -89,7 +89,7 @@ class Gaps:
         states = ((root, folder.state) for root, folder in self._folders.items())
         empty = [root.name for root, s in states if not (s.is_indexing or s.layers.has_text)]
         if not self._folders:
-            return ["No folder is open, so no saved file can be searched."]
+            return ["No folder is open, so only the files that are open can be searched."]
         return [f"Nothing in the folder {some(empty)} is indexed."] if empty else []
 
     def beside(self, passages: Iterable[Passage]) -> list[str]:

@@ -1,7 +1,8 @@
 """The outline of a text: what the index stores for each version of a file."""
 
 from footnote.base.text import split_lines
-from footnote.languages import dialect
+from footnote.languages import TEXT, dialect
+from footnote.languages.cells import sections
 from footnote.languages.model import Language
 from footnote.syntax.chunks import cut
 from footnote.syntax.headings import sections_of
@@ -16,6 +17,12 @@ MOST_CHUNKS = 30_000
 def outline(text: str, language: Language) -> Outline:
     """Text that cannot be parsed within bounds has no definitions, and is cut at paragraphs."""
     lines = split_lines(text)
+    if language.has_cells:
+        from footnote.syntax.notebooks import joined
+
+        if 0 < len(cells := sections(text)) <= MOST_CHUNKS:
+            return joined(cells, lines, outline)
+        language = TEXT
     language = dialect(text, language)
     definitions: list[Definition] = []
     imports: list[Import] = []

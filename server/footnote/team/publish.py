@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from footnote.base.errors import FootnoteError
-from footnote.base.text import Unreadable, decode
+from footnote.base.text import Unreadable
 from footnote.evidence.document import Document
 from footnote.git.checkout import Checkout, find_checkout
 from footnote.git.run import GitFailed, GitMissing
@@ -22,7 +22,7 @@ from footnote.team import terms
 from footnote.team.model import Connection, Published, Repository
 from footnote.team.packed import PACKED_VERSION, pack
 from footnote.workspace.builtin import BINARY_ENDINGS
-from footnote.workspace.files import check_text
+from footnote.workspace.files import largest, text_of
 from footnote.workspace.rules import Rules
 
 # A tsvector holds at most 1 MB, which a chunk of one very long line could pass.
@@ -139,13 +139,13 @@ class Publication:
 
     def _text(self, blob: Blob, read: Callable[[Blob], bytes]) -> str:
         """Empty for a file that the local index would skip."""
-        if blob.size > self._max_bytes or splitext(blob.path)[1][1:].lower() in _BINARY:
+        is_large = blob.size > largest(blob.path, self._max_bytes)
+        if is_large or splitext(blob.path)[1][1:].lower() in _BINARY:
             return ""
         try:
-            check_text(text := decode(read(blob)), self._max_bytes)
+            return text_of(read(blob), blob.path, self._max_bytes)
         except Unreadable:
             return ""
-        return text
 
     def _rows(self, document: Document, extracted: record.Record) -> Iterator[tuple[Any, ...]]:
         repository, path = self._repository, document.path

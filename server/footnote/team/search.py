@@ -103,12 +103,15 @@ def attributed(passages: Iterable[Passage], fetched: Fetched) -> tuple[Passage, 
     result = []
     for passage in passages:
         repository = by_name[passage.uri]
-        for start, end in _fetched_runs(passage, fetched[repository][passage.path].contents):
+        contents = fetched[repository][passage.path].contents
+        for start, end in _fetched_runs(passage, contents):
             result.append(
                 replace(
                     passage.part(start, end),
                     uri=repository.link(passage.path, start, end),
                     origin=Team(repository.name, repository.commit),
+                    # Cells cannot be counted in pieces of a notebook.
+                    sections=passage.sections if len(contents) == 1 else (),
                 )
             )
     return tuple(result)

@@ -9,6 +9,9 @@ from contextlib import suppress
 from pathlib import Path, PurePath
 
 from footnote.base.text import ZERO_BYTE, Unreadable, decode, reject_binary
+from footnote.evidence import blobs
+from footnote.languages import language_of
+from footnote.workspace.notebooks import cell_text
 
 Stamp = int
 
@@ -22,6 +25,9 @@ _JUNCTION = 0xA0000003
 _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 _NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
 _FIRST_READ = 65_536
+
+# A notebook may be this many times the limit, since little but its images makes it so large.
+_NOTEBOOK_ALLOWANCE = 10
 
 _MINIFIED_CHARACTERS = 20_000
 _MINIFIED_MEAN_LINE = 1_000
@@ -73,6 +79,7 @@ def read_text(root: Path, path: str, max_bytes: int) -> str:
     """The normalised text of a file below `root`. Raises Unreadable with the reason."""
     if not stat.S_ISREG(status_within(root, path).st_mode):
         raise Unreadable(NOT_REGULAR)
+    most = largest(path, max_bytes)
     try:
         with open(os.open(f"{root}{os.sep}{path}", _OPEN_FLAGS | _NO_FOLLOW), "rb") as file:
             status = os.fstat(file.fileno())
@@ -80,15 +87,31 @@ def read_text(root: Path, path: str, max_bytes: int) -> str:
                 raise Unreadable(NOT_REGULAR)
             data = file.read(_FIRST_READ)
             reject_binary(data)
-            _check_size(status.st_size, max_bytes)
+            _check_size(status.st_size, most)
             if len(data) == _FIRST_READ:
-                data += file.read(max(0, max_bytes + 1 - len(data)))
+                data += file.read(max(0, most + 1 - len(data)))
     except OSError as error:
         raise Unreadable(reason_for(error)) from None
-    _check_size(len(data), max_bytes)
-    text = decode(data)
+    _check_size(len(data), most)
+    return text_of(data, path, max_bytes)
+
+
+def text_of(data: bytes, path: str, max_bytes: int) -> str:
+    """As all of the server sees a file with these bytes. Raises Unreadable with the reason."""
+    _check_size(len(data), largest(path, max_bytes))
+    text = as_read(decode(data), path)
+    _check_size(len(text), max_bytes)
     _check_lines(text)
     return text
+
+
+def as_read(text: str, path: str) -> str:
+    """A notebook's cells, and any other text as it is."""
+    return cell_text(text) if language_of(path).has_cells else text
+
+
+def largest(path: str, max_bytes: int) -> int:
+    return max_bytes * _NOTEBOOK_ALLOWANCE if language_of(path).has_cells else max_bytes
 
 
 def read_range(root: Path, path: str, stamp: Stamp, offset: int, size: int) -> bytes | None:
@@ -189,5 +212,9 @@ def _check_size(size: int, max_bytes: int) -> None:
 
 
 def _check_lines(text: str) -> None:
-    if len(text) > _MINIFIED_CHARACTERS and len(text) > _MINIFIED_MEAN_LINE * text.count("\n"):
+    if len(text) <= _MINIFIED_CHARACTERS:
+        return
+    most = max(_MINIFIED_CHARACTERS, _MINIFIED_MEAN_LINE * text.count("\n"))
+    # A page with a picture in it is still a page.
+    if len(text) > most and len(blobs.without(text)) > most:
         raise Unreadable(f"minified: its lines average over {_MINIFIED_MEAN_LINE:,} characters")

@@ -13,6 +13,9 @@ from footnote.base.uris import to_path
 from footnote.evidence.document import Document, Passage
 from footnote.evidence.origin import WORKSPACE, Workspace
 
+# With no folder, the open files stand under this. Their paths are absolute, or a buffer's name.
+NO_ROOT = Path()
+
 Text = TypeVar("Text", Document, Passage)
 
 
