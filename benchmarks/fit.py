@@ -1,18 +1,17 @@
-"""Fit the ranking's weights on labelled queries, and cross-validate them by repository.
+"""Fit the ranking's weights, and cross-validate them by project.
 
-    python benchmarks/fit.py LABELS CORPUS [--write] [--ablate]
+    python benchmarks/fit.py --cases LABELS CORPUS [--cases ...] [--only SUITE...] [--write]
 
-docs/ranking.md describes the two folders.
+docs/ranking.md describes the folders, and mine.py makes a pair of them.
 """
 
 import argparse
 import json
-import re
+import os
 import statistics
 import tempfile
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,222 +23,222 @@ from footnote.index.live import Index
 from footnote.index.snapshot import Snapshot
 from footnote.index.words import load_lexicon
 from footnote.search import ranking
+from footnote.search.candidates import Candidates
+from footnote.search.gather import Purpose, gather
 from footnote.search.query import parse
-from footnote.search.ranking import Evidence, Purpose, Weights
+from footnote.search.ranking import Table, Weights
 from footnote.search.spans import Span, context_spans, search_spans
-from workbench import leave_home
+from labels import Label, Suite, read_suites
+from regression import Choice, fit_choices, fit_logistic
 
-SUITES: dict[str, Purpose] = {"search": "search", "changes": "search", "questions": "context"}
 FOLDS = 4
-PENALTY = 0.004
-# A wrong label costs no more than a right one that is given this chance.
-LABEL_NOISE = 0.002
-# All other signals are evidence for a chunk, so a negative weight could only be overfitting.
-MAY_BE_NEGATIVE = {
-    *("test", "docs", "changelog", "example", "not_code", "mentioned_role"),
-    *("size", "unit_size", "file_size", "function", "type", "namesakes"),
+MINED = ("subjects", "fixes")
+# Their labels are whole files.
+BY_FILE = ("search", "changes")
+# How much each suite counts for in each model, however many cases it has.
+SHARES: dict[str, dict[str, float]] = {
+    "question file": {"subjects": 1, "search": 1, "changes": 0.3},
+    "question chunk": {"subjects": 1},
+    "question lead": {"subjects": 0.1, "questions": 1},
+    "question context": {"subjects": 0.1, "questions": 1},
+    "paste file": {"fixes": 1, "reports": 0.3},
+    "paste chunk": {"fixes": 1},
+    "paste lead": {"fixes": 1, "reports": 0.3},
+    "paste context": {"fixes": 1, "reports": 0.3},
 }
-# No label is in a changelog or an example, so nothing else would bound their weights.
-LOWEST_WEIGHT = -4.5
+# A signal is evidence for a chunk, so a negative weight could only be overfitting. But for these:
+FLOORS = dict.fromkeys(("test", "docs", "changelog", "example", "not_code", "opening"), -6.0)
+FLOORS |= dict.fromkeys(("size", "unit_size", "file_size", "function"), -np.inf)
+# The questions are labelled with functions alone, which says nothing against a type. This is what
+# commits give it.
+FLOORS["type"] = -0.5
+# No labelled query asks for a kind of file as users do, or names a file and means another.
+FLOORS |= {"asked_for": 4, "file_named": 2, "frame": 2, "error_words": 2}
+# The share of answerable queries that may be called weak.
+FALSE_ALARMS = 0.04
 COUNTED_LINES = 60
-GROUPS = {
-    "Words": "bm25 bm25_flat bm25_early coverage",
-    "Names": "named name_whole name_shortened exact_name file_exact_name file_plain_name",
-    "Identifiers": "identifier scope_identifier",
-    "Phrases": "phrase scope_phrase file_phrase file_name_phrase",
-    "Path": "file_name file_name_shortened folder",
-    "File": "file_coverage file_hits",
-    "Tests": "tested",
-    "Vectors": "body_vector name_vector file_name_vector name_explained file_name_explained",
-    "Role": "test docs changelog example not_code mentioned_role",
-    "Shape": "size unit_size file_size function type namesakes",
-    "Calls": "called called_at_all called_indirectly file_called caller neighbour",
-}
-
-# With so few repositories that have questions, these groups only overfit there.
-UNUSED = {"search": "", "context": f"{GROUPS['Path']} {GROUPS['File']}"}
 
 
-class Label(NamedTuple):
-    path: str
-    start: int
-    end: int
-
-    def meets(self, path: str, start: int, end: int) -> bool:
-        return f"/{self.path}".endswith(f"/{path}") and start <= self.end and self.start <= end
-
-
-@dataclass
-class Case:
-    suite: str
-    repository: str
-    # Checkouts of one project share a fold.
-    project: str
+class Case(NamedTuple):
+    suite: Suite
+    fold: int
     snapshot: Snapshot
-    evidence: Evidence
+    query: str
     labels: list[Label]
 
-    def example(self) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
-        """The rows that the model chooses among, and which of them meet each label."""
-        candidates, signals = self.evidence.candidates, self.evidence.signals
-        paths = [self.snapshot.name_of(file)[0] for file in candidates.files.tolist()]
-        lines = candidates.rows[["start", "end"]].tolist()
-        places = list(zip(paths, lines, strict=True))
-        met = np.array([[label.meets(p, *span) for p, span in places] for label in self.labels])
-        if SUITES[self.suite] == "context":
-            return signals, met
-        starts = candidates.file_starts
-        return np.maximum.reduceat(signals, starts), np.maximum.reduceat(met, starts, axis=1)
+    def gather(self, purpose: Purpose) -> Candidates | None:
+        query = parse(self.query, load_lexicon(None).model, self.snapshot)
+        return gather(self.snapshot, query, purpose)
 
-    def score(self, weights: Weights) -> float:
-        purpose = SUITES[self.suite]
-        ranked = ranking.rank(self.evidence, purpose, weights)
-        if purpose == "search":
-            return self._ndcg(search_spans(self.snapshot, ranked, 10))
-        budget = Settings().context_characters
-        return self._recall(context_spans(self.snapshot, ranked, budget))
+    def in_files(self, candidates: Candidates) -> NDArray[np.bool_]:
+        """For each label, which of the candidates' files it is in."""
+        paths = [self.snapshot.name_of(file)[0] for file in candidates.distinct_files.tolist()]
+        return np.array([list(map(label.is_in, paths)) for label in self.labels])
 
-    def _meeting(self, label: Label, spans: list[Span]) -> list[int]:
-        places = ((self.snapshot.name_of(s.file)[0], s.start, s.end) for s in spans)
-        return [rank for rank, place in enumerate(places) if label.meets(*place)]
+    def choice(self, candidates: Candidates, table: Table) -> Choice:
+        is_right, rows = self.in_files(candidates), candidates.rows
+        if table.model.endswith("file"):
+            return Choice(table.values, np.unique(is_right, axis=0))
+        _, starts, ends = (np.array(column)[:, None] for column in zip(*self.labels, strict=True))
+        is_right = is_right[:, candidates.file_places] & (rows["start"] <= ends)
+        choice = Choice(table.values, is_right & (starts <= rows["end"]))
+        if self.suite.name not in MINED:
+            return choice
+        return choice.thinned(candidates.shortlist.all_scores[candidates.chunks])
 
-    def _ndcg(self, spans: list[Span]) -> float:
-        ranks = {found[0] for label in self.labels if (found := self._meeting(label, spans))}
-        gains = 1 / np.log2(np.arange(2, 12))
-        return float(gains[list(ranks)].sum() / gains[: len(self.labels)].sum())
 
-    def _recall(self, spans: list[Span]) -> float:
+def read_cases(folders: list[list[Path]]) -> list[Case]:
+    suites = [suite for pair in folders for suite in read_suites(*pair)]
+    # Projects with the scarcest labels are dealt out first, so that every fold has some.
+    scarce = ("reports", "questions", "changes")
+    suites.sort(key=lambda suite: [*scarce, suite.name].index(suite.name))
+    folds = {name: n % FOLDS for n, name in enumerate(dict.fromkeys(s.project for s in suites))}
+    snapshots = {root: _snapshot(root) for root in {suite.root for suite in suites}}
+    return [Case(s, folds[s.project], snapshots[s.root], *case) for s in suites for case in s.cases]
+
+
+def _snapshot(root: Path) -> Snapshot:
+    index = Index(Settings(), watch=False, on_change=lambda: None)
+    index.add_root(root)
+    index.catch_up(None)
+    snapshot = index.current()
+    index.close()
+    return snapshot
+
+
+Tables = Callable[[Case], Iterator[tuple[Candidates, Table]]]
+
+
+def train(cases: Sequence[Case]) -> list[Weights]:
+    """The weights without each fold in turn, and last with all."""
+    fitted: list[Weights] = [{} for _ in range(FOLDS + 1)]
+
+    def matches(case: Case) -> Iterator[tuple[Candidates, Table]]:
+        if case.suite.name != "questions" and (matched := case.gather("search")):
+            yield from ((matched, table) for table in ranking.search_tables(matched))
+        if case.suite.name not in BY_FILE and (matched := case.gather("context")):
+            yield matched, ranking.lead_table(matched)
+
+    def contexts(case: Case) -> Iterator[tuple[Candidates, Table]]:
+        if case.suite.name not in BY_FILE and (matched := case.gather("context")):
+            candidates, _, table = ranking.context_table(
+                matched, fitted[case.fold], matched.chunks[:0]
+            )
+            yield candidates, table
+
+    for tables in matches, contexts:
+        choices, names = defaultdict(list), {}
+        for case in cases:
+            for candidates, table in tables(case):
+                if case.suite.name in SHARES[table.model]:
+                    choices[table.model].append((case, case.choice(candidates, table)))
+                    names[table.model] = table.names
+        for model, examples in choices.items():
+            suites = [case.suite.name for case, _ in examples]
+            shares = np.array([SHARES[model][name] / suites.count(name) for name in suites])
+            folds = np.array([case.fold for case, _ in examples])
+            importances = [shares * (folds != fold) for fold in range(FOLDS + 1)]
+            floors = np.array([FLOORS.get(name, 0) for name in names[model]])
+            solutions = fit_choices([choice for _, choice in examples], importances, floors)
+            for weights, solution in zip(fitted, solutions, strict=True):
+                weights[model] = dict(zip(names[model], solution.round(2).tolist(), strict=True))
+    _train_weak(cases, fitted)
+    return fitted
+
+
+def elsewhere(cases: Sequence[Case]) -> list[Case]:
+    """Each query put to another project of its fold, which is taken to hold no answer."""
+    chance, others = np.random.default_rng(0), {}
+    for fold, project in {(case.fold, case.suite.project) for case in cases}:
+        others[project] = [c for c in cases if c.fold == fold and c.suite.project != project]
+    hosts = (pool[chance.integers(len(pool))] for c in cases if (pool := others[c.suite.project]))
+    return [case._replace(snapshot=host.snapshot) for case, host in zip(cases, hosts, strict=False)]
+
+
+def _train_weak(cases: Sequence[Case], fitted: list[Weights]) -> None:
+    cases = [case for n, case in enumerate(cases) if case.suite.name not in MINED or n % 5 == 0]
+    found = [
+        (ranking.weak_table(matched), is_weak, case.fold)
+        for is_weak, group in enumerate((cases, elsewhere(cases)))
+        for case in group
+        if (matched := case.gather("context"))
+    ]
+    tables, is_weak, folds = zip(*found, strict=True)
+    values = np.concatenate([table.values for table in tables])
+    for fold, weights in enumerate(fitted):
+        used = np.array(folds) != fold
+        solution = fit_logistic(values[used], np.array(is_weak)[used])
+        answerable = values[used & (np.array(is_weak) == 0)] @ solution
+        solution[0] -= np.quantile(answerable, 1 - FALSE_ALARMS)
+        weights["weak"] = dict(zip(tables[0].names, solution.round(2).tolist(), strict=True))
+
+
+def _ranked(case: Case, purpose: Purpose, weights: Weights) -> ranking.Ranked | None:
+    matched = case.gather(purpose)
+    return ranking.rank(matched, purpose, weights) if matched else None
+
+
+def measures(case: Case, weights: Weights) -> Iterator[tuple[str, float]]:
+    def meeting(label: Label, spans: list[Span]) -> list[int]:
+        paths = (case.snapshot.name_of(span.file)[0] for span in spans)
+        return [rank for rank, path in enumerate(paths) if label.is_in(path)]
+
+    name = case.suite.name
+    if name != "questions":
+        spans = search_spans(ranked, 10) if (ranked := _ranked(case, "search", weights)) else []
+        ranks = {found[0] for label in case.labels if (found := meeting(label, spans))}
+        if name == "reports":
+            yield "reports first", 0 in ranks
+            yield "reports five", any(len({s.file for s in spans[:rank]}) < 5 for rank in ranks)
+        else:
+            gains, wanted = 1 / np.log2(np.arange(2, 12)), {label.path for label in case.labels}
+            yield name, gains[list(ranks)].sum() / gains[: len(wanted)].sum()
+    if name not in BY_FILE:
+        ranked = _ranked(case, "context", weights)
+        spans = context_spans(ranked, Settings().context_characters) if ranked else []
         shares = []
-        for label in self.labels:
-            wanted = set(range(label.start, label.end + 1)[:COUNTED_LINES])
-            found = (spans[rank] for rank in self._meeting(label, spans))
-            sent = {line for span in found for line in range(span.start, span.end + 1)}
-            shares.append(len(wanted & sent) / len(wanted))
-        return statistics.mean(shares)
+        for label in case.labels:
+            lines = set(range(label.start, label.end + 1)[:COUNTED_LINES])
+            sent = (range(spans[n].start, spans[n].end + 1) for n in meeting(label, spans))
+            shares.append(1 - len(lines.difference(*sent)) / len(lines))
+        yield f"{name} context", statistics.mean(shares)
 
 
-def read_cases(labels: Path, corpus: Path) -> Iterator[Case]:
-    model = load_lexicon(None).model
-    for repository in json.loads((labels / "repos.json").read_text()):
-        name = repository["name"]
-        for suite, purpose in SUITES.items():
-            if not (file := labels / suite / f"{name}.jsonl").exists():
-                continue
-            index = Index(Settings(), watch=False, on_change=lambda: None)
-            root = corpus / name / (repository["root"] if suite == "search" else "")
-            index.add_root(root.resolve())
-            index.catch_up(None)
-            snapshot = index.current()
-            for case in map(json.loads, file.read_text().splitlines()):
-                query = parse(case["query"], model)
-                if evidence := ranking.gather(snapshot, query, purpose):
-                    wanted = [_label(text) for text in case["relevant"]]
-                    yield Case(suite, name, repository["url"], snapshot, evidence, wanted)
-            index.close()
-
-
-def _label(text: str) -> Label:
-    if lines := re.fullmatch(r"(.+):(\d+)-(\d+)", text):
-        return Label(lines[1], int(lines[2]), int(lines[3]))
-    return Label(text, 1, 10**9)
-
-
-Example = tuple[NDArray[np.float32], NDArray[np.bool_]]
-
-
-def fit(
-    examples: Sequence[Example], names: Sequence[str], left_out: Collection[str]
-) -> dict[str, float]:
-    """Maximise the softmax chance of each label's rows, by projected gradient descent (Adam)."""
-    signals = np.concatenate([rows for rows, _ in examples])
-    scale = signals.std(axis=0) + 0.05
-    signals = (signals - signals.mean(axis=0)) / scale * [name not in left_out for name in names]
-    signals = signals.astype(np.float32)
-    sizes = [len(rows) for rows, _ in examples]
-    starts, case_of_row = np.cumsum([0, *sizes[:-1]]), np.arange(len(sizes)).repeat(sizes)
-    labels = [(case, met) for case, (_, mets) in enumerate(examples) for met in mets if met.any()]
-    case_of_label = np.array([case for case, _ in labels])
-    right_rows = np.concatenate([starts[case] + met.nonzero()[0] for case, met in labels])
-    label_of_right = np.arange(len(labels)).repeat([met.sum() for _, met in labels])
-    importance = np.array([1 / len(examples[case][1]) for case in case_of_label])
-    importance /= importance.sum()
-    floor = np.array([-np.inf if name in MAY_BE_NEGATIVE else 0 for name in names])
-    floor = np.maximum(floor, LOWEST_WEIGHT * scale)
-
-    weights, mean, spread = np.zeros((3, len(names)))
-    steps = 250
-    for step in range(1, steps + 1):
-        scores = signals @ weights.astype(np.float32)
-        odds = np.exp(scores - np.maximum.reduceat(scores, starts)[case_of_row])
-        chances = odds / np.add.reduceat(odds, starts)[case_of_row]
-        found = np.bincount(label_of_right, chances[right_rows])
-        pull = importance / (found + LABEL_NOISE)
-        errors = chances * np.bincount(case_of_label, pull * found, len(sizes))[case_of_row]
-        errors -= np.bincount(right_rows, chances[right_rows] * pull[label_of_right], len(errors))
-        gradient = errors.astype(np.float32) @ signals + 2 * PENALTY * weights
-        mean, spread = 0.8 * mean + 0.2 * gradient, 0.99 * spread + 0.01 * gradient**2
-        rate = 0.06 * (1 - step / steps) * np.sqrt(1 - 0.99**step)
-        weights = np.maximum(floor, weights - rate * mean / (np.sqrt(spread) + 1e-9))
-    fitted = zip(names, (weights / scale).round(2).tolist(), strict=True)
-    return {name: weight for name, weight in fitted if weight}
-
-
-class Trainer:
-    def __init__(self, cases: list[Case]) -> None:
-        self._cases, self._examples = cases, [case.example() for case in cases]
-        # Projects with questions are few, so they are dealt out first, one to a fold.
-        projects = dict.fromkeys(c.project for c in sorted(cases, key=lambda c: c.suite))
-        asked = {case.project for case in cases if SUITES[case.suite] == "context"}
-        order = sorted(projects, key=lambda project: project not in asked)
-        self._folds = {project: place % FOLDS for place, project in enumerate(order)}
-
-    def weights(self, held_out: int | None = None, left_out: Collection[str] = ()) -> Weights:
-        weights: Weights = {}
-        for purpose in dict.fromkeys(SUITES.values()):
-            used = [
-                (case, example)
-                for case, example in zip(self._cases, self._examples, strict=True)
-                if SUITES[case.suite] == purpose and self._folds[case.project] != held_out
-            ]
-            names, examples = used[0][0].evidence.names, [example for _, example in used]
-            unused = {*left_out, *UNUSED[purpose].split()}
-            weights[purpose] = fit(examples, names, unused)
-        return weights
-
-    def cross_validate(self, left_out: Collection[str] = ()) -> dict[str, float]:
-        return self.scores([self.weights(fold, left_out) for fold in range(FOLDS)])
-
-    def scores(self, weights_of_fold: list[Weights]) -> dict[str, float]:
-        scores: dict[str, dict[str, list[float]]] = {suite: defaultdict(list) for suite in SUITES}
-        for case in self._cases:
-            weights = weights_of_fold[self._folds[case.project]]
-            scores[case.suite][case.repository].append(case.score(weights))
-        return {s: statistics.mean(map(statistics.mean, r.values())) for s, r in scores.items()}
+def report(title: str, cases: Sequence[Case], weights_of_fold: Sequence[Weights]) -> None:
+    """Means over checkouts, but over cases for the reports, which have a few to a checkout."""
+    scores: dict[str, dict[object, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for case in cases:
+        for name, value in measures(case, weights_of_fold[case.fold]):
+            scores[name][case.suite.name == "reports" or case.suite.root].append(float(value))
+    asked = [case for case in cases if case.suite.name not in MINED]
+    for name, group in ("weak, answerable", asked), ("weak, elsewhere", elsewhere(asked)):
+        for case in group:
+            ranked = _ranked(case, "context", weights_of_fold[case.fold])
+            scores[name][0].append(float(not ranked or ranked.is_weak))
+    print(title)
+    for name, values in scores.items():
+        print(
+            f"  {name:20}{statistics.mean(map(statistics.mean, values.values())):.3f}", flush=True
+        )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Fit the ranking's weights.")
-    parser.add_argument("labels", type=Path)
-    parser.add_argument("corpus", type=Path)
+    parser.add_argument(
+        "--cases", nargs=2, type=Path, action="append", required=True, metavar=("LABELS", "CORPUS")
+    )
+    parser.add_argument("--only", nargs="+", metavar="SUITE", help="fit on these, and check on all")
+    parser.add_argument("--home", help="keep the indexes in this folder, for the next run")
     parser.add_argument("--write", action="store_true", help="replace the shipped weights")
-    parser.add_argument("--ablate", action="store_true", help="refit without each group of signals")
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as home:
-        leave_home(home)
-        trainer = Trainer(list(read_cases(arguments.labels, arguments.corpus)))
-    weights = trainer.weights()
-    print("| | " + " | ".join(SUITES) + " |")
-    _print_row("fitted on all", trainer.scores([weights] * FOLDS))
-    _print_row("cross-validated", full := trainer.cross_validate())
-    for group, names in GROUPS.items() if arguments.ablate else ():
-        without = trainer.cross_validate(names.split())
-        _print_row(group, {suite: full[suite] - without[suite] for suite in SUITES}, "+.3f")
-    if arguments.write:
-        ranking.WEIGHTS_FILE.write_text(json.dumps(weights, indent=1, sort_keys=True) + "\n")
-
-
-def _print_row(name: str, values: dict[str, float], form: str = ".3f") -> None:
-    print(f"| {name} | " + " | ".join(f"{v:{form}}" for v in values.values()) + " |", flush=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        home = arguments.home or scratch
+        os.environ.update(HOME=home, XDG_CACHE_HOME=home, XDG_CONFIG_HOME=home)
+        cases = read_cases(arguments.cases)
+        fitted = train([c for c in cases if not arguments.only or c.suite.name in arguments.only])
+        if arguments.write:
+            ranking.WEIGHTS_FILE.write_text(json.dumps(fitted[-1], indent=1, sort_keys=True) + "\n")
+        report("Cross-validated", cases, fitted)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from footnote.index.roles import Role, role_of
-from footnote.syntax.languages import language_of
+from footnote.languages import language_of
 from footnote.syntax.parse import outline
 from labels import Label, read_suites
 

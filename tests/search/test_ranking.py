@@ -1,3 +1,4 @@
+import asyncio
 import tracemalloc
 
 import pytest
@@ -5,7 +6,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from footnote.base.errors import FootnoteError
+from footnote.context.matches import WEAK_MATCH
+from footnote.context.question import Question
 from footnote.index.roles import Role, role_of
+from footnote.search.ranking import shipped_weights
 from support.engine import context, open_engine, search
 from support.files import write
 
@@ -167,3 +171,93 @@ def test_any_query_gives_true_passages(engine, query):
 )
 def test_roles_follow_the_conventions_of_paths(path, role):
     assert role_of(path) == role
+
+
+TRACES = {
+    "traceback": """Traceback (most recent call last):
+  File "/srv/shop/retry.py", line 9, in send_with_retry
+    pause_for(2**attempt)
+  File "/srv/shop/clock.py", line 5, in pause_for
+    time.sleep(seconds)
+ValueError: a failed request was sent again with backoff""",
+    "line": "shop/clock.py:5",
+    "line in a question": "why does shop/clock.py:5 retry the request with backoff?",
+    "module": "shop.clock.pause_for",
+    "file": "clock.py",
+}
+
+
+@pytest.mark.parametrize("query", TRACES.values(), ids=TRACES)
+def test_a_query_that_is_little_but_a_place_finds_that_place(engine, query):
+    first = search(engine, query)[0]
+    assert first.path == "shop/clock.py"
+    assert first.symbol == "pause_for" or query == "clock.py"
+
+
+@pytest.mark.parametrize("length", [300, 19_000])
+def test_the_end_of_a_long_paste_counts(root, length):
+    check = 'def check(n):\n    raise ValueError(f"the ledger {n} has no opening balance")\n'
+    noise = "".join(f"12:00:{n} INFO worker {n} took a request from the shop\n" for n in range(999))
+    with open_engine(write(root, FILES | {"shop/books.py": check})) as engine:
+        log = f"It stopped\n{noise[:length]}\nValueError: the ledger 7 has no opening balance"
+        assert search(engine, log)[0].path == "shop/books.py"
+
+
+def test_a_report_s_first_line_outweighs_what_it_says_in_passing(engine):
+    body = "I use the automobile and the lock and the pins, as the docs and the tests do.\n" * 3
+    assert search(engine, f"Backoff is not exponential\n\n{body}")[0].path == "shop/retry.py"
+
+
+def test_tests_may_be_what_the_source_is_about(root):
+    files = {
+        "runner/find.py": "def discover_tests(folder):\n    return folder.glob('*_spec.py')\n",
+        "tests/test_runner.py": "def test_runner_can_discover(runner):\n    assert runner.tests\n",
+    }
+    with open_engine(write(root, FILES | files)) as engine:
+        assert search(engine, "how does the runner discover tests")[0].symbol == "discover_tests"
+
+
+@pytest.mark.parametrize(
+    ("query", "text"),
+    [
+        ("锁", "# 写入之前先加锁保护"),
+        ("锁在哪里", "# 写入之前先加锁保护"),
+        ("락", "# 먼저 락을 잡는다"),
+        ("C++", "# As in C++, it is freed"),
+        ("what about C#?", "# As in C#, it is freed"),
+        ("<=>", "# It compares as <=> does"),
+        ("z", "# The z axis is up"),
+    ],
+)
+def test_a_short_word_finds_the_text_that_holds_it(root, query, text):
+    with open_engine(write(root, FILES | {"shop/odd.py": f"{text}\nimport os\n"})) as engine:
+        assert search(engine, query)[0].path == "shop/odd.py"
+        assert context(engine, query)[0].path == "shop/odd.py"
+
+
+@pytest.mark.parametrize(
+    ("question", "is_weak"),
+    [
+        ("how is a failed request retried with backoff", False),
+        ("where is pause_for defined?", False),
+        ("¿Cómo se reintenta una petición fallida?", True),
+        ("how does the Kubernetes operator send metrics to Prometheus", True),
+    ],
+)
+def test_a_weak_match_is_said_to_be(engine, question, is_weak):
+    assert (WEAK_MATCH in asyncio.run(engine.context(Question(question))).notices) == is_weak
+
+
+def test_context_stops_where_relevance_does(root):
+    filler = "".join(f"def step_{n}(request):\n    return request + {n}\n\n\n" for n in range(12))
+    write(root, FILES | {f"shop/part{n}.py": filler for n in range(30)})
+    with open_engine(root) as engine:
+        passages = context(engine, "how does send_with_retry back off when a request fails")
+    assert passages[0].path == "shop/retry.py"
+    assert len(passages) < 15
+
+
+def test_a_missing_weight_is_an_error(engine, monkeypatch):
+    monkeypatch.delitem(shipped_weights()["question file"], "coverage")
+    with pytest.raises(KeyError, match="coverage"):
+        search(engine, "retry")

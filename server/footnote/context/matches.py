@@ -10,16 +10,25 @@ from footnote.search.subject import has_subject
 TEAM_PASSAGES = 6
 # A follow-up adds to what was sent, and all of it is paid for again with each later question.
 FOLLOW_UP_SHARE = 0.5
+WEAK_MATCH = (
+    "The question matches the workspace only weakly, so the code that was found may not answer it. "
+    "What it asks about may not be there, or may go by other words or be in another language."
+)
 
 
 class Matches(Provider):
     def start(self) -> None:
         question = self.question
-        rest = None if self.selection or question.paths else beyond_overview(question.text)
+        rest = (
+            None
+            if self.selection or question.paths or self.carried.excerpts
+            else beyond_overview(question.text)
+        )
         self._wants_overview = rest is not None
         if rest is None and question.conversation:
-            rest = question.text
-        self._wants_search = rest is None or has_subject(rest)
+            rest = self.carried.query
+        is_about_code = bool(self.carried.query or self.selection)
+        self._wants_search = is_about_code and (rest is None or has_subject(rest))
         limit = TEAM_PASSAGES if self._wants_search and not question.paths else 0
         self._team = TeamSearch(self.sources, question.text, limit)
 
@@ -37,9 +46,15 @@ class Matches(Provider):
             budget.add(passage)
 
     def _search(self, budget: Budget) -> list[Passage]:
-        query = text = self.question.text
+        query, text = self.carried.query, self.question.text
         # "What does this do?" says nothing to search for, but the name of "this" does.
         for first in budget.added[:1] if self.selection else ():
             query += f" {first.symbol or ''}" if text else first.text[:1000]
         room = budget.room(FOLLOW_UP_SHARE if self.question.conversation else 1)
-        return self.sources.searcher.context(query, text, self.question.paths, room)
+        hits = self.sources.searcher.context(query, text, self.question.paths, room)
+        if hits.are_weak and self.question.conversation:
+            return []
+        # With other evidence, the question need not name anything.
+        if hits.are_weak and not budget.added:
+            budget.notices.append(WEAK_MATCH)
+        return hits.passages

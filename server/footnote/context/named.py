@@ -94,7 +94,8 @@ class Named(Provider):
         if opening := whole.opening(room // 5):
             budget.add(opening)
         paths = [str(source.root / source.path)] if source.root else []
-        for passage in self.sources.searcher.context(self.carried.query, "", paths, room // 2):
+        hits = self.sources.searcher.context(self.carried.query, "", paths, room // 2)
+        for passage in hits.passages:
             budget.add(passage)
 
 

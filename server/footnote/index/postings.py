@@ -75,7 +75,19 @@ class Postings(NamedTuple):
 
     def find(self, terms: NDArray[np.uint32]) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
         """The entries of these terms, one term after another, and how many each has."""
-        starts = self.offsets[self.terms.searchsorted(terms)]
-        ends = self.offsets[self.terms.searchsorted(terms, "right")]
+        starts, ends = self._bounds(terms)
         runs = [self.entries[a:b] for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
         return np.concatenate(runs or [self.entries[:0]]), (ends - starts).astype(np.intp)
+
+    def frequencies(self, terms: NDArray[np.uint32], live: NDArray[np.bool_]) -> NDArray[np.intp]:
+        """How many live owners each term has."""
+        if live.all():
+            starts, ends = self._bounds(terms)
+            return (ends - starts).astype(np.intp)
+        entries, counts = self.find(terms)
+        dead = (~live).take(entries >> 8).nonzero()[0]
+        return counts - np.diff(dead.searchsorted(counts.cumsum()), prepend=0)
+
+    def _bounds(self, terms: NDArray[np.uint32]) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
+        find = self.terms.searchsorted
+        return self.offsets[find(terms)], self.offsets[find(terms, "right")]

@@ -20,7 +20,7 @@ from footnote.syntax.outline import Chunk, Kind, Outline
 from footnote.syntax.parse import outline as parse_outline
 
 # Raise it when a text would give other terms, vectors or rows. A team's database goes by it too.
-VERSION = 11
+VERSION = 12
 
 LONGEST_SYMBOL = 1000
 KINDS = {kind: number for number, kind in enumerate(get_args(Kind), 1)}

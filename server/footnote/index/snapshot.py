@@ -229,6 +229,13 @@ class Snapshot:
         found = [part.segment.file_postings.find(terms) for part in self.parts]
         return _hits(found, self._first_files, self.live_files if self._has_dead else None)
 
+    def file_frequencies(self, terms: NDArray[np.uint32]) -> NDArray[np.intp]:
+        """How many files hold each term."""
+        totals = np.zeros(len(terms), np.intp)
+        for part in self.parts:
+            totals += part.segment.file_postings.frequencies(terms, part.live)
+        return totals
+
     # Columns
 
     def chunk_rows(self, column: str, numbers: NDArray[np.intp]) -> NDArray[Any]:

@@ -28,6 +28,8 @@ _ASCII_WORD = re.compile(r"0[xX][^\W_]+|[A-Z]{2,}s(?![a-z])|[A-Z]?[a-z]+|[A-Z]+(
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: words are not (only) parted by spaces.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _ANY_RUN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff])+)")
+# One character of Han or Hangul can be a word.
+_CHARACTER = re.compile("[\u3400-\u9fff\uac00-\ud7af]")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
 _STEMMER = Stemmer.Stemmer("english", 0)
 _STEMMER_LOCK = threading.Lock()
@@ -56,7 +58,17 @@ def split_identifier(identifier: str) -> list[str]:
 
 
 def identifiers(text: str) -> list[str]:
-    return text.encode(errors="replace").translate(_TO_SPACES).decode().split()
+    return _spaced(text.encode(errors="replace")).decode().split()
+
+
+def characters(word: str) -> list[str]:
+    """Those of a pair that may be words by themselves."""
+    return _CHARACTER.findall(word) if len(word) > 1 else []
+
+
+def _spaced(text: bytes) -> bytes:
+    """With a space for all that is no part of a word. One letter is no word, but `C++` is."""
+    return text.replace(b"C++", b"C cpp ").replace(b"C#", b"C csharp ").translate(_TO_SPACES)
 
 
 def stem(word: str) -> str:
@@ -127,7 +139,7 @@ class Lexicon(dict[bytes, bytes]):
     def scan_rows(self, texts: list[bytes]) -> Scanned:
         if len(self) > CACHED_IDENTIFIERS:
             self.clear()
-        data = b" \1 ".join([text.translate(_TO_SPACES) for text in texts])
+        data = b" \1 ".join(map(_spaced, texts))
         items = np.frombuffer(b"".join(map(self.__getitem__, data.split())), np.uint32)
         rows = (items == NEXT_ROW).cumsum(dtype=np.int32)
         terms, tokens = (items >= WORD).nonzero()[0], (items >> 30 == 1).nonzero()[0]
@@ -137,6 +149,7 @@ class Lexicon(dict[bytes, bytes]):
         if not identifier.isascii():
             text = identifier.decode()
             items = b"".join(map(self._word, split_identifier(text)))
+            items += b"".join([_item(word_term(single)) for single in characters(text)])
             # A name may stand between curly quotes, or among Chinese words, with no space.
             names = [split_identifier(name) for name in _ASCII_NAME.findall(text)]
             items += b"".join([_item(compound_term(name)) for name in names if len(name) > 1])

@@ -6,20 +6,20 @@ from footnote.index.roles import Role
 
 _DOCS = "(docs|documentation|manual|guide|tutorial)"
 
-# A mention may be the project's own subject matter, so it only lifts the penalty on such files.
+# A mention may be the project's own subject matter, so it is weak evidence.
 _MENTIONS = {
     Role.TEST: r"\b(test(s|ed|ing|es)?|pruebas?)\b|\btest_|\bтест|测试|測試|テスト|테스트",
     Role.DOCS: rf"\b({_DOCS}|documented|readme)\b|文档|文檔|ドキュメント|문서",
     Role.CONFIG: r"\b(config(uration)? file|workflow|ci|dockerfile|makefile|toml|ya?ml)\b",
 }
-# These ask for such a file outright, which puts it first.
+# These ask for such a file.
 _REQUESTS = {
     Role.TEST: (
         r"\b(tests|specs|test cases?|test coverage) (for|of|on|that|which|cover\w*|check\w*)\b",
         r"\b(test|spec)s? (that|which|covers|checks|verifies|exercises|asserts)\b",
         r"\b(a|any|the|unit|integration|regression) (test|spec) for\b",
         r"\b(which|what|unit) tests?\b|\b(do|does) (we|it|anything) test\b",
-        r"\btested\b|^(tests|test for) |(?<!run)(?<!run the) tests?\W*$",
+        r"\b(is|are) .*\btested\b|^(tests|test for) ",
     ),
     Role.CHANGELOG: (r"\b(change ?log|release notes)\b|\bwhich (version|release) (add|fix|intro)",),
     Role.DOCS: (
@@ -32,7 +32,7 @@ _REQUESTS = {
     Role.EXAMPLE: (r"^(an? )?(examples?|samples?) (of|for)\b",),
 }
 _ANY_REQUEST = {role: re.compile("|".join(patterns)) for role, patterns in _REQUESTS.items()}
-_TEST_THING = re.compile(r"\btest ([a-z]+)")
+_BESIDE_TEST = re.compile(r"\b(?=([a-z]+) (tests?)\b|(tests?) ([a-z]+))")
 _NAME = r"`?(?:\w+(?:\.|::|#|->))*(\w+)(?:\(\))?`?"
 _LOOK_UP = re.compile(
     rf"(?i)(?:where(?: is|'s| are) (?:the )?{_NAME}(?: \w+)? (?:defined|declared|implemented)"
@@ -47,9 +47,10 @@ def mentioned_roles(text: str) -> list[Role]:
     return [role for role, pattern in _MENTIONS.items() if re.search(pattern, start)]
 
 
-def test_things(text: str) -> list[list[str]]:
-    """Pairs such as "test client", which may name a part of the product instead of a test."""
-    return [["test", noun] for noun in _TEST_THING.findall(text[:_READ_CHARACTERS].lower())]
+def role_phrases(text: str) -> list[list[str]]:
+    """Pairs such as "test client" and "discover tests", which may name a part of the product."""
+    pairs = _BESIDE_TEST.findall(text[:_READ_CHARACTERS].lower())
+    return [list(filter(None, pair)) for pair in pairs]
 
 
 def role_asked_for(text: str) -> Role | None:

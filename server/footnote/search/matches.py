@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from footnote.index.postings import COUNT, DEFINED, FILE_NAME, FOLDER, NAME, SCOPE
+from footnote.index.postings import COUNT, DEFINED, FILE_NAME, FOLDER, NAME, SCOPE, run_starts
 from footnote.index.snapshot import Hits, Snapshot, joined
 from footnote.index.vectors import cosines, differing_bits, quantise, signs
 from footnote.search.query import Query
@@ -32,13 +32,8 @@ MOST_TIES = 3000
 # In the order of `Role`.
 _ROLE_PENALTY = np.array([0, 0.35, 0.35, 0.3, 0.3, 0.35, 0.45, 0.3], "f4")
 _PENALTY_IF_MENTIONED = 0.1
-
-
-class Strongest(NamedTuple):
-    """The chunks whose own words match best, whatever kind of file they are in."""
-
-    chunks: Numbers
-    by_words: Floats
+# A paste's body has many names, so each counts for this much of one in its headline.
+_IN_BODY = np.float32(0.25)
 
 
 class Shortlist(NamedTuple):
@@ -55,9 +50,11 @@ class Shortlist(NamedTuple):
         scores = self.scores if among is None else np.where(among, self.scores, -np.inf)
         return self.chunks[best(scores, count)]
 
-    def strongest(self, count: int) -> Strongest:
-        places = best(self.by_words, count)
-        return Strongest(self.chunks[places], self.by_words[places])
+    def union(self, groups: list[Numbers]) -> Numbers:
+        """Ascending, and without the chunks that are not allowed, which have no score."""
+        chunks = np.sort(np.concatenate(groups))
+        chunks = chunks[run_starts(chunks)]
+        return np.asarray(chunks[self.all_scores[chunks] > -np.inf])
 
 
 class Matches:
@@ -68,7 +65,8 @@ class Matches:
         self.in_files = snapshot.file_hits(terms[: query.prefixes.stop if is_search else count])
         chunks, files = snapshot.live_chunk_count, snapshot.live_file_count
         self.idf = _idf(np.bincount(self.in_chunks.terms, minlength=count), chunks)
-        self.file_idf = _idf(np.bincount(self.in_files.terms, minlength=count), files)
+        self.file_counts = np.bincount(self.in_files.terms, minlength=count)
+        self.file_idf = _idf(self.file_counts, files)
         # From 0 for a term that is everywhere to 1 for one that is in a single place.
         self.rarity = self.idf / math.log(chunks + 1)
         self.rarity[query.prefixes] = self.file_idf[query.prefixes] / math.log(files + 1)
@@ -80,12 +78,17 @@ class Matches:
         weights[query.words] = self.word_weights
         for group, weight in (query.compounds, 0.15), (query.joined, 0.1), (query.code_names, 0.3):
             weights[group] = weight * self.rarity[group]
+        if query.is_paste:
+            weights[query.words.stop :] *= np.maximum(query.in_headline, _IN_BODY)[
+                query.words.stop :
+            ]
         weights[query.looked_up] = 1
         by_words = _sum(self.in_chunks, weights, _SATURATED, snapshot.chunk_count)
         by_words *= np.float32(1 / max(by_words.max(), 1e-6))
 
         penalties = _ROLE_PENALTY.copy()
-        penalties[query.mentions] = _PENALTY_IF_MENTIONED
+        if not query.is_paste:
+            penalties[query.mentions] = _PENALTY_IF_MENTIONED
         if query.asks_for is not None:
             penalties[query.asks_for] = 0
         by_file = _sum(self.in_files, weights, _IN_FILE, snapshot.file_count)

@@ -1,131 +1,85 @@
-"""The scoring model: a weighted sum of named signals, over the candidates of a first score.
+"""The scoring models: weighted sums of named signals, which benchmarks/fit.py fits.
 
-`search` scores whole files, each by the best value that any of its chunks has for each signal.
-`context` scores chunks, and also follows calls. benchmarks/fit.py fits both sets of weights.
+For a search, `file` scores a file by the best value that any of its chunks has for each signal,
+and `chunk` orders its chunks. For context, `lead` finds the chunks that a question is about, and
+`context` adds what lies around those. Questions and pastes each have their own four models.
+`weak` judges the match as a whole.
 """
 
 import json
-from collections.abc import Collection
 from functools import cache
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from footnote.index.postings import run_starts
-from footnote.index.record import KINDS
-from footnote.index.roles import Role
-from footnote.index.snapshot import Snapshot
-from footnote.search import callees as calls
-from footnote.search.matches import Floats, Matches, Numbers, Shortlist, best, shares
+from footnote.search import flows
+from footnote.search.candidates import Candidates
+from footnote.search.flows import Flow
+from footnote.search.gather import Purpose, best_in_file
+from footnote.search.matches import Floats, Numbers, best, shares
 from footnote.search.outright import outright_hits
-from footnote.search.query import Query
-from footnote.search.signals import Candidates, common_signals, context_signals
+from footnote.search.signals import measure
+from footnote.search.strength import strength_signals
 
-Purpose = Literal["search", "context"]
-Weights = dict[Purpose, dict[str, float]]
+# By model, such as "paste file", and then by signal.
+Weights = dict[str, dict[str, float]]
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
-SHORTLIST = {"search": 600, "context": 2000}
-CHUNKS = {"search": 100, "context": 300}
-FILES = 40
-BY_WORDS_ALONE = 30
 # So many files with an outright hit go first. The rest compete on their merits.
 OUTRIGHT = 3
-
-KIND_SIGNALS = ("function", "type")
+# Context is chosen from so many of the best matches, of each flow, and of each of the best files.
+MATCHED, REACHED, BEST_FILES = 200, 60, 5
 # The labelled questions name only functions, but real answers also lie in types, constants and
-# prose. So this share of the belief goes to the same model with the kinds left out.
+# prose. So this share of the belief goes to the same model without its liking for functions.
 ANY_KIND_SHARE = 0.1
 
+_ALWAYS = """test docs changelog example not_code asked_for tested file_mass file_coverage folder
+    file_name_first file_exact_name file_named frame coverage name_whole identifier opening"""
+_SEARCH = {
+    "question": """mentioned file_name file_name_phrase file_name_shortened file_phrase bm25_flat
+        named body_vector size uses""",
+    "paste": """file_bm25 file_defines file_name_explained file_identifier file_size bm25
+        bm25_whole named_early name_explained body_name headline_vector error_words quoted
+        unit_size""",
+}
+_LEAD = {
+    "question": """file_bm25 file_defines file_name_vector file_name_explained file_size bm25_early
+        name_vector name_shortened scope_identifier scope_phrase function type""",
+    "paste": "scope function type size",
+}
+SEARCH_SIGNALS = {kind: tuple(f"{_ALWAYS} {names}".split()) for kind, names in _SEARCH.items()}
+LEAD_SIGNALS = {kind: (*SEARCH_SIGNALS[kind], *_LEAD[kind].split()) for kind in _LEAD}
+# `context` weighs these again, beside the `lead` score. There are too few questions to fit more.
+REWEIGHED = {
+    "question": f"""test asked_for frame tested folder file_exact_name coverage name_whole
+        {_LEAD["question"]}""".split(),
+    "paste": LEAD_SIGNALS["paste"],
+}
 
-class Evidence(NamedTuple):
-    candidates: Candidates
+
+class Table(NamedTuple):
+    """What one model scores: a row for each candidate or file, and a column for each signal."""
+
+    model: str
     names: tuple[str, ...]
-    # A row for each candidate, and a column for each name.
-    signals: Floats
-    is_outright: NDArray[np.bool_]
+    values: Floats
+
+    def scores(self, weights: Weights) -> Floats:
+        chosen = weights[self.model]
+        return np.asarray(self.values @ np.array([chosen[n] for n in self.names], np.float32))
 
 
 class Ranked(NamedTuple):
-    """Candidates in ascending order, as parallel arrays."""
-
-    chunks: Numbers
-    files: Numbers
-    rows: NDArray[np.void]
+    candidates: Candidates
     # Each file's best chunk has the file's score, and its other chunks have less.
     search_scores: Floats
     # How many of the best files hold what the query asks for outright.
     outright: int
-    # Only for context: the log-odds that the answer needs the chunk.
+    # Only for context: the log of the chance that the answer needs the chunk.
     context_scores: Floats | None = None
-
-
-def gather(
-    snapshot: Snapshot,
-    query: Query,
-    purpose: Purpose,
-    limit: int = 0,
-    allowed: NDArray[np.bool_] | None = None,
-    extra: Numbers | None = None,
-) -> Evidence | None:
-    """`allowed` masks the chunks, and `extra` ones are candidates whatever their first score."""
-    if not snapshot.live_chunk_count:
-        return None
-    if allowed is None and snapshot.live_chunk_count < snapshot.chunk_count:
-        allowed = snapshot.live_chunks()
-    matches = Matches(snapshot, query, purpose == "search")
-    shortlist = matches.shortlist(max(SHORTLIST[purpose], 4 * limit), allowed)
-    first, strongest = shortlist.all_scores, shortlist.strongest(BY_WORDS_ALONE)
-    groups = [
-        shortlist.best(max(CHUNKS[purpose], limit)),
-        _best_of_each_file(snapshot, shortlist, max(FILES, limit)),
-        strongest.chunks,  # They may hold a quotation.
-    ]
-    if extra is not None:
-        groups.append(extra)
-    if purpose == "context":
-        top = shortlist.chunks[calls.sources(shortlist.scores)]
-        near, far = calls.follow_twice(snapshot, top, first)
-        groups += [flow.strongest(calls.REACHED).chunks for flow in (near, far)]
-        groups += _functions(snapshot, shortlist, top)
-    chunks = np.sort(np.concatenate(groups))
-    chunks = chunks[run_starts(chunks)]
-    if allowed is not None:
-        chunks = chunks[allowed[chunks]]
-    if not len(chunks):
-        return None
-    candidates = Candidates(matches, chunks)
-    signals = common_signals(candidates, strongest)
-    if purpose == "context":
-        signals |= context_signals(candidates)
-        signals |= calls.call_signals(candidates, first, near, far)
-    columns = np.array(list(signals.values()), np.float32)
-    is_outright = outright_hits(candidates, signals)
-    return Evidence(candidates, tuple(signals), columns.T, is_outright)
-
-
-def _best_of_each_file(snapshot: Snapshot, shortlist: Shortlist, count: int) -> Numbers:
-    files = snapshot.file_of_chunk[shortlist.chunks]
-    highest = np.full(snapshot.file_count, -np.inf, np.float32)
-    np.maximum.at(highest, files, shortlist.scores)
-    places = (shortlist.scores == highest[files]).nonzero()[0]
-    places = places[run_starts(files[places])]
-    chosen: Numbers = places[best(shortlist.scores[places], count)]
-    return shortlist.chunks[chosen]
-
-
-def _functions(snapshot: Snapshot, shortlist: Shortlist, top: Numbers) -> list[Numbers]:
-    """The best functions of the source, and of the files that hold the best hits."""
-    files = snapshot.file_of_chunk[shortlist.chunks]
-    is_function = snapshot.chunk_rows("chunks", shortlist.chunks)["kind"] == KINDS["function"]
-    in_source = snapshot.file_table["role"][files] == Role.SOURCE
-    beside_top = np.isin(files, snapshot.file_of_chunk[top])
-    return [
-        shortlist.best(CHUNKS["context"], is_function & in_source),
-        shortlist.best(CHUNKS["search"], is_function & beside_top),
-    ]
+    is_weak: bool = False
 
 
 @cache
@@ -134,29 +88,99 @@ def shipped_weights() -> Weights:
     return weights
 
 
-def rank(evidence: Evidence, purpose: Purpose, weights: Weights) -> Ranked:
-    candidates, names, signals, is_outright = evidence
-    starts, places = candidates.file_starts, candidates.file_places
+def rank(
+    matched: Candidates, purpose: Purpose, weights: Weights, extra: Numbers | None = None
+) -> Ranked:
+    """`extra` chunks stay among the candidates, however poorly they match."""
+    is_outright = outright_hits(matched)
+    if purpose == "search":
+        return _as_search(matched, search_tables(matched), weights, is_outright)
+    hits = matched.chunks[is_outright]
+    kept = hits if extra is None else np.append(hits, extra)
+    candidates, lead, table = context_table(matched, weights, kept)
+    tables = search_tables(candidates, lead.values)
+    ranked = _as_search(candidates, tables, weights, np.isin(candidates.chunks, hits))
+    any_kind = table._replace(values=table.values * [name != "function" for name in table.names])
+    chances = (1 - ANY_KIND_SHARE) * _softmax(table.scores(weights))
+    chances += ANY_KIND_SHARE * _softmax(any_kind.scores(weights))
+    is_certain = len(hits) or matched.places
+    return ranked._replace(
+        context_scores=np.log(chances + 1e-20),
+        is_weak=not is_certain and weak_table(matched).scores(weights).item() > 0,
+    )
 
-    def weigh(rows: Floats, purpose: Purpose, left_out: Collection[str] = ()) -> Floats:
-        chosen = [0 if name in left_out else weights[purpose].get(name, 0) for name in names]
-        return np.asarray(rows @ np.array(chosen, np.float32))
 
-    by_file = weigh(np.maximum.reduceat(signals, starts), "search")
-    within, outright = weigh(signals, "search"), 0
+def _as_search(
+    candidates: Candidates,
+    tables: tuple[Table, Table],
+    weights: Weights,
+    is_outright: NDArray[np.bool_],
+) -> Ranked:
+    by_file, by_chunk = (table.scores(weights) for table in tables)
+    starts, outright = candidates.file_starts, 0
     if is_outright.any():
         has_hit = np.maximum.reduceat(is_outright, starts)
         outright = len(lifted := best(np.where(has_hit, by_file, -np.inf), OUTRIGHT))
         by_file[lifted] += np.ptp(by_file) + 1
-        within += is_outright * (np.ptp(within) + 1)
-    by_file -= np.maximum.reduceat(within, starts)
-    scores = within + by_file[places]
-    ranked = Ranked(candidates.chunks, candidates.files, candidates.rows, scores, outright)
-    if purpose == "search":
-        return ranked
-    chances = (1 - ANY_KIND_SHARE) * _softmax(weigh(signals, "context"))
-    chances += ANY_KIND_SHARE * _softmax(weigh(signals, "context", KIND_SIGNALS))
-    return ranked._replace(context_scores=np.log(chances + 1e-20))
+        by_chunk += is_outright * (np.ptp(by_chunk) + 1)
+    by_file -= np.maximum.reduceat(by_chunk, starts)
+    return Ranked(candidates, by_chunk + by_file[candidates.file_places], outright)
+
+
+def search_tables(candidates: Candidates, known: Floats | None = None) -> tuple[Table, Table]:
+    """Of the files, and of the chunks. The values of a `lead` table start with theirs."""
+    names = SEARCH_SIGNALS[kind := _kind(candidates)]
+    values = measure(candidates, names) if known is None else known[:, : len(names)]
+    highest = np.maximum.reduceat(values, candidates.file_starts)
+    return Table(f"{kind} file", names, highest), Table(f"{kind} chunk", names, values)
+
+
+def lead_table(candidates: Candidates) -> Table:
+    names = LEAD_SIGNALS[kind := _kind(candidates)]
+    return Table(f"{kind} lead", names, measure(candidates, names))
+
+
+def context_table(
+    matched: Candidates, weights: Weights, kept: Numbers
+) -> tuple[Candidates, Table, Table]:
+    """The worst matches make way for what lies around the best, so these are other candidates.
+
+    With them come their `lead` and `context` tables.
+    """
+    snapshot, lead = matched.snapshot, lead_table(matched)
+    likely = Flow(matched.chunks, _softmax(lead.scores(weights)))
+    reached = flows.around(matched, likely)
+    by_file = search_tables(matched, lead.values)[0].scores(weights)
+    groups = [kept, likely.strongest(MATCHED).chunks]
+    groups += [flow.strongest(REACHED).chunks for flow in reached.values()]
+    for file in matched.distinct_files[best(by_file, BEST_FILES, BEST_FILES)].tolist():
+        groups.append(best_in_file(snapshot, matched.shortlist, file, REACHED))
+
+    candidates = matched.with_chunks(groups)
+    lead = lead_table(candidates)
+    by_function = np.maximum.reduceat(lead.scores(weights), candidates.units)
+    by_file = search_tables(candidates, lead.values)[0].scores(weights)
+    signals = {
+        "lead": by_function[candidates.unit_places],
+        # Past the best few, one poor match is as good as another.
+        "best_file": np.log(_softmax(by_file) + 0.001)[candidates.file_places],
+    }
+    signals |= {name: np.sqrt(flow.at(candidates.chunks)) for name, flow in reached.items()}
+    for name in "called", "caller":
+        signals[f"file_{name}"] = np.log1p(100 * reached[name].in_files(snapshot)[candidates.files])
+    kind = _kind(candidates)
+    signals |= {name: lead.values[:, lead.names.index(name)] for name in REWEIGHED[kind]}
+    values = np.array(list(signals.values()), np.float32).T
+    return candidates, lead, Table(f"{kind} context", tuple(signals), values)
+
+
+def weak_table(matched: Candidates) -> Table:
+    signals = strength_signals(matched)
+    return Table("weak", tuple(signals), np.array([list(signals.values())], np.float32))
+
+
+def _kind(candidates: Candidates) -> str:
+    return "paste" if candidates.query.is_paste else "question"
 
 
 def _softmax(scores: Floats) -> Floats:

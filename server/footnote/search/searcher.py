@@ -1,7 +1,7 @@
 """Ranked passages from one snapshot."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,12 +11,14 @@ from footnote.evidence.document import Passage
 from footnote.index.snapshot import Snapshot
 from footnote.index.words import load_lexicon
 from footnote.search import fusion
-from footnote.search.query import parse
-from footnote.search.ranking import Purpose, Ranked, gather, rank, shipped_weights
-from footnote.search.spans import Span, context_spans, search_spans
+from footnote.search.gather import Purpose, gather
+from footnote.search.query import Query, parse
+from footnote.search.ranking import Ranked, rank, shipped_weights
+from footnote.search.spans import Span, context_spans, literal_spans, search_spans
 
 MATCHES = "matches the question"
 RERANKED = 30
+LITERAL_PASSAGES = 10
 
 
 class VectorSource(Protocol):
@@ -31,6 +33,12 @@ class VectorSource(Protocol):
         """A relevance for each of these chunks, or NaN where it may not be sent."""
 
 
+class Hits(NamedTuple):
+    passages: list[Passage]
+    # They are only the nearest that there is: the workspace may hold no answer.
+    are_weak: bool
+
+
 class Searcher:
     def __init__(
         self, snapshot: Snapshot, settings: Settings, vectors: VectorSource | None = None
@@ -38,17 +46,24 @@ class Searcher:
         self._snapshot, self._settings, self._vectors = snapshot, settings, vectors
 
     def search(self, query: str, limit: int, paths: Sequence[str] = ()) -> list[Passage]:
-        ranked = self._rank(query, query, paths, "search", limit)
-        return self._passages(search_spans(self._snapshot, ranked, limit) if ranked else [], "")
+        parsed = self._parse(query)
+        if ranked := self._rank(parsed, query, paths, "search", limit):
+            return self._passages(search_spans(ranked, limit), "")
+        return self._passages(literal_spans(self._snapshot, parsed, paths, limit), "")
 
-    def context(self, query: str, question: str, paths: Sequence[str], room: int) -> list[Passage]:
+    def context(self, query: str, question: str, paths: Sequence[str], room: int) -> Hits:
         """Whole functions, in about `room` characters."""
-        ranked = self._rank(query, question, paths, "context")
-        spans = context_spans(self._snapshot, ranked, room) if ranked else []
-        return self._passages(spans, MATCHES)
+        parsed = self._parse(query)
+        if ranked := self._rank(parsed, question, paths, "context"):
+            return Hits(self._passages(context_spans(ranked, room), MATCHES), ranked.is_weak)
+        spans = literal_spans(self._snapshot, parsed, paths, LITERAL_PASSAGES)
+        return Hits(self._passages(spans, MATCHES), are_weak=not spans)
+
+    def _parse(self, query: str) -> Query:
+        return parse(query, load_lexicon(self._settings.local_model).model, self._snapshot)
 
     def _rank(
-        self, query: str, question: str, paths: Sequence[str], purpose: Purpose, limit: int = 0
+        self, query: Query, question: str, paths: Sequence[str], purpose: Purpose, limit: int = 0
     ) -> Ranked | None:
         """Only the user's own `question` goes to Voyage: the query may hold unsaved code."""
         snapshot, allowed, nearest = self._snapshot, None, None
@@ -59,18 +74,18 @@ class Searcher:
         if similarities is not None:
             usable = snapshot.live_chunks() if allowed is None else allowed
             nearest = fusion.nearest(similarities, usable)
-        parsed = parse(query, load_lexicon(self._settings.local_model).model)
-        if (evidence := gather(snapshot, parsed, purpose, limit, allowed, nearest)) is None:
+        if (matched := gather(snapshot, query, purpose, limit, allowed, nearest)) is None:
             return None
-        ranked = rank(evidence, purpose, shipped_weights())
+        ranked = rank(matched, purpose, shipped_weights(), nearest)
+        candidates = ranked.candidates
         # These are the scores that decide, and a second opinion changes them in place.
         scores = ranked.search_scores if ranked.context_scores is None else ranked.context_scores
         if similarities is not None:
-            groups = ranked.files if purpose == "search" else None
-            scores[:] = fusion.fuse(scores, similarities[ranked.chunks], groups)
+            groups = candidates.files if purpose == "search" else None
+            scores[:] = fusion.fuse(scores, similarities[candidates.chunks], groups)
         if vectors and self._settings.rerank_model:
             top = np.argsort(-scores)[:RERANKED]
-            relevance = vectors.rerank(snapshot, question, ranked.chunks[top].tolist())
+            relevance = vectors.rerank(snapshot, question, candidates.chunks[top].tolist())
             if relevance is not None:
                 scores[top] = fusion.reorder(scores[top], relevance)
         return ranked

@@ -1,208 +1,248 @@
-"""The named signals of each candidate chunk, which the scoring model weighs."""
+"""The named signals that say how well a file or a chunk matches a query."""
 
-import math
+import re
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from footnote.index.postings import DEFINED, FILE_NAME, FOLDER, NAME, SCOPE, run_starts
+from footnote.index.postings import DEFINED, FILE_NAME, FOLDER, NAME, SCOPE
 from footnote.index.record import KINDS
 from footnote.index.roles import Role
-from footnote.index.vectors import SCALE
-from footnote.search.matches import FREQUENCY, Floats, Matches, Numbers, Strongest, shares
-from footnote.search.query import Query
+from footnote.index.words import word_term
+from footnote.search.candidates import Candidates
+from footnote.search.matches import Floats, best, shares
 
-Signals = dict[str, NDArray[Any]]
+Values = NDArray[Any]
+Signal = Callable[[Candidates], Values]
 
-# BM25's usual length of a chunk, in terms. A constant keeps a score free of other files.
-USUAL_WORDS = 60
-# A question names its subject first, so a word's weight falls by e over this many words.
-EARLY_WORDS = 16
-# Source code that covers the query this many times less well than another file still rivals it.
-RIVALRY = 3
-# Unrelated words have a cosine of up to this.
-CHANCE_COSINE = 0.15
-
-_ROLES_OF_SIGNAL = {
-    "test": [Role.TEST],
-    "docs": [Role.DOCS],
-    "changelog": [Role.CHANGELOG],
-    "example": [Role.EXAMPLE, Role.BORROWED],
-    "not_code": [Role.CONFIG, Role.OTHER],
-}
-_ROLE_TABLE = np.array([[r in roles for r in Role] for roles in _ROLES_OF_SIGNAL.values()], "f4")
+# So many chunks are read to look for a paste's own text in them.
+READ_CHUNKS = 10
+QUOTED_WORDS = 4
+_WORD = re.compile(r"[a-z_]\w+")
+_TEST = np.array([word_term("test")], np.uint32)
 
 
-class Candidates:
-    """Chunks in ascending order, so that those of one file lie together, and what they hold."""
-
-    def __init__(self, matches: Matches, chunks: Numbers) -> None:
-        self.matches, self.chunks = matches, chunks
-        snapshot = matches.snapshot
-        self.rows = snapshot.chunk_rows("chunks", chunks)
-        self.files = snapshot.file_of_chunk[chunks].astype(np.intp)
-        # Where each file's chunks start, and each chunk's place among the distinct files.
-        self.file_starts = run_starts(self.files)
-        files = self.files[self.file_starts]
-        self.file_places = files.searchsorted(self.files)
-        self.file_rows = snapshot.file_rows("files", files)
-        self.how, self.file_how = matches.chunk_table(chunks), matches.file_table(files)
-        self.name_vectors = snapshot.chunk_rows("name_vectors", chunks).astype(np.float32)
-
-        query, weights = matches.query, matches.word_weights
-        self.words = self.how[:, query.words].copy()
-        self.in_path = (self.file_how[:, query.words] & (FILE_NAME | FOLDER))[self.file_places]
-        # The share of the query that each chunk holds.
-        self.coverage: Floats = (self.words | self.in_path > 0) @ weights
-        self.early_weights = shares(weights * np.exp(query.places * np.float32(-1 / EARLY_WORDS)))
-
-    def bm25(self, weights: Floats) -> Floats:
-        """As a share of the best candidate's."""
-        frequency = FREQUENCY.take(self.words)
-        length = self.rows["words"] * np.float32(0.6 / USUAL_WORDS) + np.float32(0.6)
-        scores = (frequency / (frequency + length[:, None])) @ weights
-        return np.asarray(scores / max(scores.max(), 1e-6))
-
-    def rare(self, how: NDArray[np.uint8], group: slice, flags: int = 255) -> Floats:
-        """How rare the terms of this group are that each chunk or file holds with these flags."""
-        if group.start == group.stop:
-            return np.zeros(len(how), np.float32)
-        return np.minimum((how[:, group] & flags > 0) @ self.matches.rarity[group], np.float32(1.5))
-
-    def of_chunks(self, file_signals: Signals) -> Signals:
-        values = np.array(list(file_signals.values()), np.float32).take(self.file_places, axis=1)
-        return dict(zip(file_signals, values, strict=True))
+def _relative(values: Values) -> Values:
+    """As a share of the best candidate's."""
+    return np.asarray(values / max(values.max(), 1e-6))
 
 
-def common_signals(candidates: Candidates, strongest: Strongest) -> Signals:
-    """For both search and context."""
-    matches, rows, how, words = (
-        candidates.matches,
-        candidates.rows,
-        candidates.how,
-        candidates.words,
-    )
-    query, early = matches.query, candidates.early_weights
-    # Unlike the terms, the vectors count words that occur nowhere in the workspace.
-    early_meaning = _meaning(query, np.maximum(early, 0.02) * query.counts)
-    bodies = matches.snapshot.chunk_rows("body_vectors", candidates.chunks).astype(np.float32)
-    of_files = _file_signals(candidates) | _role_signals(candidates)
-    of_files["tested"] = _tested(candidates, strongest)
-    return candidates.of_chunks(of_files) | {
-        "bm25_flat": candidates.bm25(query.counts),
-        "named": (words & (NAME | SCOPE) | candidates.in_path > 0) @ early,
-        "name_whole": _share_of_name(words & NAME > 0, rows),
-        "identifier": candidates.rare(how, query.compounds),
-        "phrase": candidates.rare(how, query.joined),
-        "body_vector": bodies @ _meaning(query, query.counts),
-        "name_vector": candidates.name_vectors @ early_meaning,
-        "size": np.log(rows["size"] + 50, dtype=np.float32) / 2,
-    }
+def _unit(weights: Floats) -> Floats:
+    """Unlike a share of the query, a product with this does not fade as the query grows."""
+    return np.asarray(weights / max(float(weights @ weights), 1e-12) ** 0.5)
 
 
-def _file_signals(candidates: Candidates) -> Signals:
-    matches, how, rows = candidates.matches, candidates.file_how, candidates.file_rows
-    query, hits = matches.query, matches.in_files
-    words = how[:, query.words].copy()
-    in_name = words & FILE_NAME > 0
-    named = in_name @ matches.word_weights
-    paths = np.bincount(hits.terms[hits.how & (FILE_NAME | FOLDER) > 0], minlength=len(query.terms))
-    total = matches.snapshot.live_file_count
-    rarity_in_paths = np.log1p(total / (paths[query.words] + 0.5)) / math.log(total + 1)
-    return {
-        "file_coverage": (words > 0) @ shares(matches.file_idf[query.words] * query.counts),
-        "file_name": named / max(named.max(), 1e-6) * _share_of_name(in_name, rows),
-        "folder": np.minimum(2, (words & (FILE_NAME | FOLDER) == FOLDER) @ rarity_in_paths),
-        "file_name_phrase": candidates.rare(how, query.joined, FILE_NAME),
-        "file_name_shortened": candidates.rare(how, query.prefixes, FILE_NAME),
-        "file_exact_name": candidates.rare(how, query.code_names),
-        "file_hits": np.log(np.bincount(candidates.file_places)),
-    }
+def _held(how: NDArray[np.uint8], group: slice, weights: Floats, flags: int = 255) -> Values:
+    """The weight of the terms of this group that each chunk or file holds with these flags."""
+    if group.start == group.stop:
+        return np.zeros(len(how), np.float32)
+    return np.asarray(np.log1p((how[:, group] & flags > 0) @ weights))
 
 
-def _role_signals(candidates: Candidates) -> Signals:
-    """Other kinds of file give way to source code only as far as the source has the words too."""
-    roles, coverage = candidates.file_rows["role"], candidates.coverage
-    in_source = coverage[(roles == Role.SOURCE)[candidates.file_places]].max(initial=0)
-    rivalry = min(1, RIVALRY * in_source / most) ** 2 if (most := coverage.max()) else 1
-    table = _ROLE_TABLE * np.float32(rivalry)
-    if mentions := _mentions(candidates):
-        table[:, mentions] = 0
-    return dict(zip(_ROLES_OF_SIGNAL, table.take(roles, axis=1), strict=True))
+def _rare(c: Candidates, how: NDArray[np.uint8], group: slice, flags: int = 255) -> Values:
+    return _held(how, group, c.matches.rarity[group], flags)
 
 
-def _mentions(candidates: Candidates) -> list[Role]:
-    """Where the source defines a `TestClient`, "the test client" is no mention of tests."""
-    query = candidates.matches.query
-    if Role.TEST in query.mentions:
-        in_source = candidates.file_how[candidates.file_rows["role"] == Role.SOURCE]
-        if (in_source[:, query.test_things] & DEFINED).any():
-            return [role for role in query.mentions if role != Role.TEST]
-    return query.mentions
+def _identifiers(c: Candidates, how: NDArray[np.uint8], in_headline: bool) -> Values:
+    group = c.query.compounds
+    weights = c.matches.rarity[group] ** 2 * (c.query.in_headline[group] == in_headline)
+    return _held(how, group, weights)
 
 
-def _tested(candidates: Candidates, strongest: Strongest) -> Floats:
-    """Tests describe code in the words that people ask with, so a matching one vouches for it."""
-    snapshot, rows = candidates.matches.snapshot, candidates.file_rows
-    files = snapshot.file_of_chunk[strongest.chunks]
-    tests = (snapshot.file_table["role"][files] == Role.TEST).nonzero()[0]
-    if not len(tests):
-        return np.zeros(len(rows), np.float32)
-    is_about = rows["subject"][:, None] == snapshot.file_table["subject"][files[tests]]
-    best_test = (is_about * strongest.by_words[tests] ** 4).max(axis=1)
-    return np.asarray(best_test * (rows["role"] == Role.SOURCE))
+def _defined(c: Candidates, how: NDArray[np.uint8], in_headline: bool) -> Values:
+    group = c.query.code_names
+    return _held(how, group, c.name_weights * (c.query.in_headline[group] == in_headline))
 
 
-def context_signals(candidates: Candidates) -> Signals:
-    """These tell the functions of a file apart, and add nothing to the choice of files."""
-    matches, rows = candidates.matches, candidates.rows
-    query, how, file_how = matches.query, candidates.how, candidates.file_how
-    word_vectors = _unit(query.vectors).T / SCALE
-    files = candidates.files[candidates.file_starts]
-    path_vectors = matches.snapshot.file_rows("path_vectors", files).astype(np.float32)
-
-    def explained(vectors: Floats) -> Floats:
-        """How close a name comes to any of the query's words, however many those are."""
-        closeness = np.maximum(vectors @ word_vectors - CHANCE_COSINE, 0)
-        return np.asarray(np.sqrt(np.minimum(1, (closeness**2).sum(axis=1))))
-
-    names, places = np.unique(rows["definition_term"], return_inverse=True)
-    definers = np.bincount(matches.snapshot.file_hits(names).terms, minlength=len(names))
-    of_files: Signals = {
-        "file_phrase": candidates.rare(file_how, query.joined),
-        "file_plain_name": candidates.rare(file_how, query.plain_names),
-        "file_name_vector": path_vectors @ _meaning(query, query.counts),
-        "file_name_explained": explained(path_vectors),
-        "file_size": np.log1p(candidates.file_rows["words"]) / 3,
-        "mentioned_role": np.isin(candidates.file_rows["role"], _mentions(candidates)),
-    }
-    return candidates.of_chunks(of_files) | {
-        "bm25": candidates.bm25(matches.word_weights),
-        "bm25_early": candidates.bm25(candidates.early_weights),
-        "coverage": candidates.coverage,
-        "name_shortened": candidates.rare(how, query.prefixes, NAME),
-        "scope_identifier": candidates.rare(how, query.compounds, SCOPE),
-        "scope_phrase": candidates.rare(how, query.joined, SCOPE),
-        "exact_name": candidates.rare(how, query.code_names),
-        "name_explained": explained(candidates.name_vectors),
-        "namesakes": np.log1p(definers[places]) / 2,
-        "unit_size": np.log(rows["unit_size"] + 50, dtype=np.float32) / 2,
-        "function": rows["kind"] == KINDS["function"],
-        "type": rows["kind"] == KINDS["type"],
-    }
-
-
-def _meaning(query: Query, weights: Floats) -> Floats:
-    """Its product with a stored vector is their cosine."""
-    vector = weights @ query.vectors
-    return np.asarray(vector / (SCALE * max(math.sqrt(vector @ vector), 1e-6)))
-
-
-def _share_of_name(held: NDArray[np.bool_], rows: NDArray[np.void]) -> NDArray[np.floating]:
+def _share_of_name(held: NDArray[np.bool_], rows: NDArray[np.void]) -> Values:
     return np.asarray(np.minimum(1, held.sum(axis=1) / np.maximum(1, rows["name_words"])))
 
 
-def _unit(vectors: Floats) -> Floats:
-    lengths = np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))
-    return np.asarray(vectors / np.maximum(lengths, 1e-6))
+def _explained(closeness: Floats) -> Values:
+    """How close a name comes to any of the query's words, however many those are."""
+    return np.asarray(np.sqrt(np.minimum(1, (closeness * closeness).sum(axis=1))))
+
+
+def _role(*roles: Role) -> Signal:
+    table = np.array([role in roles for role in Role], np.float32)
+    return lambda c: table.take(c.file_roles) * (0 if c.query.asks_for in roles else c.rivalry)
+
+
+def _asked_for(c: Candidates) -> Values:
+    return np.asarray(c.file_roles == (-1 if c.query.asks_for is None else int(c.query.asks_for)))
+
+
+def _mentioned(c: Candidates) -> Values:
+    """Where the source defines `discover_tests`, "discover tests" speaks against test files."""
+    table = np.zeros(len(Role), np.float32)
+    table[c.query.mentions] = c.rivalry
+    if Role.TEST not in c.query.mentions:
+        return table.take(c.file_roles)
+    if (c.file_how[c.is_source, c.query.role_phrases] & DEFINED).any():
+        table[Role.TEST] = -1
+    else:
+        # The more of the source speaks of tests, the likelier that they are its subject.
+        roles = c.snapshot.file_table["role"]
+        speaking = int((roles[c.snapshot.file_hits(_TEST).owners] == Role.SOURCE).sum())
+        table[Role.TEST] *= 1 - speaking / max(
+            1, (roles[c.snapshot.live_files] == Role.SOURCE).sum()
+        )
+    return table.take(c.file_roles)
+
+
+def _tested(c: Candidates) -> Values:
+    """Tests describe code in the words that people ask with, so a matching one vouches for it."""
+    table, shortlist = c.snapshot.file_table, c.shortlist
+    files = c.snapshot.file_of_chunk[shortlist.chunks]
+    tests = (table["role"][files] == int(Role.TEST)).nonzero()[0]
+    tests = tests[best(shortlist.by_words[tests], 30, 30)]
+    is_about = c.file_rows["subject"][:, None] == table["subject"][files[tests]]
+    return np.asarray(
+        (is_about * shortlist.by_words[tests] ** 3).max(axis=1, initial=0) * c.is_source
+    )
+
+
+def _file_mass(c: Candidates) -> Values:
+    """What all of a file's chunks earn by the first score."""
+    chunks, scores = c.shortlist.chunks, c.shortlist.scores
+    odds = np.exp(5 * (scores - scores.max(initial=-9)))
+    mass = np.bincount(c.snapshot.file_of_chunk[chunks], odds, c.snapshot.file_count)
+    return np.asarray(np.log(mass[c.distinct_files] + 0.001) / 3)
+
+
+def _folder(c: Candidates) -> Values:
+    hits, words = c.matches.in_files, c.query.words
+    paths = np.bincount(hits.terms[hits.how & (FILE_NAME | FOLDER) > 0], minlength=words.stop)
+    total = c.snapshot.live_file_count
+    rarity = np.log1p(total / (paths[words] + 0.5)) / np.log(total + 1) * c.query.in_headline[words]
+    return np.asarray(np.minimum(2, (c.file_words & (FILE_NAME | FOLDER) == FOLDER) @ rarity))
+
+
+def _file_named(c: Candidates) -> Values:
+    """It counts for less, the more files are named."""
+    if not (files := {place.spot.file for place in c.places if not place.spot.mention.line}):
+        return np.zeros(len(c.distinct_files), np.float32)
+    return np.asarray(np.isin(c.distinct_files, list(files)) / len(files) ** 0.5)
+
+
+def _frame(c: Candidates) -> Values:
+    """A frame, or any other line that is named. The deeper, the more it counts."""
+    values = np.zeros(len(c.chunks), np.float32)
+    exact = [p.chunks for p in c.places if p.is_exact and p.spot.mention.line]
+    for depth, chunks in reversed(list(enumerate(exact, 1))):
+        values[c.chunks == chunks.max(initial=-1)] = depth**-0.5
+    return values
+
+
+def _error_words(c: Candidates) -> Values:
+    """Whether the chunk holds nearly all the words of one error message."""
+    values = np.zeros(len(c.chunks), np.float32)
+    for words in c.query.errors:
+        rarity = c.matches.rarity[words]
+        held = (c.words[:, words] > 0) @ shares(rarity)
+        values = np.maximum(values, held**4 * min(1, rarity.sum() / 2))
+    return values
+
+
+def _quoted(c: Candidates) -> Values:
+    """How much of its text the paste repeats, such as a message or some lines of code."""
+    merit = _error_words(c) + _relative(c.saturation @ c.matches.rarity[c.query.words])
+    values = np.zeros(len(c.chunks), np.float32)
+    pasted = _runs(c.query.text[-20_000:])
+    for place in best(merit + c.is_source[c.file_places], READ_CHUNKS, READ_CHUNKS).tolist():
+        values[place] = len(pasted & _runs(c.snapshot.text_of(int(c.chunks[place]))))
+    return np.asarray(np.log1p(values) / 2)
+
+
+def _runs(text: str) -> set[tuple[str, ...]]:
+    words = _WORD.findall(text.lower())
+    return set(zip(*(words[start:] for start in range(QUOTED_WORDS)), strict=False))
+
+
+def _frequency(c: Candidates, column: str) -> Values:
+    return np.asarray(np.log1p(c.snapshot.file_frequencies(c.rows[column])))
+
+
+def _named(c: Candidates) -> Values:
+    return np.asarray(c.words & (NAME | SCOPE) | c.in_path > 0)
+
+
+OF_FILES: dict[str, Signal] = {
+    "test": _role(Role.TEST),
+    "docs": _role(Role.DOCS),
+    "changelog": _role(Role.CHANGELOG),
+    "example": _role(Role.EXAMPLE, Role.BORROWED),
+    "not_code": _role(Role.CONFIG, Role.OTHER),
+    "asked_for": _asked_for,
+    "mentioned": _mentioned,
+    "tested": _tested,
+    "file_mass": _file_mass,
+    "file_bm25": lambda c: _relative(c.file_saturation @ c.file_weights),
+    "file_coverage": lambda c: (c.file_words > 0) @ c.file_weights,
+    "file_defines": lambda c: _relative((c.file_words & DEFINED > 0) @ c.file_weights),
+    "file_name": lambda c: (
+        _relative(c.in_file_name @ c.matches.word_weights)
+        * _share_of_name(c.in_file_name, c.file_rows)
+    ),
+    "file_name_first": lambda c: (
+        (c.in_file_name * c.query.earliness**5).max(axis=1, initial=0)
+        * _share_of_name(c.in_file_name, c.file_rows)
+    ),
+    "file_name_phrase": lambda c: _rare(c, c.file_how, c.query.joined, FILE_NAME),
+    "file_name_shortened": lambda c: _rare(c, c.file_how, c.query.prefixes, FILE_NAME),
+    "file_name_vector": lambda c: c.path_closeness @ _unit(c.file_weights),
+    "file_name_explained": lambda c: _explained(c.path_closeness),
+    "folder": _folder,
+    "file_phrase": lambda c: _rare(c, c.file_how, c.query.joined),
+    "file_identifier": lambda c: _identifiers(c, c.file_how, True),
+    "file_exact_name": lambda c: _defined(c, c.file_how, True),
+    "file_size": lambda c: np.log1p(c.file_rows["words"]) / 3,
+    "file_named": _file_named,
+}
+
+OF_CHUNKS: dict[str, Signal] = {
+    "bm25": lambda c: _relative(c.saturation @ c.matches.word_weights),
+    "bm25_flat": lambda c: _relative(c.saturation @ c.query.counts),
+    "bm25_early": lambda c: _relative(c.saturation @ c.early_weights),
+    "bm25_whole": lambda c: _relative(c.saturation @ c.matches.rarity[c.query.words]),
+    "coverage": lambda c: c.coverage,
+    "named": lambda c: _named(c) @ _unit(c.query.counts),
+    "named_early": lambda c: _named(c) @ _unit(c.early_weights),
+    "scope": lambda c: (c.words & SCOPE > 0) @ _unit(c.matches.word_weights),
+    "name_whole": lambda c: _share_of_name(c.words & NAME > 0, c.rows) ** 2,
+    "name_shortened": lambda c: _rare(c, c.how, c.query.prefixes, NAME),
+    "name_vector": lambda c: c.name_closeness @ _unit(c.matches.word_weights),
+    "name_explained": lambda c: _explained(c.name_closeness),
+    "body_name": lambda c: _defined(c, c.how, False),
+    "identifier": lambda c: _rare(c, c.how, c.query.compounds),
+    "scope_identifier": lambda c: _rare(c, c.how, c.query.compounds, SCOPE),
+    "scope_phrase": lambda c: _rare(c, c.how, c.query.joined, SCOPE),
+    # Unlike the terms, the vectors count words that occur nowhere in the workspace.
+    "body_vector": lambda c: c.body_vectors @ c.meaning(c.query.counts),
+    "headline_vector": lambda c: (
+        c.body_vectors @ c.meaning(c.query.counts * c.query.in_headline[c.query.words])
+    ),
+    "frame": _frame,
+    "error_words": _error_words,
+    "quoted": _quoted,
+    "uses": lambda c: _frequency(c, "use_term") / np.log(c.snapshot.live_file_count + 1),
+    "size": lambda c: np.log(c.rows["size"] + 50, dtype=np.float32) / 2,
+    "unit_size": lambda c: np.log(c.rows["unit_size"] + 50, dtype=np.float32) / 2,
+    "function": lambda c: c.rows["kind"] == KINDS["function"],
+    "type": lambda c: c.rows["kind"] == KINDS["type"],
+    "opening": lambda c: (c.rows["start"] == 1) & (c.rows["definition"] < 0),
+}
+
+
+def measure(candidates: Candidates, names: tuple[str, ...]) -> Floats:
+    """A row for each candidate, and a column for each name."""
+    of_files = [OF_FILES[name](candidates) for name in names if name in OF_FILES]
+    columns = np.empty((len(names), len(candidates.chunks)), np.float32)
+    spread = np.array(of_files, np.float32).reshape(-1, len(candidates.distinct_files))
+    columns[[name in OF_FILES for name in names]] = spread.take(candidates.file_places, axis=1)
+    for column, name in zip(columns, names, strict=True):
+        if name not in OF_FILES:
+            column[:] = OF_CHUNKS[name](candidates)
+    return columns.T

@@ -1,21 +1,32 @@
 """From scored chunks to the lines worth showing."""
 
+import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from footnote.evidence.budget import GAP_LINES
+from footnote.index.postings import run_starts
 from footnote.index.snapshot import Snapshot
+from footnote.search.query import Query
 from footnote.search.ranking import Ranked
 
 # What a chunk loses in a search for each better one from the same file.
 REPEAT_PENALTY = 6.0
-# A longer function is sent in part: its start, and the piece that matched.
-WHOLE_LINES = 64
-# A piece beyond the start is worth this share of how much better it matches than the start.
-LATER_PIECE = 0.25
-# What a passage costs beyond its text: its path, lines and title.
-PASSAGE_OVERHEAD = 100
+# A longer function is sent in pieces.
+WHOLE_LINES = 73
+# Of a piece's worth, this share stays with it. The rest goes to the function's opening lines.
+OWN_SHARE = 0.3
+OPENING_LINES = 55
+# The characters that a separate passage's path, lines and title take.
+TITLE = 120
+# A separate passage is chosen as if it were this much longer, since scraps are hard to read.
+SCRAP_COST = 300
+# Relevance stops at this chance for each thousand characters.
+LEAST_CHANCE = 0.0005
+CONSIDERED = 150
 
 
 class Span(NamedTuple):
@@ -26,63 +37,96 @@ class Span(NamedTuple):
     chunk: int
 
 
-def search_spans(snapshot: Snapshot, ranked: Ranked, limit: int) -> list[Span]:
+def search_spans(ranked: Ranked, limit: int) -> list[Span]:
     """Spread across files."""
-    order = np.lexsort((-ranked.search_scores.round(3), ranked.files))
+    candidates = ranked.candidates
+    files, rows = candidates.files, candidates.rows
+    order = np.lexsort((-ranked.search_scores.round(3), files))
     repeats = np.empty(len(order), np.float32)
-    repeats[order] = np.arange(len(order)) - ranked.files.searchsorted(ranked.files)
+    repeats[order] = np.arange(len(order)) - files.searchsorted(files)
     scores = ranked.search_scores - REPEAT_PENALTY * np.sqrt(repeats)
-    rows = ranked.rows
-    spans = np.array([ranked.files, rows["start"], rows["end"], ranked.chunks]).T
-    return [span for span, _ in _in_order(snapshot, spans, scores, limit)]
+    spans = np.array([files, rows["start"], rows["end"], candidates.chunks]).T
+    return list(
+        map(Span._make, spans[_in_order(candidates.snapshot, spans, scores, limit)].tolist())
+    )
 
 
-def context_spans(snapshot: Snapshot, ranked: Ranked, budget: int) -> list[Span]:
-    """Whole functions, chosen by worth for their size, and given most useful first.
+def context_spans(ranked: Ranked, room: int) -> list[Span]:
+    """Whole functions, chosen by their chance for their size, and given most useful first.
 
     Outright hits, or else the first result of a search, always lead, whatever their kind.
     """
+    candidates = ranked.candidates
+    spans, sizes, chances, piece_of = _pieces(ranked)
+    for place, hit in enumerate(search_spans(ranked, max(1, ranked.outright))):
+        chances[piece_of[candidates.chunks.searchsorted(hit.chunk)]] = 1e6 / (1 + place)
+    kept = _in_order(candidates.snapshot, spans, np.log(chances / (sizes + TITLE)), CONSIDERED)
+    spans, sizes, chances = spans[kept], sizes[kept], chances[kept]
+
+    # The budget joins passages that nearly touch, so a neighbour of a chosen one needs no title.
+    files, starts, ends, _ = spans.T
+    gaps = np.maximum(starts[:, None] - ends, starts - ends[:, None])
+    touches = (files[:, None] == files) & (gaps <= GAP_LINES + 1)
+    titles, left, chosen = np.ones(len(spans)), chances.copy(), []
+    while True:
+        costs = sizes + TITLE * titles
+        merit = left * (costs <= room) / np.maximum(sizes + SCRAP_COST * titles, 50)
+        if merit[place := int(merit.argmax())] * 1000 < LEAST_CHANCE:
+            break
+        chosen.append(place)
+        room, left[place] = room - costs[place], 0
+        titles = np.maximum(titles - touches[place], -1)
+    return [Span(*spans[place].tolist()) for place in sorted(chosen, key=lambda p: -chances[p])]
+
+
+def _pieces(
+    ranked: Ranked,
+) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.float64], NDArray[np.intp]]:
+    """What may be sent: the spans, their sizes and chances, and each candidate's among them."""
     assert ranked.context_scores is not None
-    rows, files = ranked.rows, ranked.files
-    odds = np.exp(ranked.context_scores - ranked.context_scores.max())
-    is_start = np.append(True, (np.diff(files) != 0) | (np.diff(rows["unit_start"]) != 0))
-    starts, unit_of = is_start.nonzero()[0], is_start.cumsum() - 1
-    units, worth = rows[starts], np.add.reduceat(odds, starts)
-    lines = units["unit_end"] - units["unit_start"] + 1
-    kept = np.where(lines > WHOLE_LINES * 1.15, WHOLE_LINES, lines)
-    ends = units["unit_start"] + kept - 1
-    heads = np.array([files[starts], units["unit_start"], ends, ranked.chunks[starts]]).T
+    candidates, chances = ranked.candidates, np.exp(ranked.context_scores, dtype=np.float64)
+    rows, units = candidates.rows, candidates.units
+    is_whole = rows["unit_end"] - rows["unit_start"] < WHOLE_LINES
+    is_opening = rows["start"] - rows["unit_start"] < OPENING_LINES
+    shared = np.add.reduceat(chances, units)[candidates.unit_places] * is_opening / 2
+    chances = np.where(is_whole, chances, OWN_SHARE * chances + (1 - OWN_SHARE) * shared)
+    start, end, size = (
+        np.where(is_whole, rows[f"unit_{name}"], rows[name]) for name in ("start", "end", "size")
+    )
+    firsts = run_starts(candidates.files << 32 | start)
+    spans = np.array([candidates.files, start, end, candidates.chunks]).T[firsts]
+    # Rounded, so that the order of a sum never decides a tie.
+    chances = np.exp(np.log(np.add.reduceat(chances, firsts) + 1e-30).round(3))
+    return spans, size[firsts], chances, firsts.searchsorted(np.arange(len(rows)), "right") - 1
 
-    is_later = rows["end"] > ends[unit_of]
-    is_later &= odds == np.maximum.reduceat(odds, starts)[unit_of]
-    pieces = np.array([files, rows["start"], rows["end"], ranked.chunks]).T[is_later]
-    spans = np.concatenate((heads, pieces))
-    sizes = np.append(units["unit_size"] * kept / lines, rows["size"][is_later])
-    in_head = np.maximum.reduceat(odds * (rows["start"] <= ends[unit_of]), starts)
-    worth = np.append(worth, LATER_PIECE * (odds - in_head[unit_of])[is_later])
 
-    chosen: dict[Span, float] = {}
-    for hit in search_spans(snapshot, ranked, max(1, ranked.outright)):
-        place = ((files == hit.file) & (rows["start"] == hit.start)).argmax()
-        unit = unit_of[place]
-        is_within = hit.end <= ends[unit]
-        chosen[Span(*heads[unit].tolist()) if is_within else hit] = np.inf
-        budget -= sizes[unit] if is_within else rows["size"][place]
-    density = np.log(worth / (sizes + PASSAGE_OVERHEAD) + 1e-30)
-    for span, place in _in_order(snapshot, spans, density, 200):
-        if span not in chosen and sizes[place] <= budget:
-            chosen[span] = worth[place]
-            budget -= sizes[place]
-    return sorted(chosen, key=lambda span: -round(float(np.log(chosen[span] + 1e-30)), 3))
+def literal_spans(snapshot: Snapshot, query: Query, paths: Sequence[str], limit: int) -> list[Span]:
+    """The index knows nothing of a query without a word, such as `=>`, so files are read for it."""
+    if query.words.stop:
+        return []
+    text = query.text.strip()
+    pattern = re.compile(rf"\b{text}\b" if text.isalnum() else re.escape(text))
+    roles, spans = snapshot.file_table["role"], list[Span]()
+    for file in sorted(snapshot.files(paths), key=lambda f: (roles[f.number], f.path, f.root)):
+        document = snapshot.document(file) if file.chunks else None
+        if document and (found := pattern.search(document.text)):
+            line = document.text.count("\n", 0, found.start()) + 1
+            rows = snapshot.chunk_rows("chunks", np.array(file.chunks))
+            place = int(rows["end"].searchsorted(line))
+            start, end = rows.item(place)[:2]
+            spans.append(Span(file.number, start, end, file.chunks[place]))
+            if len(spans) == limit:
+                break
+    return spans
 
 
 def _in_order(
     snapshot: Snapshot, spans: NDArray[np.integer], scores: NDArray[np.floating], limit: int
-) -> list[tuple[Span, int]]:
-    """The best spans and their places. Ties go by path, so that numbering never shows."""
+) -> list[int]:
+    """The places of the best spans. Ties go by path, so that numbering never shows."""
     scores = scores.round(3)
     cut = np.partition(scores, -limit)[-limit] if len(scores) > limit else -np.inf
     places = (scores >= cut).nonzero()[0]
     found = zip((-scores[places]).tolist(), spans[places].tolist(), places.tolist(), strict=True)
     keyed = sorted((score, snapshot.name_of(span[0]), span, place) for score, span, place in found)
-    return [(Span(*span), place) for _, _, span, place in keyed[:limit]]
+    return [place for *_, place in keyed[:limit]]
