@@ -10,6 +10,8 @@ from footnote.search.subject import has_subject
 TEAM_PASSAGES = 6
 # A follow-up adds to what was sent, and all of it is paid for again with each later question.
 FOLLOW_UP_SHARE = 0.5
+# The most that matches add to a question that brings its own material, such as a log.
+CARRIED_SHARE = 0.5
 WEAK_MATCH = (
     "The question matches the workspace only weakly, so the code that was found may not answer it. "
     "What it asks about may not be there, or may go by other words or be in another language."
@@ -51,7 +53,9 @@ class Matches(Provider):
         for first in budget.added[:1] if self.selection else ():
             query += f" {first.symbol or ''}" if text else first.text[:1000]
         room = budget.room(FOLLOW_UP_SHARE if self.question.conversation else 1)
-        hits = self.sources.searcher.context(query, text, self.question.paths, room)
+        if self.carried.excerpts:
+            room = min(room, int(budget.total * CARRIED_SHARE))
+        hits = self.sources.searcher.context(query, text, self.question.paths, room, budget.added)
         if hits.are_weak and self.question.conversation:
             return []
         # With other evidence, the question need not name anything.

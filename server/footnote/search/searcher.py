@@ -14,6 +14,7 @@ from footnote.search import fusion
 from footnote.search.gather import Purpose, gather
 from footnote.search.query import Query, parse
 from footnote.search.ranking import Ranked, rank, shipped_weights
+from footnote.search.similarities import Similarities
 from footnote.search.spans import Span, context_spans, literal_spans, search_spans
 
 MATCHES = "matches the question"
@@ -24,8 +25,8 @@ LITERAL_PASSAGES = 10
 class VectorSource(Protocol):
     """Both methods give None when the source is off, down or past its deadline."""
 
-    def similarities(self, snapshot: Snapshot, query: str) -> NDArray[np.float32] | None:
-        """A cosine for each chunk number, or NaN where the chunk has no vector."""
+    def similarities(self, snapshot: Snapshot, query: str) -> Similarities | None:
+        """How near the query is to the chunks that have a vector."""
 
     def rerank(
         self, snapshot: Snapshot, query: str, chunks: Sequence[int]
@@ -51,11 +52,18 @@ class Searcher:
             return self._passages(search_spans(ranked, limit), "")
         return self._passages(literal_spans(self._snapshot, parsed, paths, limit), "")
 
-    def context(self, query: str, question: str, paths: Sequence[str], room: int) -> Hits:
-        """Whole functions, in about `room` characters."""
+    def context(
+        self,
+        query: str,
+        question: str,
+        paths: Sequence[str],
+        room: int,
+        sent: Sequence[Passage] = (),
+    ) -> Hits:
+        """Whole functions, in about `room` characters, besides the passages that are `sent`."""
         parsed = self._parse(query)
         if ranked := self._rank(parsed, question, paths, "context"):
-            return Hits(self._passages(context_spans(ranked, room), MATCHES), ranked.is_weak)
+            return Hits(self._passages(context_spans(ranked, room, sent), MATCHES), ranked.is_weak)
         spans = literal_spans(self._snapshot, parsed, paths, LITERAL_PASSAGES)
         return Hits(self._passages(spans, MATCHES), are_weak=not spans)
 
@@ -73,7 +81,7 @@ class Searcher:
         similarities = vectors.similarities(snapshot, question) if vectors else None
         if similarities is not None:
             usable = snapshot.live_chunks() if allowed is None else allowed
-            nearest = fusion.nearest(similarities, usable)
+            nearest = fusion.nearest(similarities.leading(usable), usable)
         if (matched := gather(snapshot, query, purpose, limit, allowed, nearest)) is None:
             return None
         ranked = rank(matched, purpose, shipped_weights(), nearest)
@@ -82,7 +90,7 @@ class Searcher:
         scores = ranked.search_scores if ranked.context_scores is None else ranked.context_scores
         if similarities is not None:
             groups = candidates.files if purpose == "search" else None
-            scores[:] = fusion.fuse(scores, similarities[candidates.chunks], groups)
+            scores[:] = fusion.fuse(scores, similarities.of(candidates.chunks), groups)
         if vectors and self._settings.rerank_model:
             top = np.argsort(-scores)[:RERANKED]
             relevance = vectors.rerank(snapshot, question, candidates.chunks[top].tolist())

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from footnote.evidence.budget import GAP_LINES
+from footnote.evidence.document import Passage
 from footnote.index.postings import run_starts
 from footnote.index.snapshot import Snapshot
 from footnote.search.query import Query
@@ -51,15 +52,19 @@ def search_spans(ranked: Ranked, limit: int) -> list[Span]:
     )
 
 
-def context_spans(ranked: Ranked, room: int) -> list[Span]:
+def context_spans(ranked: Ranked, room: int, sent: Sequence[Passage] = ()) -> list[Span]:
     """Whole functions, chosen by their chance for their size, and given most useful first.
 
     Outright hits, or else the first result of a search, always lead, whatever their kind.
     """
     candidates = ranked.candidates
     spans, sizes, chances, piece_of = _pieces(ranked)
+    # What is already there takes no room, and leaves its chance to the rest.
+    is_new = ~_among(candidates.snapshot, spans, sent)
+    chances /= max(chances[is_new].sum(), 1e-30)
     for place, hit in enumerate(search_spans(ranked, max(1, ranked.outright))):
         chances[piece_of[candidates.chunks.searchsorted(hit.chunk)]] = 1e6 / (1 + place)
+    spans, sizes, chances = spans[is_new], sizes[is_new], chances[is_new]
     kept = _in_order(candidates.snapshot, spans, np.log(chances / (sizes + TITLE)), CONSIDERED)
     spans, sizes, chances = spans[kept], sizes[kept], chances[kept]
 
@@ -68,7 +73,7 @@ def context_spans(ranked: Ranked, room: int) -> list[Span]:
     gaps = np.maximum(starts[:, None] - ends, starts - ends[:, None])
     touches = (files[:, None] == files) & (gaps <= GAP_LINES + 1)
     titles, left, chosen = np.ones(len(spans)), chances.copy(), []
-    while True:
+    while left.any():
         costs = sizes + TITLE * titles
         merit = left * (costs <= room) / np.maximum(sizes + SCRAP_COST * titles, 50)
         if merit[place := int(merit.argmax())] * 1000 < LEAST_CHANCE:
@@ -98,6 +103,21 @@ def _pieces(
     # Rounded, so that the order of a sum never decides a tie.
     chances = np.exp(np.log(np.add.reduceat(chances, firsts) + 1e-30).round(3))
     return spans, size[firsts], chances, firsts.searchsorted(np.arange(len(rows)), "right") - 1
+
+
+def _among(
+    snapshot: Snapshot, spans: NDArray[np.intp], sent: Sequence[Passage]
+) -> NDArray[np.bool_]:
+    """Whether each span starts and ends in one of these passages."""
+    files, starts, ends, _ = spans.T
+    indexed = {uri: snapshot.file(uri) for uri in {passage.uri for passage in sent}}
+    found = np.zeros(len(spans), bool)
+    for passage in sent:
+        if file := indexed[passage.uri]:
+            found |= (
+                (files == file.number) & (starts >= passage.start_line) & (ends <= passage.end_line)
+            )
+    return found
 
 
 def literal_spans(snapshot: Snapshot, query: Query, paths: Sequence[str], limit: int) -> list[Span]:

@@ -57,7 +57,7 @@ class Querier:
             if part.root in allowed:
                 self._tables[part.segment].load()
 
-    def similarities(self, snapshot: Snapshot, query: str) -> NDArray[np.float32] | None:
+    def similarities(self, snapshot: Snapshot, query: str) -> Similarities | None:
         if not query.strip():
             return None
         try:
@@ -72,7 +72,7 @@ class Querier:
             return None
         live = snapshot.live_chunks()
         embedded = [self._tables[part.segment].embedded(part.first_chunk, live) for part in parts]
-        return Similarities(vector, embedded).of(np.arange(snapshot.chunk_count))
+        return Similarities(vector, embedded)
 
     def rerank(
         self, snapshot: Snapshot, query: str, chunks: Sequence[int]
