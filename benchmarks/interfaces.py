@@ -11,6 +11,7 @@ import os
 import shutil
 import time
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -25,6 +26,7 @@ from workbench import (
     Workbench,
     add_definition,
     at,
+    commit_all,
     duration,
     percentile,
     print_row,
@@ -34,6 +36,7 @@ from workbench import (
     workbench,
 )
 
+SAMPLES = 9
 IDLE_SECONDS = 10
 IGNORED_FOLDERS = 50_000
 VOYAGE_ROUNDS = 2
@@ -106,23 +109,8 @@ def warm_server(bench: Workbench, claude: Any, queries: list[str]) -> None:
         editor.command("status", wait=True)
         time.sleep(3)  # As a user would, while the Claude SDK loads.
 
-        def until_claude(question: str, **place: Any) -> float:
-            started = time.perf_counter()
-            editor.command("ask", question=question, **place)
-            return float(claude.requests[-1].arrived - started)
-
-        print_row("The first question reaches Claude", duration(until_claude(queries[0])))
-        files, half = bench.typical_files(len(queries) // 2), len(queries) // 2
-        timings = {
-            "LSP `search`": [seconds(editor.command, "search", query=q) for q in queries[:half]],
-            "A question reaches Claude": [until_claude(query) for query in queries[half:]],
-            "One about the cursor": [
-                until_claude("Why?", **at(file, 100)) for file in _long(files)
-            ],
-            "LSP `status`": [seconds(editor.command, "status") for _ in range(5)],
-            "LSP `history`": [seconds(editor.command, "history") for _ in range(5)],
-        }
-        for title, times in timings.items():
+        files = bench.typical_files(50)
+        for title, times in _questions(bench, editor, claude, queries, _long(files)).items():
             print_row(title, duration(median(times)))
         memory = private_megabytes(editor.process.pid)
         print_row(
@@ -130,7 +118,7 @@ def warm_server(bench: Workbench, claude: Any, queries: list[str]) -> None:
         )
 
         saves = []
-        for number, file in enumerate(files[:9]):
+        for number, file in enumerate(files[:SAMPLES]):
             time.sleep(0.5)
             saves.append(save_until_searchable(editor, file, number))
         print_row("Save until searchable", duration(median(saves)))
@@ -144,6 +132,46 @@ def warm_server(bench: Workbench, claude: Any, queries: list[str]) -> None:
         used = sum(server.cpu_times()[:2]) - before
         print_row(f"CPU in {IDLE_SECONDS} idle seconds", duration(used))
         print_row("Child processes when idle", len(server.children()))
+
+
+def _questions(
+    bench: Workbench, editor: Any, claude: Any, queries: list[str], files: list[Path]
+) -> dict[str, list[float]]:
+    def until_claude(question: str, **more: Any) -> float:
+        started = time.perf_counter()
+        editor.command("ask", question=question, **more)
+        return float(claude.requests[-1].arrived - started)
+
+    def at_cursor(file: Path) -> float:
+        editor.open(file)
+        time.sleep(0.3)  # Nobody asks in the instant of opening a file.
+        return until_claude("Why?", **at(file, 100))
+
+    def each(command: str, arguments: Iterable[dict[str, Any]] = ({},) * SAMPLES) -> list[float]:
+        return [seconds(editor.command, command, **argument) for argument in arguments]
+
+    half, reports = len(queries) // 2, [bench.report(seed) for seed in range(2 * SAMPLES)]
+    opened, others = files[-SAMPLES:], files[:SAMPLES]
+    timings = {
+        "The first question reaches Claude": [until_claude(queries[0])],
+        "LSP `search`": each("search", ({"query": query} for query in queries[:half])),
+        "A question reaches Claude": [until_claude(query) for query in queries[half:]],
+        "One at a cursor": list(map(at_cursor, opened)),
+        "A pasted report of 20,000 characters": list(map(until_claude, reports[:SAMPLES])),
+        "One that is attached": [
+            until_claude("Why?", attachments=[{"text": text}]) for text in reports[SAMPLES:]
+        ],
+        '"Where do I start?"': [until_claude("Where do I start?") for _ in range(3)],
+        "A review of 20 changed files": [until_claude("", review=True) for _ in range(3)],
+        "LSP `related`": each("related", (at(file, 50) for file in others)),
+        "LSP `lineage`": each("lineage", (at(file, 50, 80) for file in others)),
+        "LSP `files`": each("files", ({"query": file.stem[:4]} for file in others)),
+        "LSP `status`": each("status"),
+        "LSP `history`": each("history"),
+    }
+    for file in opened:
+        editor.close_buffer(file)
+    return timings
 
 
 def _long(files: list[Path]) -> list[Path]:
@@ -189,16 +217,20 @@ def ignored_folders(bench: Workbench, query: str) -> None:
 
 def command_line(bench: Workbench, claude: Any, query: str) -> None:
     os.environ.update(claude.env)
-    for command in (
-        ("search", query),
-        ("ask", query),
-        ("status",),
-        ("index",),
-        ("index", "--dry-run"),
-    ):
-        times = [seconds(bench.run, FOOTNOTE, *command) for _ in range(3)]
-        title = " ".join(word for word in command if word != query)
-        print_row(f"`footnote {title}`", duration(median(times)))
+    (file,) = bench.typical_files(1)
+    commands = {
+        "footnote search": (["search", query], ""),
+        "footnote ask": (["ask", query], ""),
+        "footnote ask < report": (["ask", "Why?"], bench.report(0)),
+        "footnote ask --diff": (["ask", "--diff"], ""),
+        "footnote lineage": (["lineage", f"{file}:1-30"], ""),
+        "footnote status": (["status"], ""),
+        "footnote index": (["index"], ""),
+        "footnote index --dry-run": (["index", "--dry-run"], ""),
+    }
+    for title, (command, stdin) in commands.items():
+        times = [seconds(bench.run, FOOTNOTE, *command, stdin=stdin) for _ in range(3)]
+        print_row(f"`{title}`", duration(median(times)))
 
 
 async def mcp_tools(bench: Workbench, prose: list[str], names: list[str]) -> None:
@@ -212,6 +244,9 @@ async def mcp_tools(bench: Workbench, prose: list[str], names: list[str]) -> Non
         "read": ("path", paths),
         "definition": ("name", names),
         "references": ("name", names),
+        "files": ("pattern", [os.path.dirname(path) or "." for path in paths]),
+        "history": ("path", paths),
+        "diff": ("revision", [None] * 3),
     }
     arguments = ["mcp", "--root", str(bench.root)]
     server = StdioServerParameters(command=FOOTNOTE, args=arguments, env=dict(os.environ))
@@ -237,6 +272,9 @@ def main() -> None:
             return hover_with_voyage(bench, claude)
         pairs = bench.queries(100, seed=1)
         prose, names = ([q for kind, q in pairs if kind == wanted] for wanted in ("prose", "name"))
+        commit_all(bench.root)
+        for file in bench.typical_files(70)[50:]:
+            file.write_bytes(file.read_bytes() + b"\nunder_review(1);\n")
         first_index(bench, claude, prose[0])
         warm_server(bench, claude, [query for _, query in pairs])
         command_line(bench, claude, prose[1])

@@ -26,15 +26,26 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 from support.claude import Claude
 from support.engine import open_engine
+from support.git import commit_all
 from support.home import home_variables, leave_home
 from support.lsp import Editor, at
 from support.programs import FOOTNOTE
 from support.voyage import VoyageStandIn
 
-__all__ = ["FOOTNOTE", "Claude", "Editor", "VoyageStandIn", "at", "leave_home", "open_engine"]
+__all__ = [
+    "FOOTNOTE",
+    "Claude",
+    "Editor",
+    "VoyageStandIn",
+    "at",
+    "commit_all",
+    "leave_home",
+    "open_engine",
+]
 
 # semble skips larger files.
 LARGEST_SOURCE_FILE = 1_000_000
+REPORT_CHARACTERS = 20_000
 _PROSE = re.compile(r"(?<![\w.])[A-Za-z][a-z]*(?: [a-z]+){4,9}(?![\w(])")
 _NAME = re.compile(r"\b(?:def|class|struct|func|fn|function|void|int) ([A-Za-z]\w{7,40})\b")
 
@@ -49,11 +60,11 @@ class Workbench:
     def empty_home(self) -> None:
         os.environ.update(home_variables(tempfile.mkdtemp(dir=self.scratch)))
 
-    def run(self, *command: object) -> str:
+    def run(self, *command: object, stdin: str = "") -> str:
         """The output of a command, which must succeed."""
         arguments = [str(argument) for argument in command]
         return subprocess.run(
-            arguments, cwd=self.root, capture_output=True, text=True, check=True
+            arguments, cwd=self.root, input=stdin, capture_output=True, text=True, check=True
         ).stdout
 
     def queries(self, count: int, seed: int = 0) -> list[tuple[str, str]]:
@@ -73,6 +84,15 @@ class Workbench:
             elif len(found) == count:
                 break
         return [(kind, query) for query, kind in found.items()]
+
+    def report(self, seed: int) -> str:
+        """As pasted from a tracker: prose, a trace through the workspace, and code."""
+        chance = random.Random(seed)
+        files = chance.sample(self.files, 12)
+        parts = [query for _, query in self.queries(20, seed)]
+        parts += [f"    at /srv/app/{file.relative_to(self.root)}:10" for file in files]
+        parts += [chance.choice(self.files).read_text(errors="replace")[:2000] for _ in range(40)]
+        return "\n".join(parts)[:REPORT_CHARACTERS]
 
     def typical_files(self, count: int) -> list[Path]:
         """Of about 7 KB in any folder, so that the cost of a save can be compared."""
