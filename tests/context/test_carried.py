@@ -117,11 +117,11 @@ def test_more_than_ten_megabytes_is_refused():
 
 
 @pytest.mark.parametrize("options", [[], ["--no-prefix"], ["--color=always"], ["-U0"], ["-R"]])
-def test_a_diff_brings_the_functions_that_it_touches(ask, root, options):
+def test_a_diff_brings_the_functions_that_it_touches_and_no_other_code(ask, root, options):
     write(root, {"shop/cart.py": CART.replace("len(prices)", "max(1, len(prices))")})
     found = ask("review this", diff(root, *options))
     assert found.passages[0].path == "stdin" and "max(1, len(prices))" in sent(found)
-    assert symbols(found)[:2] == ["total", "checkout"]
+    assert symbols(found) == ["total", "checkout"]
 
 
 def test_a_large_diff_gives_some_of_each_file_and_says_what_is_cut(ask, root):

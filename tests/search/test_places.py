@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from footnote.search import places
 from footnote.search.mentions import MOST_MENTIONS, mentions
-from support.engine import open_engine
+from support.engine import open_engine, search
 from support.files import write
 
 
@@ -191,3 +191,11 @@ def test_any_text_gives_only_lines_that_exist(find, pieces):
 @pytest.mark.parametrize("piece", [".", "a.", "a/", "(", "at a (", "a.py:1 ", "\\n", "\x1b[", "<a"])
 def test_a_megabyte_of_hostile_text_is_read(piece):
     assert len(mentions(piece * (1_000_000 // len(piece)) + " b.py:1")) <= 2 * MOST_MENTIONS
+
+
+def test_a_search_puts_the_deepest_frame_or_the_named_line_first(root):
+    queries = [(trace, path) for path in TRACES for trace in TRACES[path]]
+    with open_engine(write(root, FILES)) as engine:
+        for query, path in (*queries, ("lib/cart.js:4", "lib/cart.js")):
+            first = search(engine, query)[0]
+            assert first.path == path and first.start_line <= 4 <= first.end_line, query

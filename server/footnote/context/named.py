@@ -11,8 +11,8 @@ from footnote.search.places import Spot
 from footnote.syntax.outline import Definition
 
 MOST_LINES, MOST_FILES = 12, 4
-# Shares of the room that is left. A long report says more of its cause than its frames do.
-SHARE, REPORT_SHARE = 0.7, 0.35
+# Of the room that is left. The rest is for the search.
+SHARE = 0.6
 REPORT_CHARACTERS = 600
 # A longer function is sent in part. The first place gets three times as much.
 WHOLE_FUNCTION = 2500
@@ -25,9 +25,7 @@ class Named(Provider):
         if not (spots := self.carried.places.spots):
             return
         codebase = Codebase(self.sources.snapshot)
-        is_report = len(self.question.text) > REPORT_CHARACTERS
-        room = int(budget.room() * (REPORT_SHARE if is_report else SHARE))
-        self._floor = budget.room() - room
+        self._floor = int(budget.room() * (1 - SHARE))
         rows, missing = [], []
         lines = [spot for spot in spots if spot.line or spot.definition]
         for number, spot in enumerate(lines):
@@ -37,9 +35,8 @@ class Named(Provider):
                 missing += [f"{name}:{spot.mention.line}"] * bool(spot.mention.line)
                 continue
             spot = _by_its_code(spot, source)
-            if not self._add_place(
-                spot, source.document, WHOLE_FUNCTION * (1 if number else 3), budget
-            ):
+            size = WHOLE_FUNCTION * (1 if number else 3)
+            if not self._add_place(spot, source.document, size, budget):
                 missing += [f"{name}:{spot.mention.line}"] * bool(spot.mention.line)
             rows += [_row(spot, name, source.document)] * bool(spot.mention.line)
         if rows:
@@ -48,6 +45,7 @@ class Named(Provider):
         if missing:
             budget.notices.append(f"There was no room for the code at {some(missing)}.")
         # A report's files are among the signals of its search.
+        is_report = len(self.question.text) > REPORT_CHARACTERS
         files = [] if is_report else [spot for spot in spots if spot not in lines][:MOST_FILES]
         for number, spot in enumerate(files):
             self._add_file(codebase.source(spot.file), len(files) - number, budget)
