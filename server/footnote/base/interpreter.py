@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -16,6 +17,11 @@ SWITCH_SECONDS = 0.0005
 def use_one_blas_thread() -> None:
     """Before numpy is imported. Our matrices are small, and a pool would spin when idle."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def ignore_stray_blas_flags() -> None:
+    """A product of small matrices can raise this flag though all its numbers are right."""
+    warnings.filterwarnings("ignore", "invalid value encountered in matmul", RuntimeWarning)
 
 
 def collect_seldom() -> None:
