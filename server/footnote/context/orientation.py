@@ -19,6 +19,7 @@ from footnote.evidence.budget import Budget
 from footnote.evidence.gate import mask
 from footnote.git.run import GitError
 from footnote.git.status import WorkInProgress, last_written, work_in_progress
+from footnote.index.documents import RecentlyUsed
 from footnote.index.live import Index
 from footnote.index.roles import Role
 from footnote.index.snapshot import Part
@@ -32,6 +33,8 @@ NOTES_CHARACTERS = 1800
 TREE_ROWS = 80
 MOST_CHANGES = 15
 GIT_SECONDS = 0.5
+
+_trees: RecentlyUsed[str] = RecentlyUsed(16)
 
 
 class Orientation(Provider):
@@ -59,7 +62,7 @@ class Orientation(Provider):
         for root, parts in self._parts.items():
             name, count = self.sources.roots.names[root], len(self._parts)
             rows = [f"The workspace folder {one_line(name or root.name)}:"]
-            rows += [_tree(_paths(parts), _paths(parts, Role.SOURCE), name, TREE_ROWS // count)]
+            rows += [_tree(parts, name, TREE_ROWS // count)]
             rows += self._progress(root)
             if unsaved := sorted(path for part in parts for path in part.buffers):
                 rows.append(f"With unsaved edits: {some(unsaved, MOST_CHANGES)}.")
@@ -102,19 +105,18 @@ def _fingerprint(parts: list[Part]) -> tuple[int, ...]:
     return tuple(zlib.crc32(part.segment.files["digest"][part.live].tobytes()) for part in saved)
 
 
-def _paths(parts: list[Part], role: Role | None = None) -> frozenset[str]:
-    paths: set[str] = set()
-    for part in parts:
-        files = part.segment.files
-        wanted = part.live & ~files["is_skipped"] & (role is None or files["role"] == role)
-        paths.update(compress(part.segment.paths, wanted.tolist()))
-    return frozenset(paths)
-
-
-@lru_cache(maxsize=4)
-def _tree(paths: frozenset[str], source: frozenset[str], root_name: str, rows: int) -> str:
-    way = posixpath.join(root_name, "")
-    return tree({way + path: "" for path in paths}, rows, {way + path for path in source})
+def _tree(parts: list[Part], root_name: str, rows: int) -> str:
+    """It is drawn again only when a file comes or goes, whichever layers the files are in."""
+    shown = [(part.segment, part.live & ~part.segment.files["is_skipped"]) for part in parts]
+    paths = sum(int(segment.path_hashes[wanted].sum()) for segment, wanted in shown) % 2**64
+    if (drawn := _trees.get(key := (paths, root_name, rows))) is not None:
+        return drawn
+    way, files, source = posixpath.join(root_name, ""), dict[str, str](), set[str]()
+    for segment, wanted in shown:
+        is_source = wanted & (segment.files["role"] == Role.SOURCE)
+        files |= {way + path: "" for path in compress(segment.paths, wanted.tolist())}
+        source.update(way + path for path in compress(segment.paths, is_source.tolist()))
+    return _trees.put(key, tree(files, rows, source), 1)
 
 
 def _within(index: Index, root: Path, top: Path, changes: dict[str, str]) -> list[str]:

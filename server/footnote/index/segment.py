@@ -74,6 +74,11 @@ class Segment:
         return dict(zip(self.paths, range(len(self.paths)), strict=True))
 
     @cached_property
+    def path_hashes(self) -> NDArray[np.int64]:
+        """They hold only within this process."""
+        return np.fromiter(map(hash, self.paths), np.int64, len(self.paths))
+
+    @cached_property
     def folders(self) -> set[str]:
         found: set[str] = set()
         for folder in {path.rpartition("/")[0] for path in self.paths}:

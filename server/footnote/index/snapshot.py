@@ -124,10 +124,11 @@ class Snapshot:
         return wanted & self.live_files
 
     def file(self, uri: str) -> IndexedFile | None:
-        path = to_path(uri)
-        roots = (r for r in {part.root for part in self.parts} if path and path.is_relative_to(r))
-        found = (f for r in roots if path for f in self.find(path.relative_to(r).as_posix()))
-        return next((file for file in found if file.root / file.path == path), None)
+        for root in {part.root for part in self.parts}:
+            for file in self.find(path) if (path := _path_below(root, uri)) else ():
+                if file.root == root:
+                    return file
+        return None
 
     def find(self, path: str) -> list[IndexedFile]:
         holders = (part for part in self.parts if path in part.segment.numbers)
@@ -323,6 +324,12 @@ def is_under(root: Path, path: str, paths: Sequence[str]) -> bool:
         not name or f"{path}/".startswith(f"{name}/") or (is_glob(name) and matcher(name)(path))
         for name in named
     )
+
+
+@lru_cache(maxsize=1024)
+def _path_below(root: Path, uri: str) -> str | None:
+    path = to_path(uri)
+    return path.relative_to(root).as_posix() if path and path.is_relative_to(root) else None
 
 
 @lru_cache(maxsize=64)

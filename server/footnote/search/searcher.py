@@ -1,6 +1,7 @@
 """Ranked passages from one snapshot."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -45,6 +46,8 @@ class Searcher:
         self, snapshot: Snapshot, settings: Settings, vectors: VectorSource | None = None
     ) -> None:
         self._snapshot, self._settings, self._vectors = snapshot, settings, vectors
+        # A question may search several times, as it does in each long file that it names.
+        self._parse = cache(self._parsed)
 
     def search(self, query: str, limit: int, paths: Sequence[str] = ()) -> list[Passage]:
         parsed = self._parse(query)
@@ -67,7 +70,7 @@ class Searcher:
         spans = literal_spans(self._snapshot, parsed, paths, LITERAL_PASSAGES)
         return Hits(self._passages(spans, MATCHES), are_weak=not spans)
 
-    def _parse(self, query: str) -> Query:
+    def _parsed(self, query: str) -> Query:
         return parse(query, load_lexicon(self._settings.local_model).model, self._snapshot)
 
     def _rank(
