@@ -238,7 +238,7 @@ async def mcp_tools(bench: Workbench, prose: list[str], names: list[str]) -> Non
 
     paths = [file.relative_to(bench.root).as_posix() for file in bench.typical_files(5)]
     names = [name for name in names if name.isidentifier()]
-    calls = {
+    calls: dict[str, tuple[str, list[Any]]] = {
         "search": ("query", prose),
         "grep": ("pattern", [rf"\b{name}\(" for name in names]),
         "read": ("path", paths),
