@@ -72,11 +72,15 @@ def through_lsp(root: Path, claude: Any, subjects: list[str]) -> None:
             waits.append(seconds(editor.command, "lineage", uri=file.as_uri()))
         show("Lineage of a whole file", waits)
         show("`search`", [seconds(editor.command, "search", query=each) for each in subjects])
-        places = [lines(file, 0) for file in opened for _ in range(4)]
-        show("A question at a cursor in an open file", [until_claude(**each) for each in places])
+
+        def at_cursors() -> list[float]:
+            return [until_claude(**lines(file, 0)) for file in opened for _ in range(4)]
+
+        at_cursors()  # Whichever pass came first would pay for reading these files' imports.
+        show("A question at a cursor in an open file", at_cursors())
         editor.configure(gitHistory=False)
         until_claude()
-        show("The same with history off", [until_claude(**each) for each in places])
+        show("The same with history off", at_cursors())
         editor.configure(gitHistory=True)
         for base in ("HEAD~3", "HEAD~100"):
             times = [seconds(editor.command, "context", review=True, diff=base) for _ in range(3)]
