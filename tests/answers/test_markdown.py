@@ -7,7 +7,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from footnote.answers.markdown import MarkdownWriter
-from footnote.base.markdown import escape, plain_text, replace_markers
+from footnote.base.markdown import escape, plain_text, replace_markers, without_escapes
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PARSER.validateLink = lambda url: True
@@ -18,6 +18,8 @@ PIECES = [
         "- ",
         "1. ",
         "> ",
+        "\n> ```",
+        "\n> ",
         "|",
         " | ",
         "\n|-|-|\n",
@@ -124,6 +126,26 @@ def test_a_marker_after_a_tables_rule_leaves_the_table_whole():
     assert write("x || y ||", 1) == "x || y ||[^1]"
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "> So:\n> ```py\n> a[0]\n>\n>   > b\n> ```\n> Yes.",
+            "> So:\n```py\na[0]\n\n  > b\n```\n> Yes.",
+        ),
+        (">> ~~~\n> > <b>\nOut <b>", "~~~\n<b>\n~~~\nOut &lt;b>"),
+    ],
+)
+def test_a_fence_in_a_quote_is_code(text, expected):
+    assert write(text) == write(*text) == expected
+
+
+def test_a_word_that_needs_escapes_can_be_code_instead():
+    markdown = write("pkg/__init__.py has a[0], List<int> and `x[1]`[2].", 1, "\n```\n\\[\n```")
+    expected = "`pkg/__init__.py` has `a[0]`, `List<int>` and `x[1]` `[2]`.[^1]\n```\n\\[\n```"
+    assert without_escapes(markdown) == expected
+
+
 def test_text_is_not_held_back_without_need():
     writer = MarkdownWriter(lambda *place: None)
     writer.write("Hello wor")
@@ -144,6 +166,7 @@ def test_random_text_is_safe_however_it_is_cut():
         markdown = write(*pieces)
         assert write(*letter_by_letter(pieces)) == markdown, pieces
         assert not LIVE & {token.type for token in tokens(markdown)}, pieces
+        assert not LIVE & {token.type for token in tokens(without_escapes(markdown))}, pieces
         marked = set()
         linked = replace_markers(markdown, lambda n, marked=marked: marked.add(n) or "[n](ours)")
         assert {piece for piece in pieces if isinstance(piece, int)} == marked - {9}, pieces

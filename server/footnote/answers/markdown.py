@@ -2,6 +2,7 @@
 
 Code is left as it is, so every parser must agree with us on what is code. The output therefore
 holds only code spans that close on their own line, and fences that no list or quote can end.
+A fence in a quote is taken out of it.
 """
 
 import re
@@ -16,10 +17,10 @@ MARK = "\0"
 GAP = " \t\n|"
 LINES = r":(?P<start>\d{1,9}+)(?:[-–](?P<end>\d{1,9}+)|:\d{1,9}+)?"
 
-OPENER = re.compile(r"([ \t]*+)(`{3,}+(?!.*`)|~{3,}+)[ \t]*([\w+#.-]*)")
+OPENER = re.compile(r"([ \t>]*+)(`{3,}+(?!.*`)|~{3,}+)[ \t]*([\w+#.-]*)")
 RULE = re.compile(r"[ \t>|:-]*")
 # The start of a line that may yet become a fence or the rule under a table's header.
-UNDECIDED = re.compile(rf"{RULE.pattern}|[ \t]*+(?:`+|~+|```.*|~~~.*)")
+UNDECIDED = re.compile(rf"{RULE.pattern}|[ \t>]*+(?:`+|~+|```.*|~~~.*)")
 TOKEN = re.compile(
     rf"(?P<kept>\\{PUNCTUATION})|(?P<code>{CODE_SPAN})|(?P<unclosed>`+)|(?P<lines>{LINES})"
     rf"|(?P<mark>{MARK})|(?P<entity><(?![ \t])|&(?=[#\w]{{1,32}};))"
@@ -50,7 +51,7 @@ class MarkdownWriter:
         self._adjacent_marks: set[int] = set()
         self._marks_after_code: list[int] = []
         self._marks_after_rule: list[int] = []
-        self._fence, self._fence_indent = "", 0
+        self._fence, self._fence_indent, self._fence_quotes = "", 0, 0
         self._in_table = self._pipe_in_code = self._pipe_in_code_above = False
 
     def write(self, text: str) -> None:
@@ -126,7 +127,9 @@ class MarkdownWriter:
         elif not self._done and not whole and UNDECIDED.fullmatch(line):
             pass
         elif not self._done and (opener := OPENER.match(line)):
-            self._fence, self._fence_indent, self._in_table = opener[2], len(opener[1]), False
+            self._fence, self._in_table = opener[2], False
+            self._fence_quotes = opener[1].count(">")
+            self._fence_indent = len(opener[1].rpartition(">")[2])
             self._put(self._margin + self._fence + opener[3])
         elif "-" in line and RULE.fullmatch(line):
             # A table cuts its rows at every bare pipe, even within a code span.
@@ -138,14 +141,19 @@ class MarkdownWriter:
     @property
     def _margin(self) -> str:
         """Past three spaces, whether a fence is one depends on the lists around it."""
-        return " " * min(self._fence_indent, 3)
+        return "" if self._fence_quotes else " " * min(self._fence_indent, 3)
 
     def _write_code(self, whole: bool) -> None:
         line = self._line
         if not self._done:
-            if not whole and not line.strip(" \t`~"):
+            if not whole and not line.strip(" \t`~>"):
                 return
-            self._done = min(self._fence_indent, len(line) - len(line.lstrip(" \t")))
+            lead = rf"(?:[ \t]*+>){{{self._fence_quotes}}}[ \t]{{0,{self._fence_indent}}}"
+            if not (inside := re.match(lead, line)):  # The quote has ended, and its fence with it.
+                self._close_fence()
+                self._put("\n")
+                return self._advance(whole)
+            self._done = inside.end()
             if re.fullmatch(rf"(?! {{4}})[ \t]*{self._fence}[`~]*+[ \t]*", line[self._done :]):
                 return self._close_fence()
             self._put(self._margin if line else "")

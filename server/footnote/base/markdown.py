@@ -12,6 +12,13 @@ SAFE_TOKEN = re.compile(
     rf"|{CODE_SPAN}|(?P<escape>\\{PUNCTUATION}|&lt;|&amp;)|\[\^(?P<number>\d+)\]",
     re.MULTILINE,
 )
+# A pipe is left out, since in a table even a code span needs its escape.
+ESCAPED = rf"\\(?!\|){PUNCTUATION}|&lt;|&amp;"
+ESCAPED_WORD = re.compile(
+    rf"(?<![\w./])(?P<word>[\w./]*+(?:{ESCAPED})(?:{ESCAPED}|[\w/>\]]|[.-](?=[\w\\]))*)"
+    rf"|{SAFE_TOKEN.pattern}",
+    re.MULTILINE,
+)
 # How much room is given up in order to end at the end of a line or a word.
 LONGEST_LOSS = 200
 
@@ -36,6 +43,30 @@ def plain_text(markdown: str) -> str:
         return f"[{match['number']}]" if match["number"] else match[0]
 
     return SAFE_TOKEN.sub(plain, markdown)
+
+
+def backticks(text: str, fewest: int) -> str:
+    """Enough of them to enclose the text as code."""
+    return "`" * max([fewest, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def code_span(text: str) -> str:
+    ticks, pad = backticks(text, 1), " " if "`" in text else ""
+    return f"{ticks}{pad}{text}{pad}{ticks}"
+
+
+def without_escapes(markdown: str) -> str:
+    """For an editor that would show the backslashes: a word that needs any becomes code."""
+
+    def as_code(match: re.Match[str]) -> str:
+        if not match["word"]:
+            return match[0]
+        # Backticks that touch would be counted together, and a backslash would escape one.
+        before = " " * markdown.endswith(("`", "\\"), 0, match.start())
+        after = " " * markdown.startswith("`", match.end())
+        return before + code_span(plain_text(match["word"])) + after
+
+    return ESCAPED_WORD.sub(as_code, markdown)
 
 
 def opening(markdown: str, size: int) -> str:

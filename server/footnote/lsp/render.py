@@ -2,10 +2,17 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from urllib.parse import quote
 
-from footnote.base.markdown import escape, opening, replace_markers
+from footnote.base.markdown import (
+    backticks,
+    code_span,
+    escape,
+    opening,
+    replace_markers,
+    without_escapes,
+)
 from footnote.base.printable import one_line, printable
 from footnote.engine import Answer, Passage, Reference, language_of
 
@@ -31,18 +38,23 @@ def hover(answer: Answer, *, links: bool | str) -> str:
 
     def row(reference: Reference) -> str:
         label, number = reference.label, reference.number
-        place = linked(escape(label), number) if links else _code_span(label)
+        place = linked(escape(label), number) if links else code_span(one_line(label, 500))
         return f"-{marker(number)} {place}{STATES[reference.state]}"
 
+    def literal(text: str) -> str:
+        # Neovim would show the backslashes.
+        return escape(text) if links or escape(text) == text else code_span(one_line(text, 2000))
+
+    body = opening(answer.markdown, HOVER_CHARACTERS)
     rows = [row(reference) for reference in answer.references[:HOVER_REFERENCES]]
     if more := answer.references[HOVER_REFERENCES:]:
         rows.append(f"- and {len(more)} more")
     is_stale = answer.anchor and answer.anchor.state == "changed"
     return _paragraphs(
-        f"**Footnote: {escape(one_line(answer.question, HOVER_QUESTION_CHARACTERS))}**",
+        f"**Footnote: {literal(one_line(answer.question, HOVER_QUESTION_CHARACTERS))}**",
         "*This code has changed since the answer was written.*" if is_stale else "",
-        _outcome(answer),
-        replace_markers(opening(answer.markdown, HOVER_CHARACTERS), marker),
+        _outcome(answer, literal),
+        replace_markers(body if links else without_escapes(body), marker),
         "\n".join(rows),
         _command_link("Open the conversation", links, answer) if isinstance(links, str) else "",
     )
@@ -87,7 +99,7 @@ def related_page(title: str, passages: Sequence[Passage], notices: Sequence[str]
 
 def text_page(title: str, name: str, text: str) -> tuple[str, int]:
     """The page, and how many of its lines come before the text."""
-    fence = _backticks(text, 3)
+    fence = backticks(text, 3)
     opener = fence + ("diff" if name.endswith(".diff") else language_of(name).name)
     footer = [
         "This is a read-only copy.",
@@ -110,10 +122,10 @@ def _paragraphs(*paragraphs: str) -> str:
     return "\n\n".join(paragraph.strip("\n") for paragraph in paragraphs if paragraph)
 
 
-def _outcome(answer: Answer) -> str:
+def _outcome(answer: Answer, literal: Callable[[str], str] = escape) -> str:
     if answer.status == "complete":
         return ""
-    return f"*This answer is {answer.status}.* {escape(answer.error or '')}".strip()
+    return f"*This answer is {answer.status}.* {literal(answer.error or '')}".strip()
 
 
 def _location(place: Reference | Passage) -> str:
@@ -136,15 +148,6 @@ def _link(text: str, place: Reference | Passage) -> str:
 
 
 def _code(place: Reference | Passage) -> str:
-    fence = _backticks(place.text, 3)
+    fence = backticks(place.text, 3)
     language = place.cell.language if place.cell else language_of(place.path).name
     return f"{fence}{language}\n{printable(place.text)}\n{fence}"
-
-
-def _code_span(text: str) -> str:
-    ticks, pad = _backticks(text, 1), " " if "`" in text else ""
-    return f"{ticks}{pad}{one_line(text, 500)}{pad}{ticks}"
-
-
-def _backticks(text: str, fewest: int) -> str:
-    return "`" * max([fewest, *(len(run) + 1 for run in re.findall("`+", text))])
