@@ -3,14 +3,17 @@
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
-from support.claude import Pause, Reply, Text
+from support.claude import Cut, Failure, Pause, Reply, Text, Tool
 from support.files import write
-from support.lsp import PROJECT
+from support.git import commit, git
+from support.lsp import BACKOFF, PROJECT
 from support.programs import FOOTNOTE, require
+from support.voyage import VoyageStandIn
 
 PLUGIN = Path(__file__).parents[2] / "clients" / "nvim"
 SCENARIOS = Path(__file__).parent / "scenarios"
@@ -21,6 +24,7 @@ def nvim(*arguments, cwd):
         "PATH": f"{Path(FOOTNOTE).parent}{os.pathsep}{os.environ['PATH']}",
         "LUA_PATH": f"{SCENARIOS}/?.lua;;",
         "PLUGIN": str(PLUGIN),
+        "PYTHON": sys.executable,
     }
     command = [require("nvim"), "--headless", "-n", "-i", "NONE", *arguments]
     result = subprocess.run(
@@ -54,6 +58,106 @@ def test_ask_stream_jump_follow_up_hover_and_see_a_saved_edit(repository, claude
 def test_the_other_commands_and_the_health_check(repository, claude):
     play("other_commands", repository)
     assert not any("TOKEN=1" in request.text for request in claude.requests)
+
+
+def test_links_follow_their_code_in_answers_of_real_shapes(repository, claude):
+    items = [Text(f"- Step {n} reads `a[{n}]` in pkg/__init__.py.\n") for n in range(1, 41)]
+    claude.script(
+        Reply(
+            "## How it waits\n\n| Name | Role |\n|---|---|\n",
+            Text("| `delay_for` | The pause |\n", cite="2**attempt"),
+            "\n",
+            Text("It tries thrice", cite="range(3)"),
+            ", and then gives up.\n\n> As in:\n> ```lua\n> local x = a[1]\n> ```\n\n",
+            *items,
+        ),
+        Reply(Tool("read", path="docs/colours.md"), Tool("read", path="nowhere.py")),
+        Reply(Text("It doubles.", cite="2**attempt"), Text([" So far. ", Pause()])),
+    )
+    play("moved_lines", repository)
+
+
+def test_a_failed_question_is_asked_again_about_the_same_code(repository, claude):
+    refusal = Failure(401, "invalid key")
+    claude.script(*[refusal] * 4, Reply("At last."), Reply(Text(["Half of ", "it. ", Cut()])))
+    play("failures", repository)
+    assert [request.body["model"] == "claude-opus-5-5" for request in claude.requests[:5]] == [
+        *[False] * 4,
+        True,
+    ]
+
+
+def test_silence_is_shown_until_text_comes(repository, claude, tmp_path, monkeypatch):
+    def once_it_was_seen(_):
+        while not (tmp_path / "seen").exists() and not claude.hung_up.wait(0.01):
+            pass
+        return Reply(Text(["Here. ", Pause()]))
+
+    monkeypatch.setenv("SEEN", str(tmp_path / "seen"))
+    claude.script(once_it_was_seen)
+    try:
+        play("waiting", repository)
+    finally:
+        claude.hung_up.set()
+
+
+def test_conversations_run_stop_and_go_on_their_own(repository, claude):
+    unending = (Reply(Text([f"{name} runs. ", Pause()])) for name in ("Beta", "Gamma", "Delta"))
+    claude.script(Reply("Alpha ends."), *unending)
+    play("conversations", repository)
+
+
+def test_a_question_carries_errors_logs_and_files(repository, claude):
+    write(repository, {"docs/two words.md": "Mauve.\n"})
+    claude.script(
+        Reply(Text("It is unset.", cite="undefined name")),
+        Reply("From the action."),
+        Reply("In passing."),
+        Reply(Text("The disk filled.", cite="No space left"), Text(" Mauve.", cite="Mauve.")),
+        Reply(Text("It timed out.", cite="TimeoutError")),
+    )
+    play("carrying", repository)
+    error, action, passing, log, terminal = (request.text for request in claude.requests)
+    assert all("undefined name" in text for text in (error, action, passing))
+    assert "far away" not in error + action + passing
+    assert "Teal." in log and "LIMIT = 30" in log
+    assert f"{'deep/' * 30}retry.py" in terminal and "not selected" not in terminal
+
+
+def test_commits_and_changes_open_and_an_answer_is_shared(root, claude, monkeypatch):
+    commit(root, "Start", PROJECT | {"backoff.py": BACKOFF.replace("min(2**attempt, LIMIT)", "1")})
+    capped = commit(root, "Cap the wait\n\nThe gateway hangs up.", {"backoff.py": BACKOFF})
+    git(root, "remote", "add", "origin", "https://github.com/acme/shop.git")
+    git(root, "update-ref", "refs/remotes/origin/main", capped)
+    monkeypatch.setenv("CAPPED", capped)
+    why = Reply(Text("For the gateway.", cite="hangs up"), Text(" See.", cite="2**attempt"))
+    review = Reply(Text("Too many tries.", cite="range(300)"))
+    claude.script(why, why, review, review)
+    play("git", root)
+
+
+def test_search_is_of_this_query_and_of_the_files_as_they_are(repository):
+    play("search", repository)
+
+
+def test_two_roots_of_one_name_are_told_apart(root, claude):
+    for team in ("red", "blue"):
+        commit(write(root / team / "app", {"shared.py": f"colour = '{team}'\n"}), "Start")
+    play("roots", root)
+
+
+def test_with_no_folder_the_open_buffers_are_the_workspace(home, claude):
+    claude.script(Reply(Text("Here.", cite="never_saved")))
+    play("no_folder", write(home, {"private.py": "def never_saved_either(): pass\n"}))
+    assert "never_saved_either" not in claude.requests[0].text
+
+
+def test_each_state_of_voyage_is_shown_with_its_next_step(repository, monkeypatch):
+    with VoyageStandIn() as voyage:
+        for name, value in voyage.env.items():
+            monkeypatch.setenv(name, value)
+        play("voyage", repository)
+    assert voyage.requests
 
 
 def test_when_the_server_starts(root):

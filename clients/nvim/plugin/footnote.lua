@@ -15,13 +15,14 @@ end, {
   nargs = "*",
   range = true,
   bang = true,
-  complete = function(_, line, column)
-    return require("footnote.commands").complete(line:sub(1, column))
+  complete = function(word, line, column)
+    return require("footnote.commands").complete(word, line:sub(1, column))
   end,
 })
 
-local mapped = "ask explain related followup search references history stop status reindex"
-local takes_range = { ask = true, explain = true, related = true }
+local mapped = "ask explain error why review related followup search references history stop"
+  .. " status reindex"
+local takes_range = { ask = true, explain = true, error = true, why = true, related = true }
 for name in vim.gsplit(mapped, " ") do
   local plug, options =
     "<Plug>(footnote-" .. name .. ")", { silent = true, desc = "Footnote " .. name }

@@ -23,30 +23,18 @@ user.same(#vim.api.nvim_list_wins(), 1)
 vim.fn.append(6, "    # ?? why three")
 vim.cmd("7")
 local from_comment = user.answer_to(function()
-  vim.lsp.buf.code_action({
-    apply = true,
-    filter = function(action)
-      return action.title == "Ask Claude: why three"
-    end,
-  })
+  user.code_action("Ask Claude: why three")
 end)
 user.same({ from_comment.question, vim.bo.filetype }, { "why three", "footnote" })
 user.press("q")
 
 vim.cmd("6")
-vim.lsp.buf.code_action({
-  apply = true,
-  filter = function(action)
-    return action.title == "Open the answer: why three"
-  end,
-})
-user.sees("tokens out")
+user.code_action("Open the answer: why three")
+user.sees("42 out")
 user.press("q")
 
 vim.cmd("Footnote related")
 assert(vim.list_contains(vim.iter(user.quickfix("related code")):flatten():totable(), "backoff.py"))
-vim.cmd("cclose | Footnote search teal colours")
-user.same(user.quickfix("teal colours")[1], { "colours.md", 1 })
 vim.cmd("cclose | Footnote status")
 user.is_told("retry.py: indexed")
 vim.cmd("Footnote reindex")
@@ -55,7 +43,7 @@ vim.cmd("Footnote nonsense")
 user.is_told('no subcommand "nonsense"')
 user.same(
   vim.fn.getcompletion("Footnote re", "cmdline"),
-  { "references", "reindex", "related", "restart" }
+  { "references", "reindex", "related", "restart", "retry", "review" }
 )
 user.same(vim.fn.getcompletion("Footnote ask re", "cmdline"), {})
 
@@ -73,6 +61,11 @@ vim.cmd("bwipeout footnote://answer | enew | file view://old/.env")
 vim.fn.setline(1, "TOKEN=1")
 user.holds(user.answer_to("Footnote ask what is this?").error, "excluded by")
 
+vim.cmd("Footnote doctor")
+user.sees("Claude")
+user.same({ vim.fs.basename(vim.fn.bufname()), vim.bo.modifiable }, { "doctor", false })
+
 vim.cmd("checkhealth footnote")
 user.sees("Claude credentials were found")
+user.holds(user.screen(), ":Footnote doctor")
 assert(not user.screen():find("ERROR"), user.screen())

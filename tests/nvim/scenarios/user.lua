@@ -65,10 +65,60 @@ end
 function M.follow(text)
   assert(vim.fn.search("\\V" .. text, "cw") > 0, text .. " is not in:\n" .. M.screen())
   M.press("<CR>")
-  M.wait("a jump", function()
+  M.wait("a jump from " .. text, function()
     return vim.bo.filetype ~= "footnote"
   end)
   return { vim.fs.basename(vim.api.nvim_buf_get_name(0)), vim.fn.line(".") }
+end
+
+---As `follow`, but it returns the file and all the lines that `gv` then selects.
+function M.lines_behind(text)
+  local name = M.follow(text)[1]
+  M.same(vim.fn.line("."), vim.fn.line("'<"))
+  return { name, vim.fn.line("'<"), vim.fn.getline("'<", "'>") }
+end
+
+function M.to_answer()
+  vim.api.nvim_set_current_win(vim.fn.bufwinid("footnote://answer"))
+end
+
+function M.code_action(title)
+  vim.lsp.buf.code_action({
+    apply = true,
+    filter = function(action)
+      return action.title == title
+    end,
+  })
+end
+
+---Choose the row that holds this text, in the picker that a command opens. Returns all its rows.
+function M.pick(command, text)
+  local rows
+  vim.ui.select = function(items, options, choose)
+    rows = vim.tbl_map(options.format_item or tostring, items)
+    choose(vim.iter(items):find(function(item)
+      return (options.format_item or tostring)(item):find(text, 1, true)
+    end))
+  end
+  vim.cmd(command)
+  M.wait("a picker", function()
+    return rows
+  end)
+  return rows
+end
+
+---Press K on a line, and return the hover's text.
+function M.hover(line)
+  vim.cmd(tostring(line))
+  M.press("K")
+  M.wait("a hover", function()
+    return vim.b.lsp_floating_preview
+  end)
+  local window = vim.b.lsp_floating_preview
+  local text = M.screen(vim.api.nvim_win_get_buf(window))
+  vim.api.nvim_win_close(window, true)
+  vim.b.lsp_floating_preview = nil
+  return text
 end
 
 function M.attached()

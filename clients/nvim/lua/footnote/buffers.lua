@@ -1,4 +1,4 @@
--- Which buffers the server hears of, and under which names.
+-- What buffers hold, and under which names the server knows them.
 local M = {}
 
 local REPOSITORY = { [".git"] = true, [".hg"] = true, [".jj"] = true }
@@ -38,19 +38,80 @@ function M.uri_of(buffer)
   return (name == "" and "untitled:buffer-%d" or "untitled:/buffer-%d/%s"):format(buffer, name)
 end
 
----Neovim synchronises only named files, so any other buffer is sent whole with each question.
-function M.share(client, buffer)
-  if M.file_of(buffer) then
-    vim.lsp.buf_attach_client(buffer, client.id)
-  elseif vim.api.nvim_buf_is_loaded(buffer) then
-    local lines = table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, false), "\n")
-    local document = { uri = M.uri_of(buffer), languageId = "", version = 0, text = lines .. "\n" }
-    if vim.b[buffer].footnote_shared == client.id then
-      client:notify("textDocument/didClose", { textDocument = { uri = document.uri } })
-    end
-    vim.b[buffer].footnote_shared = client.id
-    client:notify("textDocument/didOpen", { textDocument = document })
+---@param range lsp.Range
+---@return integer, integer # Its first and last line, from 1.
+function M.lines_of(range)
+  local first, stop = range.start.line + 1, range["end"]
+  return first, math.max(first, stop.line + math.min(stop.character, 1))
+end
+
+---@param range lsp.Range
+---@return lsp.Diagnostic[] # Of every source, on those lines. The gravest is first.
+function M.diagnostics(buffer, range)
+  local first, last = M.lines_of(range)
+  local found = vim.tbl_filter(function(diagnostic)
+    return diagnostic.lnum < last and diagnostic.end_lnum >= first - 1
+  end, vim.diagnostic.get(buffer))
+  table.sort(found, function(a, b)
+    return a.severity < b.severity or a.severity == b.severity and a.lnum < b.lnum
+  end)
+  return vim.tbl_map(function(diagnostic)
+    local source, code = diagnostic.source, diagnostic.code
+    return {
+      range = {
+        start = { line = diagnostic.lnum, character = math.max(diagnostic.col, 0) },
+        ["end"] = { line = diagnostic.end_lnum, character = math.max(diagnostic.end_col, 0) },
+      },
+      message = diagnostic.message,
+      severity = diagnostic.severity,
+      source = type(source) == "string" and source or nil,
+      code = (type(code) == "string" or type(code) == "number") and tostring(code) or nil,
+      relatedInformation = vim.tbl_get(diagnostic, "user_data", "lsp", "relatedInformation"),
+    }
+  end, found)
+end
+
+function M.is_output(buffer)
+  return vim.bo[buffer].buftype == "terminal" or vim.bo[buffer].buftype == "quickfix"
+end
+
+---@param first integer|false With `last`, lines of the current buffer. By default, all of them.
+---@return { name: string, text: string } # As an attachment.
+function M.output(first, last)
+  local window, pieces = vim.fn.getwininfo(vim.api.nvim_get_current_win())[1], {}
+  for _, line in ipairs(vim.api.nvim_buf_get_lines(0, (first or 1) - 1, last or -1, false)) do
+    -- A terminal breaks a line at its edge, even within a path. A rule just ends there.
+    local is_full = window.terminal == 1 and vim.fn.strwidth(line) == window.width - window.textoff
+    table.insert(pieces, is_full and not line:find("([=_-])%1$") and line or line .. "\n")
   end
+  return { name = vim.bo.buftype, text = table.concat(pieces) }
+end
+
+---A read-only buffer of the plugin's own.
+---@param refill fun(buffer: integer) For after :edit, which empties it.
+---@return integer
+function M.scratch(title, refill)
+  if vim.fn.bufexists(title) == 1 then -- Unloaded, or restored with a session.
+    vim.api.nvim_buf_delete(vim.fn.bufadd(title), { force = true })
+  end
+  local buffer = vim.api.nvim_create_buf(false, true)
+  vim.api.nvim_buf_set_name(buffer, title)
+  local set = vim.bo[buffer]
+  set.modeline, set.modifiable, set.undolevels = false, false, -1
+  vim.api.nvim_create_autocmd("BufReadCmd", {
+    buffer = buffer,
+    callback = function()
+      refill(buffer)
+    end,
+  })
+  return buffer
+end
+
+---Replace all but the first `kept` lines of a read-only buffer.
+function M.write(buffer, kept, lines)
+  vim.bo[buffer].modifiable = true
+  vim.api.nvim_buf_set_lines(buffer, kept, -1, false, lines)
+  vim.bo[buffer].modifiable = false
 end
 
 ---Attaching takes K over. Where Footnote is the only server, hand it back if there is no answer.

@@ -6,43 +6,47 @@ local M = {}
 
 local WAIT_MILLISECONDS = 20000
 
+---@return string[] # Its state, and what can be done about it.
+function M.describe_voyage(voyage)
+  local lines = { "Voyage: " .. text.one_line(voyage.label) }
+  lines[#lines + 1] = voyage.error and "  " .. text.one_line(voyage.error)
+  lines[#lines + 1] = voyage.canAllow
+      and "  Allow, once you have seen the price: :Footnote voyage on"
+    or nil
+  lines[#lines + 1] = voyage.canStop and "  Stop: :Footnote voyage off" or nil
+  return lines
+end
+
 ---@param status table The result of `footnote.status`.
 ---@return string[]
 function M.describe(status)
-  local voyage, file = status.voyage, status.file
+  local file = status.file
   local size = text.count(status.files, "file") .. ", " .. text.count(status.chunks, "chunk")
   local progress = ("%d of %s"):format(status.done, text.count(status.total, "file"))
   local lines = {
     ("Index: %s, %s"):format(status.state, status.state == "indexing" and progress or size),
     "Folder: " .. table.concat(status.roots, ", "),
     ("Claude: %s, %s"):format(status.models.claude, status.credentials.claude or "no credentials"),
-    "Voyage: "
-      .. voyage.state
-      .. (voyage.total > 0 and (", %d of %d"):format(voyage.done, voyage.total) or ""),
   }
   if file then
     table.insert(lines, ("%s: %s"):format(file.path, file.indexed and "indexed" or file.reason))
   end
+  if status.skippedCount > 0 then
+    local skipped = text.count(status.skippedCount, "file")
+    table.insert(lines, ("Skipped: %s. `footnote status` in a shell says why."):format(skipped))
+  end
   vim.list_extend(lines, status.warnings)
-  lines[#lines + 1] = status.lastError and "Last error: " .. status.lastError
-  return vim.tbl_map(text.one_line, lines)
+  if status.lastError and status.lastError ~= status.voyage.error then
+    table.insert(lines, "Last error: " .. status.lastError)
+  end
+  return vim.list_extend(vim.tbl_map(text.one_line, lines), M.describe_voyage(status.voyage))
 end
 
 local function check_server(root)
-  local status, failure
-  server.request(root, "status", {}, {
-    on_result = function(result)
-      status = result
-    end,
-    on_error = function(message)
-      failure = message
-    end,
-  })
-  vim.wait(WAIT_MILLISECONDS, function()
-    return (status or failure) ~= nil
-  end)
+  local status, failure = server.wait_for(root, "status", {}, WAIT_MILLISECONDS)
   if not status then
-    return vim.health.error(failure or "It does not reply.", "Read " .. vim.lsp.log.get_filename())
+    local advice = { "Run :Footnote restart", "Read " .. vim.lsp.log.get_filename() }
+    return vim.health.error(failure or "It does not reply.", advice)
   end
   for _, line in ipairs(M.describe(status)) do
     vim.health.info(line)
@@ -68,6 +72,7 @@ function M.check()
     return vim.health.error(("`%s` was not found."):format(chosen.cmd[1]), server.INSTALL)
   end
   vim.health.ok("The server is " .. program)
+  vim.health.info("To try Claude, Voyage and git for real, run :Footnote doctor")
   if next(server.running) == nil then
     vim.health.info("No server is running. One starts for a file in a repository, or on :Footnote.")
   end

@@ -13,7 +13,7 @@ function M.status()
   if status and status.state == "indexing" then
     return ("Footnote: indexing %d/%d"):format(status.done, status.total)
   elseif status and status.voyage.state == "embedding" then
-    return ("Footnote: embedding %d/%d"):format(status.voyage.done, status.voyage.total)
+    return "Footnote: Voyage " .. status.voyage.label
   end
   return ""
 end

@@ -2,11 +2,11 @@
 -- which hold paths and questions, are never read as markup.
 local M = {}
 
----@class footnote.Mark
+---@class footnote.Highlight
 ---@field row integer
 ---@field column integer
 ---@field extmark vim.api.keyset.set_extmark
----@field number? integer Set for a footnote's marker.
+---@field link? footnote.Link
 
 local MARKER_PRIORITY = 60000
 local INLINE = "(code_span) @code (backslash_escape) @escape"
@@ -58,7 +58,7 @@ local function add_prose(marks, source, lines, root)
       end
       if holds(root) and not vim.iter(literal):any(holds) then
         local extmark = { hl_group = "FootnoteMarker", priority = MARKER_PRIORITY }
-        add(marks, row, start - 1, row, stop - 1, extmark).number = tonumber(number)
+        add(marks, row, start - 1, row, stop - 1, extmark).link = { reference = tonumber(number) }
         add(marks, row, start, row, start + 1, { conceal = "" })
       end
     end
@@ -66,7 +66,7 @@ local function add_prose(marks, source, lines, root)
 end
 
 ---@param lines string[]
----@return footnote.Mark[]
+---@return footnote.Highlight[]
 function M.marks(lines)
   local source, marks = table.concat(lines, "\n") .. "\n", {}
   local parser = vim.treesitter.get_string_parser(source, "markdown")

@@ -1,9 +1,14 @@
 -- One server for each repository, through Neovim's own LSP client.
 local buffers = require("footnote.buffers")
 local options = require("footnote.options")
+local sync = require("footnote.sync")
 local text = require("footnote.text")
 
 local M = {}
+
+local STOP_MILLISECONDS = 3000
+-- These read no buffer, and some run where no buffer may change.
+local NEEDS_NO_SYNC = { files = true, status = true }
 
 M.INSTALL = "Install the server (see :help footnote-install), or set vim.g.footnote.cmd."
 
@@ -12,6 +17,7 @@ M.INSTALL = "Install the server (see :help footnote-install), or set vim.g.footn
 ---@field ready boolean
 ---@field status? table
 ---@field calls table<footnote.Call, true> Those with no reply yet.
+---@field copies footnote.Copies
 ---@field waiting function[] Run once the server is ready.
 
 ---@class footnote.Call
@@ -20,7 +26,8 @@ M.INSTALL = "Install the server (see :help footnote-install), or set vim.g.footn
 ---@field on_event? fun(event: table) For the events of `footnote.ask`.
 ---@field buffer? integer The buffer that the command is about.
 ---@field answer_id? string
----@field cancel? fun()
+---@field cancel? fun(done?: fun()) `done` runs once the server has finished with it.
+---@field is_pending? fun(): boolean
 
 ---@type table<string, footnote.Server> By root.
 M.running = {}
@@ -28,6 +35,9 @@ M.running = {}
 ---@return string? # Its repository, else a folder that is being served and holds it.
 local function home_of(buffer)
   local file = buffers.file_of(buffer)
+  if file and vim.b[buffer].footnote_root then
+    return vim.b[buffer].footnote_root
+  end
   local repository = file and buffers.repository_of(file)
   if file and not repository then
     return vim.iter(vim.fs.parents(file)):find(function(folder)
@@ -46,9 +56,40 @@ function M.root_of(buffer)
     or folder
 end
 
+---A home folder or a whole disk is no project. There, the open buffers are the workspace.
+local function is_project(root)
+  return root ~= vim.fs.normalize("~") and root ~= vim.fs.dirname(root)
+end
+
+local function belongs(root, buffer)
+  if buffers.file_of(buffer) then
+    local home = home_of(buffer) or not is_project(root) and root
+    return home == root and not buffers.is_message(buffer)
+  end
+  local is_untitled = vim.api.nvim_buf_get_name(buffer) == "" and vim.bo[buffer].buftype == ""
+  return is_untitled and vim.bo[buffer].modified and not is_project(root)
+end
+
 function M.status_of(buffer)
   local client = vim.lsp.get_clients({ name = "footnote", bufnr = buffer })[1]
-  return client and vim.tbl_get(M.running, client.root_dir, "status")
+  for _, server in pairs(M.running) do
+    if client and server.id == client.id then
+      return server.status
+    end
+  end
+end
+
+---Neovim tells a server only of its own diagnostics, but Footnote explains those of others.
+local function share_diagnostics(client)
+  local request = client.request
+  function client:request(method, params, ...)
+    if method == "textDocument/codeAction" then
+      local found = buffers.diagnostics(vim.uri_to_bufnr(params.textDocument.uri), params.range)
+      local context = vim.tbl_extend("force", params.context or {}, { diagnostics = found })
+      params = vim.tbl_extend("force", params, { context = context })
+    end
+    return request(self, method, params, ...)
+  end
 end
 
 ---Neovim 0.12 turns JSON's null into `vim.NIL`, which is true, and 0.11 into nil.
@@ -76,13 +117,14 @@ local function configuration(root, server)
   end
   local function from_code_action(name)
     return function(command, context)
-      require("footnote.commands").from_code_action(name, command.arguments[1], context.bufnr)
+      local argument = without_nulls(command.arguments[1])
+      require("footnote.commands").from_code_action(name, argument, context.bufnr)
     end
   end
   return {
     name = "footnote",
     cmd = chosen.cmd,
-    root_dir = root,
+    root_dir = is_project(root) and root or nil,
     init_options = next(chosen.settings) and chosen.settings or nil,
     -- A concealed link target still takes up room in a hover.
     capabilities = { experimental = { footnoteLinks = false } },
@@ -119,7 +161,8 @@ local function configuration(root, server)
       if M.running[root] == server then
         M.running[root] = nil
       end
-      for call in pairs(server.calls) do
+      for _, call in ipairs(vim.tbl_keys(server.calls)) do
+        server.calls[call] = nil
         fail(call, "The server stopped. Try again, or see :checkhealth footnote.")
       end
     end),
@@ -136,18 +179,22 @@ local function start(root)
   if vim.fn.executable(options.get().cmd[1]) == 0 then
     return nil
   end
-  server = { ready = false, calls = {}, waiting = {} }
+  server = { ready = false, calls = {}, copies = {}, waiting = {} }
   local function never()
     return false
   end
   server.id = vim.lsp.start(configuration(root, server), { attach = false, reuse_client = never })
-  M.running[root] = server.id and server or nil
-  for _, buffer in ipairs(server.id and vim.api.nvim_list_bufs() or {}) do
-    if home_of(buffer) == root and not buffers.is_message(buffer) then
+  if not server.id then
+    return nil
+  end
+  M.running[root] = server
+  share_diagnostics(vim.lsp.get_client_by_id(server.id))
+  for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
+    if buffers.file_of(buffer) and belongs(root, buffer) then
       vim.lsp.buf_attach_client(buffer, server.id)
     end
   end
-  return M.running[root]
+  return server
 end
 
 ---Attach a buffer, starting a server only for a file in a repository.
@@ -163,22 +210,58 @@ function M.restart(root)
   local client = M.running[root] and vim.lsp.get_client_by_id(M.running[root].id)
   if client then
     client:stop()
+    vim.defer_fn(function()
+      client.rpc.terminate() -- One that hangs never replies to being shut down.
+    end, STOP_MILLISECONDS)
   end
   M.running[root] = nil
   start(root)
+end
+
+---Neovim calls no handler for the reply to a cancelled request, but it has an event for it.
+local function after_reply(client, id, done)
+  if not (id and client.requests[id]) or client:is_stopped() then
+    return done()
+  end
+  vim.api.nvim_create_autocmd("LspRequest", {
+    callback = function(event)
+      local data = event.data
+      if data.client_id == client.id and data.request_id == id and not client.requests[id] then
+        vim.schedule(done)
+        return true
+      end
+    end,
+  })
 end
 
 ---Run `footnote.<name>`, once the root's server has started.
 ---@param call footnote.Call
 ---@return footnote.Call
 function M.request(root, name, argument, call)
-  call.answer_id, call.cancel = call.on_event and argument.id, function() end
-  local server = start(root)
+  local server, id = start(root), nil
+  local client = server and assert(vim.lsp.get_client_by_id(server.id))
+  call.answer_id = call.on_event and argument.id
+
+  function call.is_pending()
+    return server ~= nil and server.calls[call] ~= nil
+  end
+
+  function call.cancel(done)
+    if call.is_pending() then
+      server.calls[call] = nil
+      if id then
+        client:cancel_request(id)
+      end
+    end
+    if done then
+      after_reply(client, id, done)
+    end
+  end
+
   if not server then
     fail(call, ("`%s` was not found. %s"):format(options.get().cmd[1], M.INSTALL))
     return call
   end
-  local client, id = assert(vim.lsp.get_client_by_id(server.id)), nil
 
   local function on_reply(error, result)
     if server.calls[call] then
@@ -192,19 +275,14 @@ function M.request(root, name, argument, call)
 
   local function send()
     if server.calls[call] then
-      if call.buffer then
-        buffers.share(client, call.buffer)
+      if not NEEDS_NO_SYNC[name] then
+        sync.run(client, server.copies, function(buffer)
+          return belongs(root, buffer)
+        end, call.buffer)
       end
       local params = { command = "footnote." .. name, arguments = { argument } }
       id = select(2, client:request("workspace/executeCommand", params, on_reply))
     end
-  end
-
-  function call.cancel()
-    if id and server.calls[call] then
-      client:cancel_request(id)
-    end
-    server.calls[call] = nil
   end
 
   server.calls[call] = true
@@ -214,6 +292,26 @@ function M.request(root, name, argument, call)
     table.insert(server.waiting, send)
   end
   return call
+end
+
+---For completion and the health check, which Neovim wants answered at once.
+---@return any? result
+---@return string? error
+function M.wait_for(root, name, argument, milliseconds)
+  local result, failure
+  local call = M.request(root, name, argument, {
+    on_result = function(value)
+      result = value
+    end,
+    on_error = function(message)
+      failure = message
+    end,
+  })
+  vim.wait(milliseconds, function()
+    return not call.is_pending()
+  end, 5)
+  call.cancel()
+  return result, failure
 end
 
 return M

@@ -11,45 +11,62 @@ local M = {}
 ---@field status "streaming"|"failed"|"complete"|"partial"|"refused"|"cancelled"
 ---@field markdown string
 ---@field references footnote.Place[]
----@field steps { summary: string }[]
----@field passages? footnote.Place[]
+---@field steps { summary: string, failed: boolean, notices: string[] }[]
+---@field passages footnote.Place[]
 ---@field anchor? footnote.Place
 ---@field notices? string[]
 ---@field error? string
 ---@field model? string
----@field usage? table<string, integer>
+---@field usage? { label: string }
+---@field totalLabel? string
+---@field about? string The buffer asked about, until the server gives the `anchor`.
+---@field waiting? string|false
+---@field is_located? boolean It was read from the history, where references follow their code.
 
----Enter follows the marks that have a `number`: a reference's, or 0 for the code asked about.
+---What Enter does on some text. One field is set.
+---@class footnote.Link
+---@field reference? integer A footnote's number.
+---@field passage? integer
+---@field anchor? true
+---@field sent? true Lists the passages, or hides them.
+---@field command? string A subcommand.
+
 ---@class footnote.Rendered
 ---@field lines string[]
----@field marks footnote.Mark[]
+---@field marks footnote.Highlight[]
 
 local OUTCOMES = { cancelled = "Stopped.", partial = "Incomplete.", refused = "Refused." }
+local HINTS = vim.tbl_extend("error", OUTCOMES, { failed = "Failed." })
 
 ---@param answer footnote.Answer
+---@return string? # How it ended, if that was not well. It holds none of the answer's own text.
+function M.warning(answer)
+  return HINTS[answer.status]
+end
+
+---@param answer footnote.Answer
+---@return string?
 local function footer(answer)
   if answer.status == "streaming" then
-    local sent = answer.passages and "Claude is reading " .. text.count(#answer.passages, "passage")
-    return (answer.markdown ~= "" and "Writing" or sent or "Finding the code") .. "…"
+    local reading = #answer.passages > 0 and "Claude is reading…" or "Finding the code…"
+    return answer.waiting or answer.markdown ~= "" and "Writing…" or reading
   elseif answer.model and answer.usage then
-    local usage = answer.usage
-    local read = usage.inputTokens + usage.cacheReadTokens + usage.cacheWriteTokens
-    local written = text.count(usage.outputTokens, "token")
-    return ("%s · %s in · %s out"):format(answer.model, text.count(read, "token"), written)
+    return table.concat({ answer.model, answer.usage.label, answer.totalLabel }, " · ")
   end
 end
 
 ---@param answer footnote.Answer
+---@param shown { folder?: string, lists_passages?: boolean, is_last?: boolean }
 ---@return footnote.Rendered
-function M.render(answer)
+function M.render(answer, shown)
   local lines, marks = {}, {}
 
-  ---Each piece is `{ text, highlight, number? }`.
+  ---Each piece is `{ text, highlight, link? }`.
   local function row(...)
     local line = ""
     for _, piece in ipairs({ ... }) do
       local extmark = { hl_group = piece[2], end_row = #lines, end_col = #line + #piece[1] }
-      table.insert(marks, { row = #lines, column = #line, extmark = extmark, number = piece[3] })
+      table.insert(marks, { row = #lines, column = #line, extmark = extmark, link = piece[3] })
       line = line .. piece[1]
     end
     table.insert(lines, line)
@@ -62,15 +79,29 @@ function M.render(answer)
   end
 
   local function changed(place)
-    return { place.state == "changed" and " (changed)" or "", "FootnoteWarning" }
+    local state = place.gone and " (gone)" or place.state == "changed" and " (changed)" or ""
+    return { state, "FootnoteWarning" }
+  end
+
+  -- Virtual text is cut at the window's edge, where real text would wrap.
+  local function remark(words)
+    marks[#marks].extmark.virt_text = { { " " .. words, "FootnoteDetail" } }
   end
 
   row({ text.one_line(answer.question), "FootnoteQuestion" })
-  if answer.anchor then
-    row({ text.label(answer.anchor), "FootnoteDetail", 0 }, changed(answer.anchor))
+  if shown.folder then
+    row({ "in " .. shown.folder, "FootnoteDetail" })
+  end
+  if answer.anchor or answer.about then
+    local label = text.one_line(answer.anchor and answer.anchor.label or answer.about)
+    row({ label, "FootnoteDetail", { anchor = true } }, changed(answer.anchor or {}))
   end
   for _, step in ipairs(answer.steps) do
-    row({ "› " .. text.one_line(step.summary), "FootnoteDetail" })
+    local failed = { step.failed and " (failed)" or "", "FootnoteWarning" }
+    row({ "› " .. text.one_line(step.summary), "FootnoteDetail" }, failed)
+    for _, notice in ipairs(step.notices) do
+      row({ "  " .. text.one_line(notice), "FootnoteDetail" })
+    end
   end
   gap()
 
@@ -83,10 +114,10 @@ function M.render(answer)
   gap()
 
   for _, reference in ipairs(answer.references) do
-    local marker = { ("[%d]"):format(reference.number), "FootnoteMarker", reference.number }
-    row(marker, { " " .. text.label(reference), "FootnotePath" }, changed(reference))
-    -- Virtual text is cut at the window's edge, where real text would wrap.
-    marks[#marks].extmark.virt_text = { { " " .. text.first_line(reference), "FootnoteDetail" } }
+    local number, label = reference.number, " " .. text.one_line(reference.label)
+    local marker = { ("[%d]"):format(number), "FootnoteMarker", { reference = number } }
+    row(marker, { label, "FootnotePath" }, changed(reference))
+    remark(text.first_line(reference))
   end
   gap()
 
@@ -97,8 +128,21 @@ function M.render(answer)
   if outcome ~= "" then
     row({ outcome, answer.error and "FootnoteError" or "FootnoteWarning" })
   end
+  if shown.is_last and M.warning(answer) then
+    local retry = { "[Retry]", "FootnoteMarker", { command = "retry" } }
+    local doctor = { "[Check the set-up]", "FootnoteMarker", { command = "doctor" } }
+    row(unpack(answer.error and { retry, { " " }, doctor } or { retry }))
+  end
+  if #answer.passages > 0 and (answer.model or not answer.usage) then
+    local sent = (shown.lists_passages and "▾" or "▸") .. " Sent "
+    row({ sent .. text.count(#answer.passages, "passage"), "FootnoteDetail", { sent = true } })
+    for index, passage in ipairs(shown.lists_passages and answer.passages or {}) do
+      row({ "  " }, { text.one_line(passage.label), "FootnotePath", { passage = index } })
+      remark(text.one_line(passage.reason or ""))
+    end
+  end
   if footer(answer) then
-    row({ text.one_line(footer(answer)), "FootnoteDetail" })
+    row({ text.one_line(footer(answer)), answer.waiting and "FootnoteWarning" or "FootnoteDetail" })
   end
   if lines[#lines] == "" then
     table.remove(lines)

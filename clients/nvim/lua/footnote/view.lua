@@ -1,5 +1,8 @@
 -- The buffer and window that show a conversation: a split, or a float at the cursor.
+local buffers = require("footnote.buffers")
 local places = require("footnote.places")
+local server = require("footnote.server")
+local text = require("footnote.text")
 local transcript = require("footnote.transcript")
 local windows = require("footnote.windows")
 
@@ -21,16 +24,17 @@ local namespace = vim.api.nvim_create_namespace("footnote.view")
 ---@field conversation? footnote.Conversation
 ---@field private is_float boolean
 ---@field private buffer? integer
----@field private targets { row: integer, column: integer, stop: integer, answer: integer, number: integer }[]
----@field private rendered table<footnote.Answer, footnote.Rendered>
----@field private latest_row integer Where the latest answer starts.
+---@field private targets { row: integer, column: integer, stop: integer, answer: integer, link: footnote.Link }[]
+---@field private rendered table<footnote.Answer, footnote.Rendered|{ shown: table }>
+---@field private listed table<string, boolean> By id, the answers whose passages are listed.
+---@field private starts integer[] The row where each answer starts.
 local View = {}
 View.__index = View
 
 ---@return footnote.View
 function View.new(is_float)
   local rendered = setmetatable({}, { __mode = "k" })
-  return setmetatable({ is_float = is_float, targets = {}, rendered = rendered }, View)
+  return setmetatable({ is_float = is_float, targets = {}, rendered = rendered, listed = {} }, View)
 end
 
 ---@return integer? # In this tab page.
@@ -67,7 +71,7 @@ function View:show(conversation)
   end
   vim.api.nvim_set_current_win(self:window() or windows.open(self.buffer, self.is_float))
   self:draw()
-  vim.api.nvim_win_set_cursor(0, { self.latest_row + 1, 0 })
+  vim.api.nvim_win_set_cursor(0, { self.starts[#self.starts] + 1, 0 })
   vim.cmd.normal({ "zt", bang = true })
 end
 
@@ -77,14 +81,10 @@ function View:create_buffer()
     vim.api.nvim_set_hl(0, name, { link = link, default = true })
   end
   local title = self.is_float and "footnote://explain" or "footnote://answer"
-  local stale = vim.fn.bufnr("^" .. title .. "$") -- Unloaded, or restored with a session.
-  if stale > 0 then
-    vim.api.nvim_buf_delete(stale, { force = true })
-  end
-  self.buffer = vim.api.nvim_create_buf(false, true)
-  vim.api.nvim_buf_set_name(self.buffer, title)
+  self.buffer = buffers.scratch(title, function()
+    self:draw()
+  end)
   local set = vim.bo[self.buffer]
-  set.modeline, set.modifiable, set.undolevels = false, false, -1
   set.formatlistpat = [[^\s*\(\d\+[.)]\|[-*+›]\|\[\d\+\]\)\s\+]]
 
   local function map(key, desc, action)
@@ -102,6 +102,8 @@ function View:create_buffer()
   map("<S-Tab>", "Previous footnote", method("step", -1))
   map("q", "Close", method("close"))
   map("a", "Follow up", "<Cmd>Footnote followup<CR>")
+  map("r", "Ask again", "<Cmd>Footnote retry<CR>")
+  map("gy", "Copy as Markdown", "<Cmd>Footnote copy<CR>")
   map("<C-c>", "Stop answering", "<Cmd>Footnote stop<CR>")
   if self.is_float then
     map("<Esc>", "Close", method("close"))
@@ -119,13 +121,29 @@ function View:create_buffer()
 end
 
 ---@private
+---@return footnote.Rendered
+function View:render(answer)
+  local is_first, is_last =
+    answer == self.conversation.answers[1], answer == self.conversation:last()
+  local shown = { lists_passages = self.listed[answer.id], is_last = is_last }
+  if is_first and vim.tbl_count(server.running) > 1 then
+    shown.folder = text.folder(self.conversation.root)
+  end
+  if not (self.rendered[answer] and vim.deep_equal(self.rendered[answer].shown, shown)) then
+    self.rendered[answer] = transcript.render(answer, shown)
+    self.rendered[answer].shown = shown
+  end
+  return self.rendered[answer]
+end
+
+---@private
 function View:draw()
   -- A draw that was put off may find the conversation deleted, or moved to the other view.
   if not (self.conversation and vim.api.nvim_buf_is_loaded(self.buffer)) then
     return
   end
   local lines, marks = {}, {}
-  self.targets, self.latest_row = {}, 0
+  self.targets, self.starts = {}, {}
   for index, answer in ipairs(self.conversation.answers) do
     if index > 1 then
       local rule =
@@ -133,20 +151,20 @@ function View:draw()
       table.insert(marks, { #lines + 1, 0, rule })
       vim.list_extend(lines, { "", "" })
     end
-    self.rendered[answer] = self.rendered[answer] or transcript.render(answer)
-    for _, mark in ipairs(self.rendered[answer].marks) do
+    local rendered = self:render(answer)
+    for _, mark in ipairs(rendered.marks) do
       local row = mark.row + #lines
       local moved =
         vim.tbl_extend("force", mark.extmark, { end_row = mark.extmark.end_row + #lines })
       table.insert(marks, { row, mark.column, moved })
-      if mark.number then
+      if mark.link then
         local target = { row = row, column = mark.column, stop = mark.extmark.end_col }
-        target.answer, target.number = index, mark.number
+        target.answer, target.link = index, mark.link
         table.insert(self.targets, target)
       end
     end
-    self.latest_row = #lines
-    vim.list_extend(lines, self.rendered[answer].lines)
+    self.starts[index] = #lines
+    vim.list_extend(lines, rendered.lines)
   end
   table.sort(self.targets, function(a, b)
     return a.row < b.row or a.row == b.row and a.column < b.column
@@ -163,15 +181,15 @@ function View:write(lines, marks)
   end
   local window = self:window()
   local is_at_end = window and #old > 1 and vim.api.nvim_win_get_cursor(window)[1] == #old
-  vim.bo[self.buffer].modifiable = true
-  vim.api.nvim_buf_set_lines(self.buffer, kept, -1, false, vim.list_slice(lines, kept + 1))
-  vim.bo[self.buffer].modifiable = false
+  buffers.write(self.buffer, kept, vim.list_slice(lines, kept + 1))
   vim.b[self.buffer].footnote_root = self.conversation.root
   vim.api.nvim_buf_clear_namespace(self.buffer, namespace, 0, -1)
   for _, mark in ipairs(marks) do
     vim.api.nvim_buf_set_extmark(self.buffer, namespace, unpack(mark))
   end
-  if window and self.is_float then
+  if window then
+    local conversation = self.conversation
+    windows.hint(window, conversation:is_streaming(), transcript.warning(conversation:last()))
     windows.fit(window)
   end
   if is_at_end and #lines > #old then -- After G, follow the stream.
@@ -192,33 +210,60 @@ function View:target()
   return found
 end
 
----@private
+---@return footnote.Answer # The one under the cursor.
+function View:answer()
+  local index = #self.starts
+  while self.starts[index] >= vim.fn.line(".") do
+    index = index - 1
+  end
+  return self.conversation.answers[index]
+end
+
+---@param answer footnote.Answer
+---@param link footnote.Link
 ---@return footnote.Place?
-function View:place(target)
-  local answer = self.conversation.answers[target.answer]
-  return target.number == 0 and answer.anchor
+local function place_of(answer, link)
+  return link.anchor and answer.anchor
+    or link.passage and answer.passages[link.passage]
     or vim.iter(answer.references):find(function(reference)
-      return reference.number == target.number
+      return reference.number == link.reference
     end)
 end
 
 function View:jump()
   local target, conversation = self:target(), self.conversation
-  if target then
-    conversation:refresh(function()
-      local place = self.conversation == conversation and self:place(target)
-      if place then
-        if self.is_float then
-          self:close()
-        end
-        places.jump(place)
-      end
-    end)
+  if not (target and conversation) then
+    return
   end
+  local link = target.link
+  if link.command then
+    return vim.cmd.Footnote(link.command)
+  elseif link.sent then
+    self.listed[self:answer().id] = not self.listed[self:answer().id]
+    return self:draw()
+  end
+  conversation:refresh(function(error)
+    local answer = conversation.answers[target.answer]
+    -- A passage keeps the lines that it had when it was sent.
+    local is_located = answer.is_located and not error and not link.passage
+    local function go(place)
+      if self.is_float then
+        self:close()
+      end
+      places.jump(place, { root = conversation.root, id = answer.id, is_located = is_located })
+    end
+    local place = place_of(answer, link)
+    if place then
+      go(place)
+    elseif link.anchor and answer == conversation:last() then
+      conversation.request.code:find(conversation.root, go)
+    end
+  end)
 end
 
 function View:preview()
-  local place = self:target() and self:place(self:target())
+  local target = self:target()
+  local place = target and place_of(self:answer(), target.link)
   if place and place.text then
     places.preview(place)
   end

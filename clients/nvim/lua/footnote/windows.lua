@@ -8,7 +8,7 @@ local SPLIT_COLUMNS = 90
 -- Below this width, "auto" splits below and not to the right.
 local WIDE_COLUMNS = 120
 -- A window bar is evaluated like a status line, so it never holds a question or a path.
-local KEYS = "⏎ jump · K preview · a follow up · ^C stop · q close"
+local KEYS = "⏎ jump · K preview · %s · q close"
 local WINDOW_OPTIONS = {
   wrap = true,
   linebreak = true,
@@ -42,8 +42,6 @@ local function open_float(buffer)
     height = 1,
     style = "minimal",
     border = "rounded",
-    footer = { { " " .. KEYS .. " ", "FootnoteDetail" } },
-    footer_pos = "right",
   })
   vim.w[window].footnote_room = math.max(above - 2, below - 2, 1)
   return window
@@ -66,8 +64,22 @@ function M.open(buffer, is_float)
   for name, value in pairs(WINDOW_OPTIONS) do
     vim.wo[window][0][name] = value
   end
-  vim.wo[window][0].winbar = is_float and "" or "%#FootnoteDetail#%=%<" .. KEYS .. " "
   return window
+end
+
+---The keys, and how the latest answer ended, on the window's edge where no scrolling hides them.
+---@param warning? string
+function M.hint(window, is_streaming, warning)
+  local keys = KEYS:format(is_streaming and "^C stop" or "a follow up · gy copy")
+  warning = warning and (" %s r retries "):format(warning) or ""
+  if vim.w[window].footnote_room then
+    local footer = { { warning, "FootnoteWarning" }, { " " .. keys .. " ", "FootnoteDetail" } }
+    vim.api.nvim_win_set_config(window, { footer = footer, footer_pos = "left" })
+    vim.wo[window][0].winbar = ""
+  else
+    local bar = "%#FootnoteWarning#" .. warning .. "%#FootnoteDetail#%=%<" .. keys .. " "
+    vim.wo[window][0].winbar = bar
+  end
 end
 
 ---Make a float as tall as its text, within the room that it has.
