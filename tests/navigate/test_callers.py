@@ -123,6 +123,23 @@ def test_callers_of_a_name_that_is_passed_on_under_another(root, files):
     assert {name.partition(":")[2] for name in named(passages_at(root, files), "calls")} == {"pay"}
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        'describe("tidy", () => {\n  it("works", () => {\n    tidy();\n  });\n});',
+        'describe("all", () => {\n  it("tidy", () => {\n    tidy();\n  });\n});',
+        "const api = {\n  tidy() {\n    tidy();\n  },\n};",
+        "function make(api) {\n  api.tidy = () => 1;\n  tidy();\n}",
+    ],
+)
+def test_a_title_or_a_member_does_not_hide_an_import(root, code):
+    files = {
+        "a.ts": "export function tidy() {} // HERE",
+        "b.ts": f'import {{ tidy }} from "./a";\n{code}',
+    }
+    assert named(passages_at(root, files), ("calls", "tests"))
+
+
 def test_a_method_with_a_common_name_finds_its_caller_among_many_namesakes(root):
     namesake = "import atexit\ndef start():\n    atexit.register()\n"
     files = {f"a{number}.py": namesake for number in range(30)}

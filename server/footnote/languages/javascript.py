@@ -133,6 +133,9 @@ JAVASCRIPT = Language(
         "scoped",
         ambient=".d.",
         letter=r"[\w$]",
+        # A test's title, and a member of an object.
+        unbound=r"""\s*+(?:(?:describe|suite|it|test)\(|['"]|[\w$.]+\.NAME\b"""
+        r"|(?:async |get |set |\*)?NAME\??\s*+[(:<])",
         # Functions are passed to others, as in `const Row = memo(() => ...)`.
         local_kinds=("function", "variable", "module"),
         needs_self=True,

@@ -128,6 +128,9 @@ class Naming(Struct, frozen=True):
     # What a name may hold, as a class of characters.
     letter: str = r"\w"
 
+    # A pattern for the line of a definition, called `NAME`, that no bare name can mean.
+    unbound: str = ""
+
     # A bare lower-case name, with no brackets after it, is often a call.
     bare_calls: bool = False
     # Outside definitions too, as commands are.

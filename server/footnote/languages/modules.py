@@ -126,8 +126,9 @@ class FileImports(Imports[F]):
 
 def on_search_path(source: F, path: str, files: Iterable[F]) -> F | Guess[F] | None:
     """Of the files that end with this path, nearest first, the one that an import means."""
-    found = {file: file.path[: file.path.rindex(path)] for file in islice(files, MOST_NAMESAKES)}
-    for file, above in found.items():
+    found: dict[F, str] = {}
+    for file in islice(files, MOST_NAMESAKES):
+        found[file] = above = file.path[: file.path.rindex(path)]
         if source.path.startswith(re.sub(_CODE_FOLDER, "", above)):
             return file
     for file, above in found.items():

@@ -15,6 +15,7 @@ from footnote.navigate.aliases import Aliases, aliases_of
 from footnote.navigate.codebase import Codebase, SourceFile, Symbol
 from footnote.navigate.mentions import files_with, is_comment, lines_with
 from footnote.navigate.resolve.resolver import Resolver
+from footnote.syntax.uses import Use
 
 MOST_CALLERS = 3
 # For each of callers and tests: how many files to read, and how many definitions to resolve.
@@ -157,13 +158,20 @@ def _is_inside(call: Call, target: Symbol) -> bool:
     return call.source is target.source and definition.start <= call.line <= definition.end
 
 
-def _names_owner(source: SourceFile, target: Symbol) -> bool:
+def _is_likely(target: Symbol, use: Use, source: SourceFile, guesses: list[Symbol]) -> bool:
     """A match by name needs more: a name that is no common word, or a mention of its home."""
     home, definition = target
-    if source is home or len(split_identifier(definition.name)) > 1:
+    if not use.receivers and source.binds(use.name):
+        # Only the file that the import names is in doubt.
+        return True
+    if use.receivers and definition.kind == "function" and not use.is_call:
+        return False
+    if len(split_identifier(definition.name)) > 1:
         return True
     owner = definition.scope.rpartition(".")[2]
-    return (owner if len(owner) > 1 else PurePosixPath(home.path).stem) in source.document.text
+    owner = owner if len(owner) > 1 else PurePosixPath(home.path).stem
+    is_likeliest = guesses[0].definition.symbol == definition.symbol
+    return is_likeliest and (source is home or owner in source.document.text)
 
 
 def _confirmed(resolver: Resolver, target: Symbol, mentions: list[Call]) -> Call | None:
@@ -178,8 +186,7 @@ def _confirmed(resolver: Resolver, target: Symbol, mentions: list[Call]) -> Call
             )
             if target in symbols and is_sure:
                 return call
-            is_renamed = call.name != target.definition.name
-            if (target in symbols and (is_renamed or _names_owner(source, target))) or (
+            if (target in symbols and _is_likely(target, use, source, symbols)) or (
                 is_sure and any(resolver.overrides(target, other) for other in symbols)
             ):
                 possible = possible or call._replace(is_sure=False)

@@ -1,8 +1,8 @@
 """A snapshot seen as source files and their definitions, for the length of one request."""
 
 import posixpath
+import re
 from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from operator import attrgetter
@@ -71,6 +71,7 @@ class SourceFile:
         self.root = file.root if file else None
         self.folder = posixpath.dirname(self.path)
         self.digest = digest(document.raw) if document else file.digest if file else b""
+        self._named: dict[str, list[Symbol]] = {}
 
     @cached_property
     def family(self) -> str:
@@ -133,23 +134,21 @@ class SourceFile:
     def imported_modules(self) -> list[str]:
         named = [found.module for group in self.imports.names.values() for found in group]
         # Where files are included, names come from namespaces.
-        named = [] if self.naming.is_linked else named
+        named = [] if named and self.naming.is_linked else named
         return list(dict.fromkeys((*named, *self.imports.wildcards)))
 
     def binds(self, name: str) -> bool:
-        return name in self.imports.names or name in self._by_name
+        return name in self.imports.names or bool(self.named(name))
 
     def named(self, name: str) -> list["Symbol"]:
-        return [Symbol(self, d) for d in self._by_name.get(name, ())]
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[Definition]]:
-        found = defaultdict(list)
-        for definition in self.outline.definitions:
-            found[definition.name].append(definition)
-        if self.component:
-            found[self.component.definition.name].append(self.component.definition)
-        return found
+        # A request asks most files for one name, so a table of all would cost more.
+        if name not in self._named:
+            found = [Symbol(self, d) for d in self.outline.definitions if d.name == name]
+            is_component = self.component and self.component.definition.name == name
+            self._named[name] = (
+                [*found, self.component] if self.component and is_component else found
+            )
+        return self._named[name].copy()
 
     def around(self, first: int, last: int = 0) -> list["Symbol"]:
         """The definitions that hold these lines, innermost first."""
@@ -194,6 +193,15 @@ class Symbol(NamedTuple):
     @property
     def is_short(self) -> bool:
         return self.source.size(self.definition.start, self.definition.end) < LONGEST_FRAGMENT
+
+    @property
+    def is_bound(self) -> bool:
+        """Whether its bare name can mean it."""
+        source, definition = self
+        if not (pattern := source.naming.unbound):
+            return True
+        line = "".join(source.code[definition.line - 1 : definition.line])[:300]
+        return not re.match(pattern.replace("NAME", re.escape(definition.name)), line)
 
     def outwards(self) -> Iterator["Symbol"]:
         symbol: Symbol | None = self

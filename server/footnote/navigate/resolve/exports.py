@@ -37,7 +37,7 @@ class Exports:
         own: list[Value] = [
             s
             for s in source.named(name)
-            if not (s.definition.scope or is_extension(s) or s == source.component)
+            if not (s.definition.scope or is_extension(s) or s == source.component) and s.is_bound
         ]
         if own and not naming.is_scoped:
             return own

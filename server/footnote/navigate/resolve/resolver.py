@@ -256,7 +256,9 @@ class Resolver:
                 return values if values or source.naming.is_scoped else None
         for scope in self.namesakes.around(source, line):
             is_type = scope.definition.kind == "type"
-            if not is_type and (inner := [c for c in candidates if c.parent == scope]):
+            if not is_type and (
+                inner := [c for c in candidates if c.parent == scope and c.is_bound]
+            ):
                 return list(inner)
             owners = [scope] if is_type else []
             if source.naming.is_linked and scope.definition.kind == "function":

@@ -15,7 +15,7 @@ class Scopes:
     def binder(self, source: SourceFile, line: int, name: str) -> Symbol | None:
         """The function around this line that has a variable of this name."""
         for symbol, fragment in self.bodies(source, line):
-            if any(found.parent == symbol for found in source.named(name)):
+            if any(found.parent == symbol and found.is_bound for found in source.named(name)):
                 return None
             # `const a = require("a")` binds a name too, but the import says more.
             if any(found.alias == name for found in fragment.imports):
