@@ -106,6 +106,16 @@ def test_typescript_follows_reexports_aliases_and_fields(root):
     check(root, files, "src/log.ts:write src/core/cache.ts:Cache.find src/core/util.ts:read")
 
 
+def test_an_object_has_the_members_that_are_spread_into_it(root):
+    files = {
+        "decoy.ts": "export function parse() {}\n",
+        "text.ts": "export function parse() {}\n",
+        "run.ts": 'import * as text from "./text";\n'
+        "function run() { // HERE\n  const both = { ...text, a: 1 };\n  both.parse();\n}\n",
+    }
+    check(root, files, "text.ts:parse")
+
+
 def test_commonjs_and_prototypes(root):
     files = {
         "decoy.js": "exports.escape = function () {};\n",

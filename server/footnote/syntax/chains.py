@@ -64,7 +64,7 @@ _LITERALS = words(
 )
 _CONTAINERS = frozenset(("array_type", "tuple_type"))
 _OPAQUE = words(
-    "lambda arrow_function function_expression func_literal object object_type comment"
+    "lambda arrow_function function_expression func_literal object_type comment"
     " comparison_operator not_operator literal_type struct_type interface_type"
 )
 # The one field that decides what these are.
@@ -176,6 +176,9 @@ def chains_of(node: Node | None, is_type: bool = False, depth: int = MAX_DEPTH) 
         return [(*chain, CALL) for chain in chains_of(named[0], False, depth)]
     if kind in _INDEXING and not is_type:
         return [(*chain, ELEMENT) for chain in chains_of(named[0], False, depth)]
+    if kind == "object":
+        # It has the members of what is spread into it, the last first.
+        named = [child for child in reversed(named) if child.type == "spread_element"]
     if kind in ("as_expression", "function_type"):
         named, is_type = named[-1:], True
     found: list[Chain] = [(LITERAL,)] if kind in _CONTAINERS else []
