@@ -40,6 +40,7 @@ from footnote.evidence.cells import from_file
 from footnote.evidence.document import Document, Passage, Selection
 from footnote.evidence.found import Found
 from footnote.evidence.origin import COMMIT_SCHEME, Lines
+from footnote.index import installed
 from footnote.index.buffers import Cell
 from footnote.index.documents import noticing_stale
 from footnote.index.live import Index
@@ -215,10 +216,10 @@ class Engine:
     def document(self, uri: str) -> Document:
         if uri.startswith(COMMIT_SCHEME) and not self.settings.git_history:
             raise FootnoteError(NO_HISTORY)
-        return self._index.document(uri)
+        return installed.document(self._index, self.settings, uri)
 
     def selection(self, place: Place) -> Selection:
-        return select(self._index, place)
+        return select(self._index, place, self.settings)
 
     def complete_path(self, typed: str, limit: int) -> dict[str, str]:
         """URIs by path. It does not wait for the index, since someone is typing."""

@@ -47,6 +47,10 @@ _LOOKING = (
     "tools, in the code's own language. You have {rounds} rounds of up to {calls} calls for each "
     "question, so make independent calls together."
 )
+_LIBRARIES = (
+    " Passages named as in `urllib3@2.2.1/util/retry.py` are a library's source, at the version "
+    "that is installed: rely on them over what you remember of it. A search covers no library."
+)
 _TEAM = (
     " A search with no paths also covers the repositories that the user's team has published, "
     "each as of one commit."
@@ -58,6 +62,7 @@ def instructions(settings: Settings, is_plain: bool = False) -> str:
     looking = _LOOKING.format(rounds=rounds, calls=MAX_CALLS_A_ROUND)
     looking = looking + _TEAM * bool(settings.team_url) if rounds else "You cannot look further."
     unseen = "" if settings.git_history else " The user has turned off git's history."
+    unseen += _LIBRARIES if settings.dependencies else " The user has turned off libraries' source."
     return _PROMPT.format(
         looking=looking, citing=_CITING_TEXT if is_plain else _CITING, unseen=unseen
     )

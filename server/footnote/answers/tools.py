@@ -12,6 +12,7 @@ from footnote.base.errors import FootnoteError
 from footnote.base.settings import Settings
 
 if TYPE_CHECKING:
+    from footnote.context.libraries.tools import Reach
     from footnote.context.retriever import DocumentRetriever
     from footnote.evidence.found import Found
 
@@ -63,9 +64,7 @@ class Grep(Tool, frozen=True):
 
     def run(self, retriever: "DocumentRetriever", paths: Sequence[str]) -> "Found":
         paths = self.paths or paths
-        return retriever.looked_in(
-            paths, retriever.grep(self.pattern, paths, self.ignore_case, self.only_files)
-        )
+        return _reach(retriever).grep(self.pattern, paths, self.ignore_case, self.only_files)
 
     def summary(self) -> str:
         return f"Grep for {self.pattern}"
@@ -82,7 +81,9 @@ class Read(Tool, frozen=True):
     ] = None
 
     def run(self, retriever: "DocumentRetriever", paths: Sequence[str]) -> "Found":
-        return retriever.read(self.path, self.start_line, self.end_line, self.repository)
+        if self.repository:
+            return retriever.read(self.path, self.start_line, self.end_line, self.repository)
+        return _reach(retriever).read(self.path, self.start_line, self.end_line)
 
     def summary(self) -> str:
         lines = f":{self.start_line or 1}-{self.end_line or ''}".removesuffix(":1-")
@@ -98,7 +99,7 @@ class Definition(Tool, frozen=True):
     ] = None
 
     def run(self, retriever: "DocumentRetriever", paths: Sequence[str]) -> "Found":
-        return retriever.looked_in((), retriever.definition(self.name, self.path))
+        return _reach(retriever).definition(self.name, self.path)
 
     def summary(self) -> str:
         return f"Find the definition of {self.name}"
@@ -129,7 +130,7 @@ class Files(Tool, frozen=True):
     ] = None
 
     def run(self, retriever: "DocumentRetriever", paths: Sequence[str]) -> "Found":
-        return retriever.files([self.pattern] if self.pattern else paths)
+        return _reach(retriever).files([self.pattern] if self.pattern else paths)
 
     def summary(self) -> str:
         return f"List {self.pattern or 'the files'}"
@@ -183,6 +184,21 @@ class Diff(Tool, frozen=True):
         return f"Show {self.revision or 'the changes'}{where}"
 
 
+def _reach(retriever: "DocumentRetriever") -> "Reach":
+    from footnote.context.libraries.tools import Reach
+
+    return Reach(retriever)
+
+
+_IN_LIBRARIES: dict[type[Tool], str] = {
+    Grep: " To search an installed library, give its name in `paths`, as in `urllib3` or "
+    "`express/lib`.",
+    Read: " It also reads an installed library: give the path that a result or a stack trace "
+    "gives, or one that starts with the library's name, as in `urllib3/util/retry.py`.",
+    Definition: " It reaches installed libraries too: qualify the name, as in `urllib3.Retry`, or "
+    "give the library's name as `path`.",
+    Files: " Give an installed library's name to list its source.",
+}
 TOOLS = {
     tool.__name__.lower(): tool
     for tool in (Search, Grep, Read, Definition, References, Files, History, Diff)
@@ -200,7 +216,8 @@ def definitions(settings: Settings) -> list[dict[str, Any]]:
     return [
         {
             "name": name,
-            "description": " ".join((inspect.getdoc(tool) or "").split()),
+            "description": " ".join((inspect.getdoc(tool) or "").split())
+            + _IN_LIBRARIES.get(tool, "") * settings.dependencies,
             "input_schema": {
                 key: schemas[tool.__name__][key] for key in ("type", "properties", "required")
             },

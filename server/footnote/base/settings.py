@@ -40,6 +40,7 @@ class Settings:
     silence_seconds: Amount = 100
     context_characters: Count = 32_000
     git_history: bool = True
+    dependencies: bool = True
 
     voyage_api_key: str | None = field(default=None, repr=False)
     voyage_base_url: str | None = None

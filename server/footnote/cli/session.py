@@ -80,7 +80,7 @@ class Session:
         """A file of the workspace gets a path that opens it from the current folder."""
         file = to_path(place.uri) if place.origin.opens == "file" else None
         path = place.path
-        if file and place.name == path:
+        if file and (place.name == path or place.shown()["package"]):
             path = (
                 os.path.relpath(file, self._base) if file.is_relative_to(self.root) else str(file)
             )

@@ -29,7 +29,7 @@ _POINTING = re.compile(
 def unpack(question: Question, sources: Sources) -> tuple[Question, Carried, list[str]]:
     """Also the question as it is to be sent, and the notices of what was taken out of it."""
     wanted = dict.fromkeys([question.place, *question.more_places] if question.place else ())
-    selections = [select(sources.index, place) for place in wanted]
+    selections = [select(sources.index, place, sources.settings) for place in wanted]
     text = query = question.text
     found, notices = list[Excerpt](), list[str]()
     if question.attachments or question.diagnostics or "\n" in text or text[LONGEST_QUERY:]:

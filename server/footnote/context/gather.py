@@ -6,6 +6,7 @@ from footnote.context.attached.provider import Attachments, Touched
 from footnote.context.carried import unpack
 from footnote.context.history.changes import Changes
 from footnote.context.history.lineage import Lineage
+from footnote.context.libraries.provider import Libraries
 from footnote.context.matches import Matches
 from footnote.context.named import Named
 from footnote.context.orientation import Orientation
@@ -24,6 +25,7 @@ PROVIDERS = (
     Named,
     Touched,
     Related,
+    Libraries,
     Lineage,
     Changes,
     Matches,

@@ -3,8 +3,10 @@
 from dataclasses import dataclass, replace
 
 from footnote.base.errors import FootnoteError
+from footnote.base.settings import Settings
 from footnote.evidence.cells import from_cell, from_file
 from footnote.evidence.document import Document, Selection
+from footnote.index import installed
 from footnote.index.live import Index
 from footnote.workspace.roots import Roots
 
@@ -19,8 +21,12 @@ class Place:
     is_cursor: bool = False
 
 
-def select(index: Index, place: Place) -> Selection:
-    document = Roots(list(index.folders)).named(index.document(place.uri))
+def select(index: Index, place: Place, settings: Settings | None = None) -> Selection:
+    """With `settings`, a library's file is known as one."""
+    found = (
+        installed.document(index, settings, place.uri) if settings else index.document(place.uri)
+    )
+    document = Roots(list(index.folders)).named(found)
     count = len(document.lines)
     if not count:
         raise FootnoteError(f"{document.path} is empty.")

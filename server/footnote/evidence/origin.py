@@ -15,6 +15,8 @@ from footnote.git.permalinks import with_lines
 from footnote.languages.cells import Section
 
 COMMIT_SCHEME = "footnote-commit:"
+# It counts as excluded while libraries are turned off.
+LIBRARIES = "footnote-libraries:"
 Part = Literal["message", "diff", "file"]
 
 
@@ -143,7 +145,27 @@ class Attachment(_Origin, frozen=True):
         return list(self.holds)
 
 
-Origin = Attachment | Workspace | Team | Change | Commit
+class Dependency(_Origin, frozen=True):
+    """Source of an installed library. Its path starts with the name that it is imported by."""
+
+    # Its name and version.
+    package: str
+
+    def name(self, path: str) -> str:
+        name, _, version = self.package.partition(" ")
+        return f"{name}@{version}/{path.removeprefix(f'{name}/')}" if version else path
+
+    def label(self, path: str, start: int, end: int) -> str:
+        return f"{path}:{line_range(start, end)} ({self.package})"
+
+    def remark(self) -> str:
+        return "an installed library"
+
+    def files(self, uri: str) -> list[str]:
+        return [uri, LIBRARIES]
+
+
+Origin = Attachment | Workspace | Team | Change | Commit | Dependency
 WORKSPACE = Workspace()
 _UNSET = dict.fromkeys(("repository", "commit", "package", "cell"))
 

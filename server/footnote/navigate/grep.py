@@ -8,7 +8,7 @@ import math
 import re
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 import regex
@@ -62,11 +62,7 @@ def grep(
 
 def grep_text(document: Document, pattern: str, ignore_case: bool) -> Found:
     """In a text that is not indexed."""
-    compiled, spans_lines = _compile(pattern, ignore_case), bool(_SPANS_LINES.search(pattern))
-    try:
-        numbers = list(_matching_lines(compiled, [(1, document.text)], spans_lines))
-    except (TimeoutError, MemoryError):
-        raise FootnoteError(TOO_SLOW) from None
+    numbers = matcher_of(pattern, ignore_case)(document)
     budget, shown = Budget(MOST_CHARACTERS), 0
     for number in numbers[:MOST_MATCHES]:
         near = document.passage(
@@ -75,6 +71,19 @@ def grep_text(document: Document, pattern: str, ignore_case: bool) -> Found:
         shown += budget.add(near)
     notice = f"This shows {shown:,} of the {len(numbers):,} lines that match."
     return budget.found().telling(*[notice] * (shown < len(numbers)))
+
+
+def matcher_of(pattern: str, ignore_case: bool) -> Callable[[Document], list[int]]:
+    """It gives the lines of a document that match."""
+    compiled, spans_lines = _compile(pattern, ignore_case), bool(_SPANS_LINES.search(pattern))
+
+    def lines_in(document: Document) -> list[int]:
+        try:
+            return list(_matching_lines(compiled, [(1, document.text)], spans_lines))
+        except (TimeoutError, MemoryError):
+            raise FootnoteError(TOO_SLOW) from None
+
+    return lines_in
 
 
 def _compile(pattern: str, ignore_case: bool) -> regex.Pattern[str]:

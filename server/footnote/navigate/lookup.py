@@ -61,21 +61,7 @@ def definition(snapshot: Snapshot, name: str, user: IndexedFile | None = None) -
     if not symbols:
         symbols, total = _namesakes(codebase, outer, last, origin)
 
-    shown = [symbol for symbol in symbols[:MOST_DEFINITIONS] if symbol.source.document.uri]
-    passages, outlines = [], []
-    for symbol in shown:
-        passage = excerpt(symbol, symbol.definition.end, f"defines {last}", comment=2000)
-        if symbol.definition.kind != "function" and len(passage.text) > LONGEST_WHOLE_TYPE:
-            head = passage.opening(TYPE_HEAD) or passage
-            room = MOST_CHARACTERS // len(shown) - TYPE_HEAD
-            if members := outline_of(symbol.source, head.end_line + 1, passage.end_line, room):
-                passage = head
-                outlines.append(
-                    f"{symbol.definition.symbol} is long, so only its start is shown. "
-                    f"The rest of it, by line of {head.path}: {members}."
-                )
-        passages.append(passage)
-    found = _fitted(passages).telling(*outlines)
+    found = show_definitions(symbols[:MOST_DEFINITIONS], last)
     if all(symbol.definition.kind == "heading" for symbol in symbols):
         unparsed = _in_unparsed_files(codebase, last)
         found = Found(unparsed.passages + found.passages, unparsed.notices + found.notices)
@@ -84,6 +70,24 @@ def definition(snapshot: Snapshot, name: str, user: IndexedFile | None = None) -
     return found.telling(
         f"{last} has more definitions. Qualify the name, or give a file that uses it."
     )
+
+
+def show_definitions(symbols: list[Symbol], name: str) -> Found:
+    shown = [symbol for symbol in symbols if symbol.source.document.uri]
+    passages, outlines = [], []
+    for symbol in shown:
+        passage = excerpt(symbol, symbol.definition.end, f"defines {name}", comment=2000)
+        if symbol.definition.kind != "function" and len(passage.text) > LONGEST_WHOLE_TYPE:
+            head = passage.opening(TYPE_HEAD) or passage
+            room = MOST_CHARACTERS // len(shown) - TYPE_HEAD
+            if members := outline_of(symbol.source, head.end_line + 1, passage.end_line, room):
+                passage = head
+                outlines.append(
+                    f"{symbol.definition.symbol} is long, so only its start is shown. "
+                    f"The rest of it, by line of {head.name}: {members}."
+                )
+        passages.append(passage)
+    return _fitted(passages).telling(*outlines)
 
 
 def references(

@@ -154,10 +154,13 @@ def _pinned(snapshot: Snapshot, file: int, mention: Mention) -> tuple[Spot, int]
     3: it has the function at that line. 2: it has the function. 1: it has the line, and no
     function was named. 0: neither.
     """
-    line = mention.line
-    if not (line or mention.function):
+    if not (mention.line or mention.function):
         return Spot(file, 0, None, mention), 0
-    outline = _outline(snapshot, file)
+    return pinned(_outline(snapshot, file), file, mention)
+
+
+def pinned(outline: Outline, file: int, mention: Mention) -> tuple[Spot, int]:
+    line = mention.line
     has_line = bool(outline.chunks) and 0 < line <= outline.chunks[-1].end
     around = outline.enclosing(line, line) if has_line else None
     while around and around.kind == "variable" and around.parent >= 0:

@@ -124,7 +124,7 @@ class Exports:
         return self._once.guess(self._namesakes.exported(source, imported.name) if is_named else ())
 
     def _through_wildcards(self, source: SourceFile, name: str) -> list[Value]:
-        if not source.naming.is_scoped and not self._namesakes.defining(name):
+        if not source.naming.is_scoped and not self._namesakes.may_exist(name):
             return []
         passed_on: list[Value] = []
         for module in source.imports.wildcards:

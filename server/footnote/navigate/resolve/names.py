@@ -29,6 +29,9 @@ class Namesakes:
         self.defining = cache(codebase.defining)
         self._paths = cache(lambda name: list(codebase.paths(self.defining(name))))
 
+    def may_exist(self, name: str) -> bool:
+        return bool(self.defining(name))
+
     def free(self, source: SourceFile, use: Use) -> list[Symbol]:
         """For a bare name that nothing in its file binds."""
         naming = source.naming

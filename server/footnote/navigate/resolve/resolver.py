@@ -61,10 +61,12 @@ _PROPERTY = re.compile(r"@[\w.]*property\b|^\s*(?:\w+ )*get \w", re.MULTILINE)
 
 
 class Resolver:
-    def __init__(self, codebase: Codebase) -> None:
-        self.modules = modules = Modules(codebase)
+    def __init__(
+        self, codebase: Codebase, modules: Modules | None = None, namesakes: Namesakes | None = None
+    ) -> None:
+        self.modules = modules = modules or Modules(codebase)
         self._once = Memo()
-        self.namesakes = Namesakes(codebase, modules)
+        self.namesakes = namesakes or Namesakes(codebase, modules)
         self._scopes = Scopes(self.namesakes)
         self._exports = Exports(modules, self.namesakes, self._once)
 

@@ -1,0 +1,153 @@
+"""Python's libraries: those of the project's environment, and its standard library."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from footnote.languages.libraries import Entry, Library, Locator, names_in, real, stamp, text_of
+from footnote.languages.libraries.environments import (
+    SITES,
+    environment_of,
+    search_path,
+    standard_library,
+)
+
+_MODULE_ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi", "")
+_MAPPED = re.compile(r"""['"]([\w.]+)['"]: ['"]([^'"\n]+)['"]""")
+
+
+class _Python(Locator):
+    manifests = ("pyproject.toml", "setup.py", "requirements.txt", "Pipfile", "environment.yml")
+    defines = r"(?:\b(?:def|class|type) |^)"
+
+    @cached_property
+    def home(self) -> Path | None:
+        return environment_of(self.folders)
+
+    @cached_property
+    def _search_path(self) -> tuple[Library | None, list[Path]]:
+        return search_path(self.home) if self.home else (None, [])
+
+    def called(self, path: str) -> Iterator[Entry]:
+        standard, sites = self._search_path
+        first, _, rest = path.partition("/")
+        if standard and first == standard.name:
+            yield Entry(standard, rest)
+        yield from self._at(path, ("", ".py"))
+        # A distribution need not have the name of its modules.
+        for site in sites:
+            for info in (each for each in _infos(site) if _plain(_name_in(each)) == _plain(first)):
+                for top in [rest] if rest else _tops(site / info):
+                    yield from self._at(top, ("", ".py"))
+
+    def imported(self, module: str, importer: Path, declared: bool) -> Iterator[Entry]:
+        if not module.startswith("."):
+            path = module.replace(".", "/")
+            yield from self._at(path, _MODULE_ENDINGS)
+            yield from self._at(re.sub(r"^\w+", r"\g<0>-stubs", path), _MODULE_ENDINGS[2:])
+
+    def expected(self, module: str, importer: Path) -> str:
+        top = module.partition(".")[0]
+        return "" if top in sys.stdlib_module_names or top == "_typeshed" else top
+
+    def _at(self, path: str, endings: tuple[str, ...]) -> Iterator[Entry]:
+        standard, sites = self._search_path
+        top = re.split(r"[/.]", path)[0]
+        paths = [path + ending for ending in endings]
+        if standard and top in sys.stdlib_module_names:
+            yield from (Entry(standard, p) for p in paths if os.path.exists(standard.folder / p))
+        for site in sites:
+            for found in (p for p in paths if os.path.exists(site / p)):
+                yield Entry(_owner(site, stamp(site), found), found)
+            for library, only in _editable(site, stamp(site)):
+                if only in ("", top):
+                    yield from (
+                        Entry(library, p) for p in paths if os.path.exists(library.folder / p)
+                    )
+
+    @classmethod
+    def holding(cls, file: Path) -> Library | None:
+        for folder in file.parents:
+            if folder.name in SITES:
+                return _owner(folder, stamp(folder), file.relative_to(folder).as_posix())
+            if standard := standard_library(folder):
+                return standard
+        return None
+
+
+@lru_cache(maxsize=2048)
+def _owner(site: Path, version: object, path: str) -> Library:
+    """Several distributions can share a folder, so only their lists of files tell."""
+    top = _plain(re.split(r"[/.]", path)[0])
+    infos = sorted(_infos(site), key=lambda info: not _plain(_name_in(info)).startswith(top))
+    for info in infos:
+        record = "\n" + text_of(site / info / "RECORD")
+        is_listed = f"\n{path}," in record or f"\n{path}/" in record
+        if is_listed or (record == "\n" and top in map(_plain, _tops(site / info))):
+            return _described(site, info)
+    namesake = next((info for info in infos[:1] if _plain(_name_in(info)) == top), None)
+    if namesake:
+        return _described(site, namesake)
+    return Library(re.split(r"[/.]", path)[0], "", site, has_prefix=False)
+
+
+def _described(site: Path, info: str) -> Library:
+    metadata = text_of(site / info / "METADATA") or text_of(site / info / "PKG-INFO")
+    head = metadata.partition("\n\n")[0]
+    fields = dict(re.findall(r"(?m)^(Name|Version): *([\w.!+-]+)$", head))
+    name, version, *_ = *info.rpartition(".")[0].split("-"), ""
+    return Library(fields.get("Name", name), fields.get("Version", version), site, has_prefix=False)
+
+
+@lru_cache(maxsize=16)
+def _editable(site: Path, version: object) -> list[tuple[Library, str]]:
+    """Each checkout that was installed in place, and its only module, if it is held to one."""
+    found = []
+    for name in names_in(site):
+        if name.endswith(".pth"):
+            lines = text_of(site / name).splitlines()
+            places = [(site / p.strip(), "") for p in lines if not p.startswith(("#", "import"))]
+        elif name.startswith("__editable__") and name.endswith("_finder.py"):
+            mapping = "".join(re.findall(r"(?m)^MAPPING\b.*", text_of(site / name)))
+            places = [(Path(p).parent, module) for module, p in _MAPPED.findall(mapping)]
+        else:
+            continue
+        for place, only in places[:50]:
+            folder = real(place)
+            declared = _declared_around(folder)
+            for info in (each for each in _infos(site) if _plain(_name_in(each)) in declared):
+                library = _described(site, info)._replace(folder=folder, is_checkout=True)
+                found.append((library, only))
+    return found
+
+
+def _declared_around(folder: Path) -> set[str]:
+    """The names that the project in this folder, or just above it, gives itself."""
+    manifests = ("pyproject.toml", "setup.cfg", "setup.py")
+    text = "\n".join(text_of(f / name) for f in (folder, folder.parent) for name in manifests)
+    return set(map(_plain, re.findall(r"""(?m)(?:^|[(,])[ \t]*name *= *["']?([\w.-]+)""", text)))
+
+
+def _infos(site: Path) -> list[str]:
+    return [name for name in names_in(site) if name.endswith((".dist-info", ".egg-info"))]
+
+
+def _tops(info: Path) -> list[str]:
+    """The modules and packages of a distribution."""
+    listed = re.findall(r"(?m)^(?!__)(\w+)(?:/|\.py,)", text_of(info / "RECORD"))
+    named = re.findall(r"(?m)^\w+$", text_of(info / "top_level.txt"))
+    return list(dict.fromkeys(listed or named or [_name_in(info.name)]))
+
+
+def _name_in(info: str) -> str:
+    return info.rpartition(".")[0].partition("-")[0]
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[-.]", "_", name.lower())
+
+
+LOCATOR = _Python

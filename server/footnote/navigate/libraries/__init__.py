@@ -1,0 +1,1 @@
+"""Installed libraries, read on demand. None of this is indexed."""
