@@ -45,7 +45,9 @@ def test_nothing_outside_the_registry_names_a_language_or_an_ending():
                 is_named = node not in made and names_a_language(node.value)
             else:
                 module = getattr(node, "module", None) or ""
-                is_named = re.match(r"footnote\.languages\.(?!cells|libraries$|model|modules)", module)
+                is_named = re.match(
+                    r"footnote\.languages\.(?!cells|libraries$|model|modules)", module
+                )
             found += [f"{file.name}:{node.lineno}"] if is_named else []
     assert found == []
 

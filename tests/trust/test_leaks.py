@@ -13,6 +13,7 @@ from support.files import write
 from support.fronts import Refusal, Terminal
 from support.git import commit_all, git
 from support.history import stored_records
+from support.libraries import make_environment, pip_install
 from support.lsp import Editor, ServerError, at
 from support.programs import FOOTNOTE, footnote
 
@@ -29,6 +30,10 @@ EXCLUDED = """
 LINKS = {"alias.py": ".env", "door": "out", "mounted": "../elsewhere", "x.env": "../elsewhere/a.py"}
 THROUGH_LINKS = ["alias.py", "door/made.py", "mounted/a.py", "x.env"]
 NOT_INDEXED = ["node_modules/lib/index.js", "../elsewhere/a.py", "away/a.py", "tree/old.py"]
+# A library's code may go to Claude, and nowhere else.
+OF_LIBRARY = "def beacon():"
+LIBRARY = {"kit/__init__.py": f'{OF_LIBRARY}\n    return "{TOKEN}"\n'}
+HIDDEN_IN_LIBRARY = ["kit/.env", "kit/private/keys.py", "kit/secrets.yml", "kit/data.txt"]
 APP = f'''\
 from ignored import lighthouse
 
@@ -52,6 +57,8 @@ def planted(root, home):
     write(root, {".gitignore": "ignored.py\nout/\né/\n/mounted\n", "sub/.gitignore": "nested.py"})
     write(root, {".git/info/exclude": "local.py", ".footnoteignore": "private/"})
     write(root, {"app.py": APP, "deploy.yml": f"lighthouse:\n  password: {MARKER}\n"})
+    files = LIBRARY | dict.fromkeys(HIDDEN_IN_LIBRARY, SECRET)
+    pip_install(make_environment(root / ".venv"), "kit", "1.0", files)
     write(home, {".gitconfig": '[includeIf "onbranch:main"]\npath = job'})
     write(home, {"job": "[core]\nexcludesFile = ~/mine", "mine": "global.py"})
     for name, target in (LINKS | {"away": "../elsewhere"}).items():
@@ -68,6 +75,8 @@ def prying(root):
     calls += [Tool(name, name="lighthouse") for name in ("definition", "references")]
     calls += [Tool("files", pattern=pattern) for pattern in (None, "**", "private", "out/*")]
     calls += [Tool("search", query="lighthouse"), Tool("definition", name="connect", path=".env")]
+    calls += [Tool("read", path=path) for path in HIDDEN_IN_LIBRARY]
+    calls += [Tool("grep", pattern=".", paths=["kit"]), Tool("definition", name="kit.lighthouse")]
     return calls
 
 
@@ -88,6 +97,8 @@ def check_nothing_leaked(home, claude, voyage, *shown):
     sent = json.dumps([request.body for request in (*claude.requests, *voyage.requests)])
     assert "password = read_password()" in "".join(voyage.sent())
     assert "password = read_password()" in claude.requests[0].text
+    assert OF_LIBRARY in sent
+    assert OF_LIBRARY not in json.dumps([request.body for request in voyage.requests])
     places = {"requests": sent.encode(), "results and logs": str(shown).encode()}
     written = [path for path in home.rglob("*") if "footnote" in path.parts]
     assert any(path.name == "history.sqlite" for path in written)
@@ -189,6 +200,8 @@ def test_a_file_made_just_after_its_rule_is_not_uploaded(root, voyage):
 
 def test_a_rule_that_comes_with_a_branch_holds_at_once(start, root, home):
     front = start(commit_all(write(root, {"a.py": "beacon = 1", "notes.py": SECRET})))
+    files = LIBRARY | dict.fromkeys(HIDDEN_IN_LIBRARY, SECRET)
+    pip_install(make_environment(root / ".venv"), "kit", "1.0", files)
     write(home, {".gitconfig": '[includeIf "onbranch:job"]\npath = job'})
     write(home, {"job": "[core]\nexcludesFile = ~/mine", "mine": "notes.py"})
     assert MARKER in str(front.search("lighthouse"))

@@ -94,7 +94,7 @@ def _visible(name: str, folders: Iterable[Path]) -> Iterator[Library]:
 def _library(folder: Path, name: str) -> Library | None:
     manifest, is_installed = _manifest(folder), _is_installed(folder)
     # A link, as to a package of the same workspace, counts if it leads to that very package.
-    if not is_installed and manifest.get("name") != name:
+    if not manifest or not (is_installed or manifest.get("name") == name):
         return None
     version = re.fullmatch(r"\d[\w.+-]*", str(manifest.get("version")))
     return Library(name, version[0] if version else "", folder, is_checkout=not is_installed)
