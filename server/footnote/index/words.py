@@ -27,9 +27,10 @@ _ASCII_NAME = re.compile(r"\w+", re.ASCII)
 _ASCII_WORD = re.compile(r"0[xX][^\W_]+|[A-Z]{2,}s(?![a-z])|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: words are not (only) parted by spaces.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_ANY_RUN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff])+)")
+# These two are slow to compile, and most commands never need them.
+_ANY_RUN = rf"([{_UNSPACED}]+)|((?:[^\W{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff])+)"
 # One character of Han or Hangul can be a word.
-_CHARACTER = re.compile("[\u3400-\u9fff\uac00-\ud7af]")
+_CHARACTER = "[\u3400-\u9fff\uac00-\ud7af]"
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
 _STEMMER = Stemmer.Stemmer("english", 0)
 _STEMMER_LOCK = threading.Lock()
@@ -47,7 +48,7 @@ def split_identifier(identifier: str) -> list[str]:
         "NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", identifier))
     )
     words = []
-    for unspaced, spaced in _ANY_RUN.findall(plain):
+    for unspaced, spaced in re.findall(_ANY_RUN, plain):
         if unspaced:
             words += [unspaced[at : at + 2] for at in range(max(1, len(unspaced) - 1))]
         elif spaced.isascii():
@@ -63,7 +64,7 @@ def identifiers(text: str) -> list[str]:
 
 def characters(word: str) -> list[str]:
     """Those of a pair that may be words by themselves."""
-    return _CHARACTER.findall(word) if len(word) > 1 else []
+    return re.findall(_CHARACTER, word) if len(word) > 1 else []
 
 
 def _spaced(text: bytes) -> bytes:
