@@ -87,6 +87,7 @@ def test_a_selection_inside_a_library_is_known_as_one(root, site):
     [
         "How long does `backoff` wait?",
         "What does kit.retry.backoff do?",
+        "What is kit's backoff for?",
         'Traceback (most recent call last):\n  File "C:\\v\\Lib\\site-packages\\kit\\retry.py", '
         "line 40, in backoff\n    return 2 ** count\nOverflowError",
     ],
@@ -176,3 +177,5 @@ def test_an_editable_install_is_followed_to_that_project_alone(
     pip_install(make_environment(root / ".venv"), *PACKAGE.split(), pointer)
     with open_engine(write(root, {"app.py": APP})) as engine:
         assert (BACKOFF in of_libraries(about(engine, root / "app.py"))) == is_declared
+        trace = f'  File "{source / "kit/retry.py"}", line 2, in backoff'
+        assert (BACKOFF in of_libraries(about(engine, None, trace))) == is_declared

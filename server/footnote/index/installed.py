@@ -75,6 +75,5 @@ def _entry(index: Index, file: Path) -> Entry | None:
     if location.folder and not ((why := location.exclusion()) and why.kind is Kind.DEPENDENCY):
         return None
     kind = locator_of(language_of(location.file.name))
-    if not (library := kind and kind.holding(location.file)):
-        return None
-    return Entry(library, location.file.relative_to(library.folder).as_posix())
+    library = kind.holding(location.file) if kind else None
+    return Entry.of(library, location.file) if library else None

@@ -4,7 +4,6 @@ Every language is imported at start-up, so patterns are kept as strings until th
 """
 
 from collections.abc import Callable, Iterable
-from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
@@ -217,8 +216,6 @@ class Language(Struct, frozen=True, eq=False):
     shares_with: str = ""
     naming: Naming = Naming()
     imports: type[Imports[Any]] = Imports
-    # The folders in which the libraries of the project at this path are installed.
-    libraries: Callable[[Path], Iterable[Path]] | None = None
 
     @property
     def family(self) -> str:

@@ -53,7 +53,7 @@ def add_related(snapshot: Snapshot, selection: Selection, budget: Budget) -> Non
     for passage in _enclosing(outer, first, enclosing_room):
         budget.add(passage, SHARE)
 
-    used, guessed = _used(resolver, source, _uses(source, around, first, last), first, last)
+    used, guessed = _used(resolver, source, uses_in(source, around, first, last), first, last)
     reasons = dict.fromkeys(guessed, f"may be used by {this}: the name matches")
     reasons |= dict.fromkeys(used, f"used by {this}")
     shown: list[Symbol] = []
@@ -140,7 +140,7 @@ def _enclosing(around: list[Symbol], line: int, room: int) -> Iterator[Passage]:
             yield excerpt(symbol, min(OPENING_LINES, after - definition.line), reason)
 
 
-def _uses(source: SourceFile, around: list[Symbol], first: int, last: int) -> Iterable[Use]:
+def uses_in(source: SourceFile, around: list[Symbol], first: int, last: int) -> Iterable[Use]:
     """Parses the least that makes sense by itself: a definition around the lines, if short."""
     for symbol in around[:1]:
         if symbol.is_short:

@@ -1,35 +1,28 @@
 """The libraries' code that a question names, and that its selection uses."""
 
 import re
-from collections.abc import Iterator
-from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 
-from footnote.base.errors import FootnoteError
 from footnote.base.text import some
+from footnote.context.libraries.wording import named_in
 from footnote.context.named import REPORT_CHARACTERS, WHOLE_FUNCTION, Named, _by_its_code, _row
 from footnote.context.selected import MOST_RELATED
 from footnote.evidence.budget import Budget
 from footnote.evidence.document import Selection
-from footnote.navigate.codebase import SourceFile, Symbol
+from footnote.navigate.codebase import Symbol
 from footnote.navigate.excerpts import excerpt
 from footnote.navigate.libraries.files import LibraryFile
-from footnote.navigate.libraries.lookup import spots_at
-from footnote.navigate.libraries.names import LibraryNames, declares, not_installed, parts_of
-from footnote.navigate.related import MOST_USES, OPENING_LINES, _uses
+from footnote.navigate.libraries.names import LibraryNames, declares, not_installed
+from footnote.navigate.libraries.paths import file_of
+from footnote.navigate.related import MOST_USES, OPENING_LINES, uses_in
 from footnote.search.installed import installed
-from footnote.search.mentions import Mention
 from footnote.search.places import pinned
 
 # Of the budget: what libraries may take, and what must be left after them for search hits.
 SHARE, KEPT_SHARE = 0.3, 0.08
-MOST_FRAMES, MOST_FRAMES_TRIED, MOST_NAMES, MOST_DEFINITIONS = 4, 20, 4, 20
+MOST_FRAMES, MOST_FRAMES_TRIED, MOST_DEFINITIONS = 4, 20, 20
 DEEPER_LINES = (40, 90, 200)
-
-_WORD = re.compile(r"`?(?:@[\w-]+/)?[A-Za-z_$][\w$-]*(?:(?:[./]|::)[\w$-]+)*\(?")
-# It is quoted, called or qualified, or has a capital or an underscore inside.
-_LIKE_CODE = re.compile(r"^`|\($|\w\w(?:\.|::)\w\w|[a-z][A-Z]|\w_\w")
 
 
 class Libraries(Named):
@@ -47,9 +40,12 @@ class Libraries(Named):
         used: dict[Symbol, str] = {}
         for selection in self.carried.selections[:MOST_RELATED]:
             used |= self._used(selection, budget)
-        words = set(re.findall(r"[\w$]+", self.question.text[:REPORT_CHARACTERS]))
+        # A long report names many things in passing.
+        text = self.question.text if len(self.question.text) <= REPORT_CHARACTERS else ""
+        words = set(re.findall(r"[\w$]+", text))
         asked = {symbol: why for symbol, why in used.items() if symbol.definition.name in words}
-        for symbol in self._named({symbol.definition.name for symbol in asked}):
+        known = {symbol.definition.name for symbol in asked}
+        for symbol in named_in(text, self._names, known) if text else ():
             asked[symbol] = f"the question names {symbol.definition.name}"
         # What was asked about is given in depth before the rest is given at all.
         missing = self._add(asked, budget)
@@ -79,7 +75,7 @@ class Libraries(Named):
         if not (locator := names.code.locator(source)):
             return {}
         around = source.around(first, last)
-        uses = list(islice(_uses(source, around, first, last), MOST_USES))
+        uses = list(islice(uses_in(source, around, first, last), MOST_USES))
         uses.sort(key=lambda use: (use.line != selection.cursor, not use.is_call))
         distinct = {(use.name, use.receivers): use for use in uses} if locator.home else {}
         found = [symbol for use in distinct.values() for symbol in names.used(source, use)]
@@ -93,34 +89,11 @@ class Libraries(Named):
         ordered = sorted(outside, key=lambda s: (_is_standard(s), declares(s.source)))
         return {symbol: guessed if symbol in names.guesses else sure for symbol in ordered}
 
-    def _named(self, known: set[str]) -> Iterator[Symbol]:
-        """The workspace's own definition of a name is taken to be the one that is meant."""
-        text = self.question.text
-        words = _WORD.findall(text) if len(text) <= REPORT_CHARACTERS else []
-        capitalised = [word for word in words[1:] if word[0].isupper() and word[1:].islower()]
-        like_code = [*filter(_LIKE_CODE.search, words), *capitalised]
-        names, plain = self._names, [word.strip("`(") for word in words]
-        for parts in map(
-            parts_of, islice(dict.fromkeys(w.strip("`(") for w in like_code), MOST_NAMES)
-        ):
-            is_own = names.code.defining(parts[-1]) and (
-                not parts[1:] or names.code.defining(parts[-2])
-            )
-            if parts[-1] in known or is_own or not names.code.projects:
-                continue
-            found = names.qualified(parts) or names.as_used(parts)
-            if not found and not names.code.defining(parts[-1]):
-                # As in "what does urllib3's Retry do?"
-                others = dict.fromkeys(w.lower() for w in (parts[0], *plain) if w != parts[-1])
-                spots = (s for word in islice(others, 30) for s in names.code.called(word))
-                found = names.within((s for s in spots if not s.entry.library.is_standard), parts)
-            yield from found[:2]
-
     def _add_frames(self, budget: Budget) -> None:
         rows, absent, cut = list[str](), [], []
         for mention in self.carried.places.elsewhere[:MOST_FRAMES_TRIED]:
             library = installed(mention.before + mention.path, mention.before)
-            if not (source := self._file_of(mention)):
+            if not (source := file_of(self._names.code, mention)):
                 if library and not library.is_runtime:
                     path = f"{library.package}/{library.path}".lstrip("/")
                     name = path.partition("/")[0]
@@ -143,23 +116,6 @@ class Libraries(Named):
         if cut:
             budget.notices.append(f"This leaves out the libraries' code at {some(cut)}.")
         budget.notices += not_installed(list(dict.fromkeys(absent)))
-
-    def _file_of(self, mention: Mention) -> SourceFile | None:
-        """The installed file that a path from any machine means."""
-        written = re.split(r"[\s\"'(]", mention.before)[-1] + mention.path
-        paths = [mention.path]
-        if library := installed(written, mention.before):
-            above = written.removesuffix(library.path).rstrip("/").split("/")
-            starts = ["/".join(above[-n:]) for n in (5, 4, 3, 2, 1)] + [library.package]
-            paths += [f"{s}/{library.path}" for s in starts] if library.package else [library.path]
-        elif "/" not in mention.path:
-            return None
-        for path in dict.fromkeys(paths):
-            with suppress(FootnoteError):
-                spots = spots_at(self._names.code, path, any_version=True)
-                if source := next(filter(None, map(self._names.code.open, spots)), None):
-                    return source
-        return None
 
 
 def _is_standard(symbol: Symbol) -> bool:

@@ -1,5 +1,6 @@
 """The tools, for what they are pointed at: the workspace first, and else an installed library."""
 
+import os
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
@@ -10,6 +11,7 @@ from footnote.navigate.codebase import Symbol
 from footnote.navigate.libraries import lookup
 from footnote.navigate.libraries.files import Spot
 from footnote.navigate.libraries.names import LibraryNames, parts_of
+from footnote.navigate.libraries.paths import files_at, spots_at
 from footnote.navigate.lookup import MOST_DEFINITIONS, read, show_definitions
 
 NO_LIBRARY = "No installed library has that path either, or the library is not installed."
@@ -76,7 +78,7 @@ class Reach:
 
     def _defined_in(self, spots: list[Spot], parts: list[str]) -> Found:
         names = self._names
-        if spots[0].location.is_file():
+        if os.path.isfile(spots[0].location):
             lookup.document_at(names.code, spots)  # It raises if the file is withheld.
         users = list(filter(None, map(names.code.open, spots)))
         whole = names.code.called(spots[0].entry.library.name) if users else ()
@@ -96,7 +98,7 @@ class Reach:
         """What the workspace refused stays refused, unless it is a library's."""
         if not self._is_on or self._sources.snapshot.find(path):
             raise error
-        if spots := lookup.spots_at(self._names.code, path):
+        if spots := spots_at(self._names.code, path):
             return spots
         raise self._nor_a_library(error)
 
@@ -114,7 +116,7 @@ class Reach:
         own, files = [], list[Spot]()
         for path in paths:
             is_own = not self._is_on or snapshot.files_under(roots.spelled_out([path])).any()
-            if (found := None if is_own else lookup.files_at(self._names.code, path)) is None:
+            if (found := None if is_own else files_at(self._names.code, path)) is None:
                 own.append(path)
             else:
                 files += found

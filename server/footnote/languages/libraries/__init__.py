@@ -48,6 +48,10 @@ class Entry(NamedTuple):
     library: Library
     inner: str
 
+    @classmethod
+    def of(cls, library: Library, location: Path) -> "Entry":
+        return cls(library, "/".join(location.relative_to(library.folder).parts))
+
 
 class Locator:
     """The libraries of the project around one folder. It lasts for one request."""
@@ -78,6 +82,10 @@ class Locator:
     def expected(self, module: str, importer: Path) -> str:
         """The name of the library that this import needs, if it needs one to be installed."""
         raise NotImplementedError
+
+    def checkouts(self) -> list[Library]:
+        """The libraries that are used where they are written, which `holding` cannot tell."""
+        return []
 
     def implementations(self, inner: str) -> list[str]:
         """The files that may implement this file of declarations."""

@@ -1,5 +1,6 @@
 """Rust's libraries: the crates that `Cargo.lock` names, in Cargo's copy of a registry."""
 
+import os
 import posixpath
 import re
 import tomllib
@@ -90,7 +91,7 @@ class _Cargo(Locator):
 def _unpacked(crate: _Locked) -> Library | None:
     store, name = real(configured("CARGO_HOME", ".cargo")) / "registry/src", "-".join(crate[:2])
     for registry in reversed(names_in(store)) if crate.has_source else ():
-        if (folder := store / registry / name).is_dir():
+        if os.path.isdir(folder := store / registry / name):
             return Library(crate.name, crate.version, folder)
     return None
 

@@ -5,6 +5,7 @@ import hashlib
 import os
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from pathlib import Path
 
 import platformdirs
@@ -23,12 +24,12 @@ def environment_of(folders: Sequence[Path]) -> Path | None:
 
 def _candidates(folders: Sequence[Path]) -> Iterator[Path]:
     active = [Path(p) for v in ("VIRTUAL_ENV", "CONDA_PREFIX") if (p := os.environ.get(v))]
-    for folder in folders:
+    for folder in takewhile(lambda each: each != real(Path.home()), folders):
         names = names_in(folder)
         yield from (each for each in active if each.parent == folder)
         yield from [folder] * ("pyvenv.cfg" in names or "conda-meta" in names)
         yield from (folder / name for name in _USUAL if name.partition("/")[0] in names)
-        if any(name in names for name in _PROJECT) and folder != Path.home():
+        if any(name in names for name in _PROJECT):
             yield from (folder / name for name in names[:200])
             yield from _kept_elsewhere(folder)
         if ".git" in names:

@@ -52,6 +52,9 @@ class _Go(Locator):
     def expected(self, module: str, importer: Path) -> str:
         return module if "." in module.partition("/")[0] else ""
 
+    def checkouts(self) -> list[Library]:
+        return [each for each in map(self._library, self._replaced) if each and each.is_checkout]
+
     def _library(self, module: str) -> Library | None:
         for top in (file.parent for file in (self.home, self.nearest("go.work")) if file):
             if (library := _vendored(top / "vendor", module)) and is_plain(module):

@@ -51,7 +51,16 @@ class _Python(Locator):
 
     def expected(self, module: str, importer: Path) -> str:
         top = module.partition(".")[0]
-        return "" if top in sys.stdlib_module_names or top == "_typeshed" else top
+        if top in sys.stdlib_module_names or top == "_typeshed":
+            return ""
+        # The project's own module may be one that is not indexed, such as a generated one.
+        places = (f / inner / top for f in importer.parents for inner in ("", "src"))
+        is_own = any(os.path.exists(f"{p}{e}") for p in places for e in _MODULE_ENDINGS[:2])
+        return "" if is_own else top
+
+    def checkouts(self) -> list[Library]:
+        sites = self._search_path[1]
+        return [library for site in sites for library, _ in _editable(site, stamp(site))]
 
     def _at(self, path: str, endings: tuple[str, ...]) -> Iterator[Entry]:
         standard, sites = self._search_path

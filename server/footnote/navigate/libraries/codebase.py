@@ -83,9 +83,8 @@ class WithLibraries(Codebase):
 
     def outsider(self, language: Language, locator: Locator) -> SourceFile:
         """An empty file of this project, from which to look names up."""
-        source = SourceFile(
-            self.snapshot, None, Document("", f"_.{language.endings.split()[0]}", "")
-        )
+        name = f"_.{language.endings.split()[0]}"
+        source = SourceFile(self.snapshot, None, Document("", name, ""))
         self._outsiders[source] = locator
         return source
 
@@ -106,11 +105,7 @@ class WithLibraries(Codebase):
     def _open(self, spot: Spot) -> SourceFile | None:
         if not os.path.isfile(spot.location):
             return None
-        library = spot.entry.library
-        # In a folder that libraries share, one file's neighbour may be another's.
-        owner = None if library.has_prefix else spot.locator.holding(spot.location)
-        if owner and owner.folder == library.folder:
-            spot = Spot(spot.locator, spot.entry._replace(library=owner))
+        spot = spot.owned()
         try:
             document = read(self.reader, spot)
         except FootnoteError:
@@ -123,27 +118,23 @@ class WithLibraries(Codebase):
     def holding(self, file: Path) -> Spot | None:
         """Where a file or a folder lies, if that is in a library of one of the projects."""
         for _, locator in self.projects:
-            if library := locator.holding(file) or locator.holding(file / "_"):
-                inner = "/".join(file.relative_to(library.folder).parts)
-                if any(
-                    e.library.folder == library.folder for e in locator.called(library.path(inner))
-                ):
-                    return Spot(locator, Entry(library, inner))
+            checkouts = (each for each in locator.checkouts() if file.is_relative_to(each.folder))
+            library = locator.holding(file) or locator.holding(file / "_") or next(checkouts, None)
+            if library:
+                spot = Spot(locator, Entry.of(library, file))
+                if any(each.library.folder == library.folder for each in locator.called(spot.path)):
+                    return spot
         return None
 
     def adopt(self, document: Document) -> SourceFile:
         source = super().adopt(document)
-        kind, file = locator_of(source.language), to_path(document.uri)
-        if not (
-            isinstance(document.origin, Dependency)
-            and kind
-            and file
-            and (library := kind.holding(real(file)))
-        ):
-            return source
-        entry = Entry(library, real(file).relative_to(library.folder).as_posix())
-        spot = self.holding(real(file)) or Spot(self._locator(kind, real(file).parent), entry)
-        self._files[spot.location] = source = LibraryFile(self.snapshot, spot, document)
+        kind, file = locator_of(source.language), self.location(source)
+        is_installed = isinstance(document.origin, Dependency)
+        if kind and file and is_installed and (library := kind.holding(file)):
+            own = Spot(self._locator(kind, file.parent), Entry.of(library, file))
+            self._files[file] = source = LibraryFile(
+                self.snapshot, self.holding(file) or own, document
+            )
         return source
 
     def defining_in(

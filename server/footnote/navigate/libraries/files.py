@@ -51,6 +51,13 @@ class Spot(NamedTuple):
     def at(self, inner: str) -> "Spot":
         return self._replace(entry=self.entry._replace(inner=inner))
 
+    def owned(self) -> "Spot":
+        """In a folder that libraries share, one file's neighbour may be another's."""
+        library = self.entry.library
+        owner = None if library.has_prefix else self.locator.holding(self.location)
+        is_other = owner and owner.folder == library.folder
+        return Spot(self.locator, Entry(owner, self.entry.inner)) if owner and is_other else self
+
 
 class LibraryFile(SourceFile):
     def __init__(self, snapshot: Snapshot, spot: Spot, document: Document) -> None:
@@ -72,12 +79,9 @@ class LibraryFile(SourceFile):
 
 def read(reader: Reader, spot: Spot) -> Document:
     """Raises with the reason. It follows no link, and gives only code and what describes it."""
-    library, inner = spot.entry
-    name = inner.rpartition("/")[2]
+    name = spot.entry.inner.rpartition("/")[2]
     try:
-        if library.is_checkout and refusal(library.folder):
-            raise Unreadable("it is in no project's folder")
-        status_within(library.folder, inner)
+        _check(spot.entry)
         is_about = name in spot.locator.manifests or _ABOUT.fullmatch(name)
         if not (language_of(name).is_source or is_about):
             raise Unreadable("only a library's code, manifest, readme and changelog are read")
@@ -97,11 +101,10 @@ def walk(spot: Spot, is_deep: bool = True) -> list[Spot]:
     """The source files at or below it, shallowest first. If cut, one more than the most."""
     library, inner = spot.entry
     try:
-        if inner:
-            status_within(library.folder, inner)
+        _check(spot.entry)
     except Unreadable:
         return []
-    if spot.location.is_file():
+    if os.path.isfile(spot.location):
         return [spot]
     found, folders = [], [f"{inner}/" if inner else ""]
     for folder in folders:
@@ -114,6 +117,13 @@ def walk(spot: Spot, is_deep: bool = True) -> list[Spot]:
         if found[MOST_FILES:] or folders[MOST_FILES:]:
             break
     return found[: MOST_FILES + 1]
+
+
+def _check(entry: Entry) -> None:
+    if entry.library.is_checkout and refusal(entry.library.folder):
+        raise Unreadable("it is in no project's folder")
+    if entry.inner:
+        status_within(entry.library.folder, entry.inner)
 
 
 def _listed(folder: Path) -> list[os.DirEntry[str]]:

@@ -1,5 +1,6 @@
 """The resolver, with its imports followed into libraries."""
 
+import os
 import posixpath
 
 from footnote.languages.modules import Package
@@ -43,7 +44,7 @@ class _Modules(Modules):
         if not isinstance(source, LibraryFile):
             return super().folder(source, path)
         spot = _at(source, path)
-        return Package(source, spot.path) if spot and spot.location.is_dir() else None
+        return Package(source, spot.path) if spot and os.path.isdir(spot.location) else None
 
 
 class _Namesakes(Namesakes):
