@@ -3,15 +3,18 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from footnote.index.documents import RecentlyUsed
 from footnote.index.roles import Role, role_of
 from footnote.index.segment import Segment
 from footnote.index.snapshot import Snapshot
 from footnote.languages import language_of
 from footnote.search.installed import Installed, installed
-from footnote.search.mentions import Mention, mentions
+from footnote.search.mentions import MOST_MENTIONS, Mention, mentions
 from footnote.syntax.outline import Definition, Outline
 
 # A name that fits more files than this equally well names none of them.
@@ -57,14 +60,19 @@ class Places(NamedTuple):
     elsewhere: list[Mention]
 
 
+# A question's text is looked through for its evidence, and then for each of its searches.
+_found: WeakKeyDictionary[Snapshot, RecentlyUsed[list[Spot]]] = WeakKeyDictionary()
+_mentions = lru_cache(maxsize=2)(mentions)
+
+
 def find(snapshot: Snapshot, text: str) -> Places:
     places, known = Places([], []), set[object]()
     depths, ranks = Counter[int](), list[tuple[int, int]]()
-    for mention in mentions(text):
+    for mention in _mentions(text):
         if (key := (mention.path, mention.line, mention.function)) in known:
             continue
         known.add(key)
-        if not (spots := _in_files(snapshot, mention) or _in_modules(snapshot, mention)):
+        if not (spots := _spots(snapshot, mention)):
             places.elsewhere.extend([mention] if mention.line else [])
             continue
         depths[mention.trace] += 1
@@ -80,6 +88,15 @@ def find(snapshot: Snapshot, text: str) -> Places:
         # The workspace is a library, so other frames are its user's, unless more than a name fits.
         spots = [spot for spot in spots if not _is_namesake(snapshot, spot)]
     return places._replace(spots=spots)
+
+
+def _spots(snapshot: Snapshot, mention: Mention) -> list[Spot]:
+    known = _found.setdefault(snapshot, RecentlyUsed(2 * MOST_MENTIONS))
+    if (spots := known.get(mention)) is None:
+        spots = known.put(
+            mention, _in_files(snapshot, mention) or _in_modules(snapshot, mention), 1
+        )
+    return spots
 
 
 def _is_namesake(snapshot: Snapshot, spot: Spot) -> bool:
@@ -225,13 +242,13 @@ def _in_modules(snapshot: Snapshot, mention: Mention) -> list[Spot]:
         return []
     names = re.split(r"[./$]|::", mention.path)[:12]
     for count in range(len(names), 1, -1):
-        wanted = [_plain(name) for name in names[:count] if name not in ("crate", "super")]
-        spots = []
-        for file, path in list(_named(snapshot, names[count - 1]))[: 10 * MOST_COMPARED]:
-            module = _module(f"{snapshot.name_of(file)[1].name}/{path}")
-            if role_of(path) not in (Role.SOURCE, Role.TEST) or module[-1:] != wanted[-1:]:
+        files = list(islice(_named(snapshot, names[count - 1]), 10 * MOST_COMPARED))
+        wanted = tuple(_plain(name) for name in names[:count] if name not in ("crate", "super"))
+        is_declared, spots = names[count - 1][:1].isupper() and count > 2, []
+        for file, path in files:
+            module = _module(snapshot.name_of(file)[1].name, path)
+            if not module or module[-1:] != wanted[-1:]:
                 continue
-            is_declared = names[count - 1][:1].isupper() and count > 2
             if module[-len(wanted) :] == wanted or (
                 is_declared
                 and _is_in_package(_outline(snapshot, file), path, ".".join(names[:count]) + ".x")
@@ -245,9 +262,13 @@ def _in_modules(snapshot: Snapshot, mention: Mention) -> list[Spot]:
     return []
 
 
-def _module(path: str) -> list[str]:
-    names = map(_plain, re.split(r"[./]", path.rpartition(".")[0]))
-    module = [name for name in names if name not in ("src", "lib")]
+@lru_cache(maxsize=4096)
+def _module(root_name: str, path: str) -> tuple[str, ...]:
+    """Empty for a file that is neither source nor a test."""
+    if role_of(path) not in (Role.SOURCE, Role.TEST):
+        return ()
+    names = map(_plain, re.split(r"[./]", f"{root_name}/{path}".rpartition(".")[0]))
+    module = tuple(name for name in names if name not in ("src", "lib"))
     return module[:-1] if module[-1:] and module[-1] in _STANDS_FOR_FOLDER else module
 
 
