@@ -169,6 +169,53 @@ def test_what_a_log_quotes_of_a_private_file_is_withheld(ask, root, log):
     assert "Zq7" not in str(found) and "the rest" in sent(found) and "withheld" in found.notices[0]
 
 
+@pytest.mark.parametrize("options", [(), ("--word-diff",)])
+def test_no_part_of_a_diff_shows_a_credential(ask, root, options):
+    """Git heads a hunk with an earlier line, and a hunk may start inside a key."""
+    body = base64.encodebytes(random.Random(3).randbytes(900)).decode()
+    old_line, new_line = body.split()[9], body.split()[9][::-1]
+    files = {
+        "app.yml": "password: swordfish\n" + "".join(f"# {n}\n" for n in range(9)),
+        "key.txt": f"-----BEGIN PRIVATE KEY-----\n{body}-----END PRIVATE KEY-----\n",
+        "db.py": 'password = "marlin"\n',
+    }
+    commit_all(write(root, files))
+    edits = ("# 8", "# eight"), (old_line, new_line), ("marlin", "tuna")
+    write(root, {name: files[name].replace(*edit) for name, edit in zip(files, edits, strict=True)})
+    text = sent(ask("review this", diff(root, *options)))
+    assert "eight" in text
+    for secret in ("swordfish", "marlin", "tuna", new_line, *body.split()):
+        assert secret not in text
+
+
+def test_diffs_past_the_limit_are_left_out_with_a_notice(ask, monkeypatch):
+    monkeypatch.setattr("footnote.context.attached.screen.MOST_DIFFS", 2)
+    names = "a.py", "b.py", ".env"
+    found = ask("review", "".join(f"--- a/{n}\n+++ b/{n}\n@@ -0,0 +1 @@\n+in {n}\n" for n in names))
+    assert "in b.py" in sent(found) and ".env" not in sent(found)
+    assert any("follows the first 2 files' diffs in stdin" in each for each in found.notices)
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        "customers/2024-01-05.csv:Jane Doe,overdue",
+        "customers/2024-01-05.csv-7-Jane Doe,paid",
+        "customers/old list.csv:3:Jane Doe,overdue",
+        "customers/old list.csv-Jane Doe,paid\ncustomers/old list.csv:John,overdue",
+        "customers/old list.csv:17 Jane Doe\ncustomers/old list.csv:John,overdue",
+        '10:00:01 File "customers/old list.csv", line 1\n10:00:01   Jane',
+        "app.yml:1:password: Jane",
+        "app.yml-password: Jane\napp.yml:user: app",
+    ],
+)
+def test_a_line_of_grep_is_treated_as_its_file_is(ask, root, log):
+    names = "customers/2024-01-05.csv", "customers/old list.csv", "app.yml"
+    write(root, dict.fromkeys(names, "x\n") | {".footnoteignore": "customers/\n"})
+    text = sent(ask("why?", f"{log}\nreviews.py:3:    return 5\n"))
+    assert "Jane" not in text and "reviews.py:3:    return 5" in text
+
+
 def test_each_of_several_places_is_sent_beside_a_huge_one(ask, root):
     write(root, {"huge.py": FILLER * 900})
     first, *more = (Place((root / name).as_uri()) for name in ("huge.py", *FILES))

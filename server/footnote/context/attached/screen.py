@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache, cached_property
 from pathlib import Path
 
 from footnote.base.errors import FootnoteError
@@ -13,7 +14,7 @@ from footnote.base.uris import to_uri
 from footnote.context.attached.patches import FileDiff, file_diffs, has_diff
 from footnote.context.provider import Sources
 from footnote.evidence.document import Document
-from footnote.evidence.gate import mask
+from footnote.evidence.gate import MASK, mask
 from footnote.workspace.exclusion import Exclusion, Kind
 from footnote.workspace.files import find_root
 
@@ -23,12 +24,18 @@ MOST_DIFFS = 2000
 # A log may well speak of a built or ignored file. It may not quote these.
 PRIVATE = (Kind.FOOTNOTEIGNORE, Kind.CREDENTIALS)
 
-# How grep, `head` with several files, and a traceback say whose line they quote.
-_QUOTES = re.compile(
-    r"""(?P<row>(?:\w:)?[^\s:]{1,300}?)(?::(?!\ \S|\d+(?:\s|$))|-\d+-)
-    | ==>\ (?P<rest>.{1,300})\ <==$ | .{0,100}?File\ "(?P<next>[^"]{1,300})",\ line\ """,
-    re.VERBOSE,
-)
+# How `head` with several files, a traceback and grep say whose line they quote.
+_PART = re.compile(r"==> (.{1,300}) <==$")
+_FRAME = re.compile(r'File "([^"]{1,300})", line ')
+_ROW = re.compile(r"((?:\w:)?[^\s:][^:]{0,300}+):(?! \S|\d+(?:\s|$))")
+# Grep's lines around a match. Only the path tells where it ends: it may hold a date.
+_AROUND = re.compile(r"-(?=\d+-)")
+_NUMBERS = re.compile(r"[:-](?:\d+[:-]){0,2}")
+# Git repeats some earlier line of the file after a hunk's numbers.
+_HEADING = re.compile(r"@@ (?=[^-\s])")
+_WORD_CHANGES = re.compile(r"\[-(.{0,500}?)-\]|\{\+(.{0,500}?)\+\}")
+# A hunk may start inside a key, past the line that says what it is.
+_KEY_LINE = re.compile(r"\s*+(?=\S*[a-z])(?=\S*[A-Z])(?=\S*\d)[A-Za-z0-9+/]{60,76}={0,2}\s*")
 
 
 @dataclass
@@ -39,6 +46,8 @@ class Screened:
     diffs: list[tuple[FileDiff, str]] = field(default_factory=list)
     withheld: dict[str, Kind] = field(default_factory=dict)
     is_cut: bool = False
+    # The URI of the file that it was read from.
+    read_from: list[str] = field(default_factory=list)
 
     def notices(self, name: str) -> list[str]:
         """A path that a `.footnoteignore` names is never volunteered."""
@@ -60,7 +69,6 @@ class Screen:
         with suppress(OSError):
             if (here := Path.cwd()) not in self._bases and sources.index.locate(here).folder:
                 self._bases.append(here)
-        self._names: dict[str, set[str]] = {}
 
     def screened(self, text: str, name: str = "") -> Screened:
         raw = split_lines(text)
@@ -78,7 +86,7 @@ class Screen:
             elif files:
                 result.diffs.append((diff, to_uri(files[-1][0])))
                 self._mask_diff(diff, files[-1][0], raw, result.lines)
-        self._withhold_quotes(raw, result)
+        self._screen_quotes(raw, result)
         return result
 
     def _file(self, written: str) -> tuple[Path, Exclusion | None]:
@@ -105,49 +113,104 @@ class Screen:
         rows = [row for hunk in diff.hunks for row in hunk.rows]
         for row in rows:
             lines[row.at] = raw[row.at]
+        name = self._name(file)
         for other in "+-":
             side = [row for row in rows if row.sign != other]
             texts = [known.get(text := lines[r.at][r.column :], text) for r in side]
-            masked = mask("\n".join(texts), self._name(file)).split("\n")
-            for row, text in zip(side, masked, strict=False):
+            for row, text in zip(side, _masked(texts, name), strict=False):
                 lines[row.at] = raw[row.at][: row.column] + text
+        for row in (row for row in rows if _WORD_CHANGES.search(raw[row.at])):
+            versions = [
+                _WORD_CHANGES.sub(side, raw[row.at][row.column :]) for side in (r"\1", r"\2")
+            ]
+            if (masked := _masked([known.get(v, v) for v in versions], name)) != versions:
+                hidden = masked[masked[1] != versions[1]]
+                lines[row.at] = raw[row.at][: row.column] + hidden
+        hidden_lines = [line for line, shown in known.items() if line != shown]
+        for at in (hunk.at for hunk in diff.hunks):
+            if found := _HEADING.search(raw[at]):
+                text = raw[at][found.end() :]  # It is cut to 80 characters.
+                text = next((known[line] for line in hidden_lines if line.startswith(text)), text)
+                lines[at] = raw[at][: found.end()] + _masked([text], name)[0]
 
     def document(self, uri: str) -> Document | None:
         """Only an indexed file, so that no text can have another one read."""
         snapshot = self._sources.snapshot
         return snapshot.document(file) if (file := snapshot.file(uri)) else None
 
-    def _withhold_quotes(self, raw: list[str], result: Screened) -> None:
+    def _screen_quotes(self, raw: list[str], result: Screened) -> None:
+        # For each path that is quoted: what it is private as, or None if it may be sent.
         kinds: dict[str, Kind | None] = {}
-        is_within = False
-        for at, found in enumerate(map(_QUOTES.match, raw)):
-            how = found.lastgroup if found else None
-            if found and how:
-                if (path := found[how]) not in kinds:
-                    kinds[path] = next(self._private(path), None)
-                if kind := kinds[path]:
-                    result.withheld[path] = kind
-                    result.lines[at] = WITHHELD
-                    if how == "next" and "File " not in "".join(raw[at + 1 : at + 2]):
-                        result.lines[at + 1 : at + 2] = [""] * (at + 1 < len(raw))
-                is_within = bool(kind) if how == "rest" else is_within
-            if is_within and how != "rest":
-                result.lines[at] = ""
+        files, is_within = cache(self._quoted_files), False
 
-    def _private(self, written: str) -> Iterator[Kind]:
+        def is_private(path: str) -> bool:
+            if path not in kinds and files(path):
+                kinds[path] = next(filter(None, map(self._private, files(path))), None)
+            return bool(kinds.get(path))
+
+        for at, line in enumerate(raw):
+            if part := _PART.match(line):
+                is_within = is_private(part[1])
+            if is_within:
+                result.lines[at] = WITHHELD if part else ""
+            elif (frame := _FRAME.search(line, 0, 500)) and is_private(frame[1]):
+                result.lines[at] = WITHHELD
+                if "File " not in "".join(raw[at + 1 : at + 2]):
+                    result.lines[at + 1 : at + 2] = [""] * (at + 1 < len(raw))
+            paths = [row[1]] if (row := _ROW.match(line)) else []
+            paths += (line[: dash.start()] for dash in _AROUND.finditer(line, 0, 300))
+            if any(map(is_private, paths)):
+                result.lines[at] = WITHHELD
+        result.withheld |= {path: kind for path, kind in kinds.items() if kind}
+        for path, rows in _rows_of(kinds, result.lines).items():
+            if kinds[path]:
+                for at, _ in rows:
+                    result.lines[at] = WITHHELD
+            else:
+                texts = _masked([result.lines[at][column:] for at, column in rows], path)
+                for (at, column), text in zip(rows, texts, strict=True):
+                    result.lines[at] = result.lines[at][:column] + text
+
+    def _quoted_files(self, written: str) -> list[Path]:
         """Most words before a colon are no path, which a folder's list of names quickly shows."""
         path = written.replace("\\", "/").removeprefix("./")
-        is_absolute = "/" in path and os.path.isabs(path)
-        for base in self._bases:
-            if (key := str(base)) not in self._names:
-                self._names[key] = set(os.listdir(base)) if base.is_dir() else set()
-            if (is_absolute or path.partition("/")[0] in self._names[key]) and "\0" not in path:
-                file = base / path
-                why = os.path.isfile(file) and self._sources.index.barred(file)
-                if why and why.kind in PRIVATE:
-                    yield why.kind
+        first = path.partition("/")[0]
+        is_elsewhere = first == ".." or ("/" in path and os.path.isabs(path))
+        bases = (base for base, names in self._names.items() if is_elsewhere or first in names)
+        files = (Path(os.path.abspath(base / path)) for base in bases if "\0" not in path)
+        return list(filter(os.path.isfile, files))
+
+    @cached_property
+    def _names(self) -> dict[Path, set[str]]:
+        return {base: set(os.listdir(base)) for base in self._bases if base.is_dir()}
+
+    def _private(self, file: Path) -> Kind | None:
+        why = self._sources.index.barred(file)
+        return why.kind if why and why.kind in PRIVATE else None
 
     def check_source(self, file: Path) -> None:
         """Of a file that was redirected in. A log that git ignores is what people attach."""
         if (why := self._sources.index.barred(file)) and why.kind in PRIVATE:
             raise FootnoteError(f"{file.name} is excluded by {why.rule}, so it is never sent.")
+
+    def held(self, file: Path | None) -> list[str]:
+        """The URI of a file that was redirected in, if a later rule could exclude it."""
+        return [to_uri(file)] if file and not self._sources.index.barred(file) else []
+
+
+def _masked(lines: list[str], path: str) -> list[str]:
+    """Some lines of that file."""
+    masked = mask("\n".join(lines), path).split("\n")
+    return [MASK if _KEY_LINE.fullmatch(line) else line for line in masked]
+
+
+def _rows_of(paths: Collection[str], lines: list[str]) -> dict[str, list[tuple[int, int]]]:
+    """Each line that starts with one of these, as grep's do, and the column of what it quotes."""
+    rows: dict[str, list[tuple[int, int]]] = {}
+    sizes = sorted(set(map(len, paths)), reverse=True)
+    for at, line in enumerate(lines if paths else ()):
+        for size in sizes:
+            if line[:size] in paths and (numbers := _NUMBERS.match(line, size)):
+                rows.setdefault(line[:size], []).append((at, numbers.end()))
+                break
+    return rows

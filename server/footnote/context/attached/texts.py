@@ -39,6 +39,7 @@ def excerpts(
             name = f"{base} ({len(texts) + 1})" if name == base else f"{name}'"
         if (text := clean(attached.text)).strip():
             texts[name] = screen.screened(text, base)
+            texts[name].read_from = screen.held(attached.file)
     share = DIFF_SHARE if any(text.diffs for text in texts.values()) else SHARE
     sizes = [sum(map(len, text.lines)) + len(text.lines) for text in texts.values()]
     rooms = fair_shares(sizes, max(int(share * total) - taken, total // 4))
@@ -58,7 +59,7 @@ def _excerpt(name: str, text: Screened, fits: bool, cutter: Cutter, screen: Scre
     is_diff = 2 * sum(diff.stop - diff.start for diff in diffs) > sum(map(bool, lines))
     kept = dict(enumerate(lines)) if fits else cutter.of_diff(diffs) if is_diff else cutter.of_log()
     sent = [(diff, uri) for diff, uri in text.diffs if diff.start in kept]
-    origin = Attachment(tuple(dict.fromkeys(uri for _, uri in sent)))
+    origin = Attachment(tuple(dict.fromkeys([*text.read_from, *(uri for _, uri in sent)])))
     joined, whole = "\n".join(lines), None
     version = digest(joined).hex()[:12]
     uri, spans = f"footnote-attachment:{version}/{quote(name, safe='')}", runs(kept)
@@ -69,7 +70,7 @@ def _excerpt(name: str, text: Screened, fits: bool, cutter: Cutter, screen: Scre
     notices = text.notices(name)
     if not fits:
         notices.append(_what_was_cut(name, lines, kept, spans, diffs if is_diff else []))
-        every = Attachment(tuple(dict.fromkeys(uri for _, uri in text.diffs)))
+        every = Attachment(tuple(dict.fromkeys([*origin.holds, *(uri for _, uri in text.diffs)])))
         whole = Document(uri, name, joined, known_clean=True, origin=every)
     in_diffs = {number for diff, _ in sent for number in range(diff.start, diff.stop)}
     prose = "\n".join(kept[number] for number in sorted(kept.keys() - in_diffs))
