@@ -6,6 +6,7 @@ from itertools import pairwise
 import pytest
 
 from footnote.answers import models
+from footnote.engine import Attached
 from support.claude import Failure, Reply, Text, Tool
 from support.files import write
 from support.programs import footnote, footnote_json
@@ -68,6 +69,14 @@ async def test_a_long_conversation_drops_its_oldest_evidence(
             assert reference.text in (workspace.root / reference.path).read_text()
     assert "oldest passages were dropped" in "".join(n for a in answers[1:] for n in a.notices)
     assert claude.requests[-1].text.count("What is this?") == 9
+
+
+async def test_an_attachment_outlasts_what_can_be_read_again(claude, workspace):
+    answer = await workspace.ask(attachments=[Attached("stdin", "the disk is full")])
+    claude.script(Failure(400, "prompt is too long"))
+    answer = await workspace.ask("Shorter, please", after=answer)
+    assert "oldest passages were dropped" in "".join(answer.notices)
+    assert "the disk is full" in str(claude.requests[-1].results)
 
 
 async def test_notices_stand_inside_the_results(claude, workspace):

@@ -7,9 +7,11 @@ from itertools import pairwise
 import pytest
 
 from footnote.base.errors import FootnoteError
-from footnote.engine import Question
+from footnote.engine import Attached, Question
+from footnote.evidence import gate
 from support.claude import Reply, Text, Tool
 from support.claude_rules import Invalid, check_request, search_results, unmarked
+from support.files import write
 
 MAIL = ["mail.py"]
 
@@ -140,3 +142,31 @@ async def test_an_unknown_conversation_is_refused(claude, workspace):
     with pytest.raises(FootnoteError, match="not stored"):
         await workspace.ask(conversation="nonesuch")
     assert not claude.requests
+
+
+async def test_a_redirected_file_that_became_excluded_is_never_replayed(claude, workspace):
+    write(workspace.root, {".gitignore": "*.log\n", "run.log": "started", "people.bin": b"\0" * 99})
+    answer = None
+    for name, text in (("run.log", "started"), ("people.bin", "Jane Doe")):
+        attached = Attached(name, text, workspace.root / name)
+        answer = await workspace.ask(after=answer, attachments=[attached])
+    await workspace.save({".footnoteignore": "people.*\n"})
+    await workspace.ask(after=answer)
+    assert "started" in str(claude.requests[-1].body)
+    assert "Jane Doe" not in str(claude.requests[-1].body)
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+async def test_what_an_older_gate_missed_is_not_replayed(claude, workspace, monkeypatch, is_edited):
+    write(workspace.root, {"db.py": 'password = "swordfish"\n'})
+    gate.check()
+    with monkeypatch.context() as older:
+        older.setattr("footnote.evidence.gate.VERSION", 1)
+        older.setattr("footnote.evidence.gate._masked", lambda text, *_: text)
+        answer = await workspace.ask("Why?", "db.py")
+    assert "swordfish" in str(claude.requests[-1].body)
+    await workspace.start()
+    await workspace.save({"db.py": "password = ask()\n"} if is_edited else {})
+    answer = await workspace.ask(after=answer)
+    assert "swordfish" not in str(claude.requests[-1].body)
+    assert any("now masked" in notice for notice in answer.notices)

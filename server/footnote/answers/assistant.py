@@ -31,9 +31,9 @@ from footnote.base.printable import one_line, printable
 from footnote.base.settings import Settings
 from footnote.base.storage import StorageError
 from footnote.base.text import normalise
+from footnote.evidence import gate
 from footnote.evidence.cells import holding, without_markers
 from footnote.evidence.document import Document, Passage, Selection
-from footnote.evidence.gate import mask
 
 if TYPE_CHECKING:
     from footnote.context.provider import Context
@@ -239,7 +239,7 @@ def _prompt(
     asked: "Question", found: "Context", replay: Replay, settings: Settings
 ) -> tuple[str, PromptContextGenerator, list[Passage]]:
     """The question as it may be sent, the prompt that ends with it, and its passages."""
-    question = mask(printable(normalise(asked.text))).strip()
+    question = gate.mask(printable(normalise(asked.text))).strip()
     generator, new = PromptContextGenerator(replay.messages, replay.sources), []
     passages = passages_to_send(found.passages, replay, settings.context_characters)
     opening = found.orientation.passages if found.orientation else ()
@@ -257,7 +257,7 @@ def _turn(generator: PromptContextGenerator, replay: Replay, setup: str) -> Turn
     parent = replay.turns[-1].key if replay.turns else None
     messages, sources = generator.own
     edits = replay.outdated, generator.dropped, generator.forgot_thinking
-    return Turn(_new_id(), parent, setup, messages, sources, *edits)
+    return Turn(_new_id(), parent, setup, messages, sources, *edits, gate.VERSION)
 
 
 def _anchor(selection: Selection, outline: "Outline") -> tuple[Anchor, AnchorPin]:

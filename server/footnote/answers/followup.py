@@ -8,9 +8,11 @@ import msgspec
 from footnote.answers.prompt import Message, Source, without_results, without_thinking
 from footnote.answers.relocation import Files, locate, with_additions
 from footnote.base.printable import line_range
+from footnote.evidence import gate
 from footnote.evidence.document import Passage
 
 LEFT_OUT = "Earlier turns were not sent again, because they hold code that is now excluded."
+UNMASKED = "Earlier turns were not sent again, because they hold a credential that is now masked."
 
 
 class Turn(msgspec.Struct, frozen=True):
@@ -27,6 +29,8 @@ class Turn(msgspec.Struct, frozen=True):
     # Those that it dropped to make room, and whether it dropped the earlier thinking.
     dropped: list[int] = []
     forgot_thinking: bool = False
+    # The version of the gate that its text passed.
+    gate: int = 0
 
 
 @dataclass
@@ -50,9 +54,9 @@ def plan_replay(turns: Sequence[Turn], setup: str, files: Files) -> Replay:
     is_declared: list[bool] = []
     for turn in _lineage(turns):
         # Every later turn may quote that code, so they all go.
-        if any(files.is_excluded(source.passage) for source in turn.sources):
-            replay.notes.append(LEFT_OUT)
-            replay.notices.append(LEFT_OUT)
+        if why := _why_withheld(turn, files):
+            replay.notes.append(why)
+            replay.notices.append(why)
             break
         replay.turns.append(turn)
         for number in turn.outdated:
@@ -88,6 +92,23 @@ def standing_for(passage: Passage, replay: Replay) -> int | None:
     """The number of an earlier source that holds it as it is."""
     sent = reversed(replay.standing.items())
     return next((n for n, old in sent if _covers(old, passage) and passage.text in old.text), None)
+
+
+def _why_withheld(turn: Turn, files: Files) -> str | None:
+    passages = [source.passage for source in turn.sources]
+    if any(map(files.is_excluded, passages)):
+        return LEFT_OUT
+    is_older = turn.gate != gate.VERSION
+    return UNMASKED if is_older and any(_is_masked_now(p, files) for p in passages) else None
+
+
+def _is_masked_now(passage: Passage, files: Files) -> bool:
+    """Its file says best. Lines that the file no longer holds are judged by themselves."""
+    document = files.document(passage.uri) if passage.origin.can_change else None
+    now = document and document.passage(passage.start_line, passage.end_line)
+    is_same = now and now.line_hashes() == passage.line_hashes()
+    text = now.text if now and is_same else gate.mask(passage.text, passage.path)
+    return text.count(gate.MASK) > passage.text.count(gate.MASK)
 
 
 def _lineage(turns: Sequence[Turn]) -> list[Turn]:

@@ -9,6 +9,7 @@ import msgspec
 from footnote.answers.relocation import Pin
 from footnote.evidence.document import Passage
 from footnote.evidence.found import Found
+from footnote.evidence.origin import Attachment
 
 Block = dict[str, Any]
 Message = dict[str, Any]
@@ -71,6 +72,8 @@ class PromptContextGenerator:
     def shed(self) -> bool:
         """Drop the older half of the earlier turns' passages. False if none is left to drop."""
         spare = [place for place, number in enumerate(self._earlier) if number not in self.needed]
+        # What was attached cannot be read again, so it goes last.
+        spare = [p for p in spare if not _is_attached(self.metadata[p])] or spare
         if not (gone := set(spare[: (len(spare) + 1) // 2])):
             return False
         self.prompt = without_results(self.prompt, gone)
@@ -147,6 +150,10 @@ def without_results(messages: Iterable[Message], places: Container[int]) -> list
                 yield block
 
     return [m | {"content": list(kept(m["content"]))} for m in without_thinking(messages)]
+
+
+def _is_attached(source: Source) -> bool:
+    return isinstance(source.passage.origin, Attachment)
 
 
 def _by_file(passages: Sequence[Passage]) -> list[Passage]:
