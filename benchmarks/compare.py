@@ -53,7 +53,7 @@ def compare(bench: Workbench, peer: Path, repeats: int) -> None:
         editor.command("ask", question=queries[0])
         times = [seconds(editor.command, "search", query=query, limit=10) for query in queries]
         timed = list(zip(kinds, times, peer_times, strict=True))[WARM_UP:]
-        for title, wanted in ("Mean query", kinds), ("Prose only", ["prose"]):
+        for title, wanted in ("Mean query", kinds), ("The prose queries alone", ["prose"]):
             means = [mean(row[side] for row in timed if row[0] in wanted) for side in (1, 2)]
             _print_medians(title, [(means[0], means[1])])
         memory = private_megabytes(editor.process.pid)
@@ -66,7 +66,7 @@ def compare(bench: Workbench, peer: Path, repeats: int) -> None:
     edited = enumerate(bench.typical_files(3), len(saves))
     peer_saves = [theirs(add_definition(file, number)) for number, file in edited]
     _print_medians("Save until searchable", [(median(saves), median(peer_saves))])
-    _print_medians("Memory that no file backs", [(memory, peer_memory)], "{:.0f} MB".format)
+    _print_medians("Memory", [(memory, peer_memory)], "{:.0f} MB".format)
 
 
 def _peer_in_process(bench: Workbench, peer: Path, queries: list[str]) -> tuple[list[float], float]:

@@ -113,9 +113,7 @@ def warm_server(bench: Workbench, claude: Any, queries: list[str]) -> None:
         for title, times in _questions(bench, editor, claude, queries, _long(files)).items():
             print_row(title, duration(median(times)))
         memory = private_megabytes(editor.process.pid)
-        print_row(
-            "Memory of a warm server", f"{memory:.0f} MB, {memory / bench.megabytes:.1f} a MB"
-        )
+        print_row("Memory of a warm server", f"{memory:.0f} MB")
 
         saves = []
         for number, file in enumerate(files[:SAMPLES]):
