@@ -115,6 +115,12 @@ def test_the_tools_reach_a_library_that_they_are_pointed_at(root, site):
             tool(engine, "read", path="kit@1.0/retry.py")
 
 
+def test_a_qualified_name_leaves_out_the_workspaces_namesakes(root, site):
+    with open_engine(write(root, {"b.py": "def backoff(): pass\n"})) as engine:
+        found = [tool(engine, "definition", name=name) for name in ("kit.backoff", "backoff")]
+    assert [[p.path for p in each.passages] for each in found] == [["kit/retry.py"], ["b.py"]]
+
+
 def test_the_setting_turns_it_off(root, site):
     with open_engine(root, dependencies=False) as engine:
         assert not of_libraries(about(engine, root / "app.py", "What does kit.backoff do?"))
@@ -133,6 +139,17 @@ def test_distributions_that_share_a_folder_are_told_apart(root, site):
             (package, name) for package, _, name in of_libraries(about(engine, root / "b.py"))
         }
     assert packages == {("cloud-a 1.0", "one"), ("cloud-b 2.0", "two")}
+
+
+def test_compiled_code_is_given_by_its_stub_or_said_to_be_missing(root, site):
+    files = {"fast/__init__.py": "from ._c import pack\n", "fast/__init__.pyi": "def pack(): ...\n"}
+    pip_install(site, "fast", "1.0", files)
+    pip_install(site, "bare", "2.0", {"bare.cpython-311.so": "\0"})
+    write(root, {"b.py": "import bare, fast\nfast.pack(bare.load())\n"})
+    with open_engine(root) as engine:
+        found = about(engine, root / "b.py")
+    assert of_libraries(found) == {("fast 1.0", "fast/__init__.pyi", "pack")}
+    assert found.notices[0].startswith("Some source of bare 2.0 is not here: it is compiled")
 
 
 def test_the_standard_library_is_the_environments_even_where_git_ignores_it(root, tmp_path):

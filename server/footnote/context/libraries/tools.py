@@ -1,6 +1,7 @@
 """The tools, for what they are pointed at: the workspace first, and else an installed library."""
 
 import os
+import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
@@ -70,7 +71,10 @@ class Reach:
             spots = names.code.called(parts[0]) if parts[1:] else ()
             symbols = names.as_used(parts) or names.within(spots, parts)
         if symbols:
-            return _joined([own] * is_defined + [_shown(symbols)])
+            # The workspace's namesakes stay if the qualifier may mean them too.
+            places = (re.split(r"[/.]", f"{p.path}/{p.symbol}") for p in own.passages)
+            fits = is_defined and any(parts[-2:][0] in place for place in places)
+            return _joined([own] * fits + [_shown(symbols)])
         if is_defined:
             return own
         hints = names.missing_for(parts, user) or [IN_LIBRARIES] * bool(names.code.projects)

@@ -87,13 +87,17 @@ class Locator:
         """The libraries that are used where they are written, which `holding` cannot tell."""
         return []
 
+    def wants_declarations(self, has_code: bool) -> bool:
+        """Whether to look a name up among declarations too, once its code has been looked for."""
+        return bool(self.declarations)
+
     def implementations(self, inner: str) -> list[str]:
         """The files that may implement this file of declarations."""
         return []
 
     def implementers(self, library: Library) -> Iterator[Entry]:
         """The library whose code this one's declarations describe."""
-        yield Entry(library, "")
+        return iter(())
 
     @classmethod
     def holding(cls, file: Path) -> Library | None:

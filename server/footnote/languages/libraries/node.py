@@ -74,7 +74,7 @@ class _Node(Locator):
 
     def implementers(self, library: Library) -> Iterator[Entry]:
         if not library.name.startswith("@types/"):
-            return super().implementers(library)
+            return iter([Entry(library, "")])
         return self.called(re.sub(r"(.+)__", r"@\1/", library.name.removeprefix("@types/")))
 
     @classmethod

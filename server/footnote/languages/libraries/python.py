@@ -7,13 +7,23 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from footnote.languages.libraries import Entry, Library, Locator, names_in, real, stamp, text_of
+from footnote.languages.libraries import (
+    Entry,
+    Library,
+    Locator,
+    names_in,
+    parsed,
+    real,
+    stamp,
+    text_of,
+)
 from footnote.languages.libraries.environments import (
     SITES,
     environment_of,
     search_path,
     standard_library,
 )
+from footnote.languages.modules import ancestors
 
 _MODULE_ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi", "")
 _MAPPED = re.compile(r"""['"]([\w.]+)['"]: ['"]([^'"\n]+)['"]""")
@@ -22,6 +32,8 @@ _MAPPED = re.compile(r"""['"]([\w.]+)['"]: ['"]([^'"\n]+)['"]""")
 class _Python(Locator):
     manifests = ("pyproject.toml", "setup.py", "requirements.txt", "Pipfile", "environment.yml")
     defines = r"(?:\b(?:def|class|type) |^)"
+    declarations = (".pyi",)
+    _has_stubs = False
 
     @cached_property
     def home(self) -> Path | None:
@@ -41,13 +53,22 @@ class _Python(Locator):
         for site in sites:
             for info in (each for each in _infos(site) if _plain(_name_in(each)) == _plain(first)):
                 for top in [rest] if rest else _tops(site / info):
-                    yield from self._at(top, ("", ".py"))
+                    # With no source, it is still installed.
+                    yield from [*self._at(top, ("", ".py"))] or [Entry(_described(site, info), top)]
 
     def imported(self, module: str, importer: Path, declared: bool) -> Iterator[Entry]:
-        if not module.startswith("."):
-            path = module.replace(".", "/")
-            yield from self._at(path, _MODULE_ENDINGS)
-            yield from self._at(re.sub(r"^\w+", r"\g<0>-stubs", path), _MODULE_ENDINGS[2:])
+        if module.startswith("."):
+            return
+        path, stubs = module.replace(".", "/"), _MODULE_ENDINGS[2:4]
+        apart = re.sub(r"^\w+", r"\g<0>-stubs", path)
+        declarations = [*self._at(path, stubs), *self._at(apart, stubs)]
+        self._has_stubs |= bool(declarations)
+        yield from declarations if declared else ()
+        yield from self._at(path, _MODULE_ENDINGS)
+        yield from declarations
+
+    def wants_declarations(self, has_code: bool) -> bool:
+        return self._has_stubs and not has_code
 
     def expected(self, module: str, importer: Path) -> str:
         top = module.partition(".")[0]
@@ -91,22 +112,36 @@ class _Python(Locator):
 def _owner(site: Path, version: object, path: str) -> Library:
     """Several distributions can share a folder, so only their lists of files tell."""
     top = _plain(re.split(r"[/.]", path)[0])
-    infos = sorted(_infos(site), key=lambda info: not _plain(_name_in(info)).startswith(top))
+    infos = _likeliest(site, version, top)
     for info in infos:
-        record = "\n" + text_of(site / info / "RECORD")
-        is_listed = f"\n{path}," in record or f"\n{path}/" in record
-        if is_listed or (record == "\n" and top in map(_plain, _tops(site / info))):
+        listed = parsed(site / info / "RECORD", _listed)
+        if path in listed or (not listed and top in map(_plain, _tops(site / info))):
             return _described(site, info)
-    namesake = next((info for info in infos[:1] if _plain(_name_in(info)) == top), None)
+    namesake = next((info for info in infos if _plain(_name_in(info)) == top), None)
     if namesake:
         return _described(site, namesake)
     return Library(re.split(r"[/.]", path)[0], "", site, has_prefix=False)
 
 
-def _described(site: Path, info: str) -> Library:
-    metadata = text_of(site / info / "METADATA") or text_of(site / info / "PKG-INFO")
+@lru_cache(maxsize=64)
+def _likeliest(site: Path, version: object, top: str) -> list[str]:
+    return sorted(_infos(site), key=lambda info: top not in _plain(_name_in(info)))
+
+
+def _listed(record: str) -> frozenset[str]:
+    """A distribution's files and folders."""
+    paths = [line.rsplit(",", 2)[0] for line in record.splitlines() if ".pyc," not in line]
+    folders = {path.rpartition("/")[0] for path in paths}
+    return frozenset(paths).union(*map(ancestors, folders))
+
+
+def _fields(metadata: str) -> dict[str, str]:
     head = metadata.partition("\n\n")[0]
-    fields = dict(re.findall(r"(?m)^(Name|Version): *([\w.!+-]+)$", head))
+    return dict(re.findall(r"(?m)^(Name|Version): *([\w.!+-]+)$", head))
+
+
+def _described(site: Path, info: str) -> Library:
+    fields = parsed(site / info / "METADATA", _fields) or parsed(site / info / "PKG-INFO", _fields)
     name, version, *_ = *info.rpartition(".")[0].split("-"), ""
     return Library(fields.get("Name", name), fields.get("Version", version), site, has_prefix=False)
 

@@ -57,7 +57,7 @@ class LibraryNames:
         if not (locator := self.code.locator(source)):
             return []
         found, declared = self._resolved(self.code, source, use), []
-        if locator.declarations:
+        if locator.wants_declarations(bool(found)):
             if source not in self._twins:
                 twin = self._types.adopt(source.document) if source.document.uri else None
                 self._twins[source] = twin or self._types.outsider(source.language, locator)
