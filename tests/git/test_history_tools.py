@@ -4,11 +4,13 @@ import pytest
 
 from footnote.base.errors import FootnoteError
 from footnote.base.storage import cache_folder
+from footnote.engine import Question
 from footnote.git.store import Store
 from footnote.index import commits
 from support.engine import open_engine
 from support.files import write
 from support.git import commit, git
+from support.notebooks import code, notebook
 
 LEGACY = "def legacy_export(rows):\n    return to_csv(rows)\n"
 SUBJECTS = ["Add an export", "Fix a crash when the password has expired", "Rename", "Drop it"]
@@ -121,3 +123,27 @@ def test_the_setting_takes_the_tools_away(root, ids):
         for name in ("history", "diff"):
             with pytest.raises(FootnoteError, match="turned off"):
                 call(engine, name)
+
+
+def test_a_notebooks_lines_are_counted_as_read_gives_them(root):
+    cells = [code(f"value_{n} = {n}") for n in range(4)]
+    for count in range(1, 5):
+        commit(root, f"Add cell {count}", {"a.ipynb": notebook(*cells[:count])})
+    with open_engine(root) as engine:
+        (whole,) = call(engine, "read", path="a.ipynb").passages
+        line = whole.text.split("\n").index("value_2 = 2") + whole.start_line
+        assert subjects(engine, path="a.ipynb", start_line=line) == ["Add cell 3"]
+
+
+def test_folders_that_share_a_repository_are_each_read_and_share_its_commits(root):
+    first = commit(root, "Start", {"api/a.py": "a = 1\n", "web/b.py": "b = 1\n"})
+    commit(root, "Edit both", {"api/a.py": "a = 2\n", "web/b.py": "b = 2\n", "web/.env": "A=1\n"})
+    with open_engine(root / "api", root / "web") as engine:
+        found = call(engine, "diff", revision="HEAD")
+        text = "\n".join(passage.text for passage in found.passages)
+        assert "+a = 2" in text and "+b = 2" in text and "A=1" not in text
+        assert "web/b.py: edited" in found.notes[0]
+        assert "+b = 2" in call(engine, "diff", revision="HEAD", paths=["web"]).passages[1].text
+        found = asyncio.run(engine.context(Question("Review my changes.", diff=first)))
+        assert [passage.text for passage in found.passages].count("Edit both") == 1
+        assert len(found.notices) == len(set(found.notices))

@@ -57,7 +57,8 @@ def add_changes(
             comparisons.append(Comparison(sources, past, base, paths))
         except FootnoteError as error:
             failures.append(f"{past.root.name}: {error}" if pasts[1:] else str(error))
-    notices = [*failures, *(notice for each in comparisons for notice in each.notices)]
+    # Folders that share a repository share its notices and its commits.
+    notices = [*failures, *dict.fromkeys(notice for each in comparisons for notice in each.notices)]
     if not (files := [file for each in comparisons for file in each.files]):
         where = f" in {', '.join(paths)}" if paths else ""
         nothing = [f"Nothing{where} has changed since {each.since}." for each in comparisons[:1]]
@@ -69,7 +70,8 @@ def add_changes(
 
     budget.allow_more(sum(len(hunk) for file in files for hunk in file.hunks) - FREE_PASSAGES)
     _add_hunks(files, budget, HUNK_SHARE)
-    for message in (message for each in comparisons for message in each.messages()):
+    messages = {message.name: message for each in comparisons for message in each.messages()}
+    for message in messages.values():
         budget.add(message, MESSAGE_SHARE)
     # A removal counts as a change to the line before it.
     ranges = ([(e.new.start + bool(e.new), e.new.stop) for e in file.edits] for file in files)

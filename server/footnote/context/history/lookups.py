@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 
 from footnote.base.errors import FootnoteError
 from footnote.base.text import some
@@ -22,12 +22,14 @@ from footnote.context.history.repositories import Repositories
 from footnote.context.place import Place
 from footnote.context.provider import Sources
 from footnote.evidence.budget import Budget
+from footnote.evidence.cells import in_file
 from footnote.evidence.document import Passage
 from footnote.evidence.found import Found
 from footnote.git.changes import find_commit, fork_point
 from footnote.git.commits import Shown, show
 from footnote.git.past import Past
 from footnote.git.run import GitTimedOut
+from footnote.git.store import Delta
 from footnote.index import commits as commit_index
 from footnote.index.snapshot import is_under
 from footnote.navigate.listing import MOST_CHARACTERS
@@ -67,7 +69,10 @@ def history(
         files = [root / name for root, name in sources.roots.readings(path)]
         file = next((file for file in files if file.exists()), files[0])
         if lines:
-            found = lineage(sources.index, sources.settings, Place(to_uri(file), *lines), COMMITS)
+            # Claude counts a notebook's lines in its cell text, and a place in its file.
+            uri = to_uri(file)
+            place = Place(uri, *in_file(sources.index.document(uri).sections, *lines) or lines)
+            found = lineage(sources.index, sources.settings, place, COMMITS)
             size = MOST_CHARACTERS // max(1, len(found.passages))
             return replace(found, passages=tuple(shortened(p, size) for p in found.passages))
         past, name = repositories.holding(file)
@@ -88,21 +93,35 @@ def diff(sources: Sources, revision: str | None, paths: Sequence[str]) -> Found:
     if not revision:
         add_changes(sources, "", None, paths, budget)
         return budget.found()
-    shown = _find(sources, revision.strip())
-    past = shown.past
+    views = _find(sources, revision.strip())
+    shown = next((view for view in views if view.witness is not None), views[0])
+    # Workspace folders may share a repository. Each file is read through the one that holds it.
+    owners = {
+        delta: view
+        for view in views
+        for delta in view.deltas
+        if view is next((v for v in views if v.past.inside(delta.path)), shown)
+    }
+
+    def name(delta: Delta) -> str:
+        past = owners[delta].past
+        return sources.roots.name(past.opened_as, past.name(delta.path))
+
     if shown.witness is None:
         raise FootnoteError(f"{revision} changed only excluded files, so it is never sent.")
     if not shown.base:
         budget.add(shortened(shown.message(shown.witness, ""), LONG_MESSAGE))
-    if hidden := len(shown.all_deltas) - len(shown.deltas):
+    if hidden := len(shown.all_deltas) - len(owners):
         budget.notices.append(LEFT_OUT.format("excluded", hidden))
-    if shown.record.id in past.store.edges() and not shown.base:
+    if shown.record.id in shown.past.store.edges() and not shown.base:
         budget.notices.append("This clone is shallow and starts here, so every file seems new.")
-    named = (d for d in shown.deltas if any(_is_under(past, path, paths) for path in d.paths))
+    named = (d for d, v in owners.items() if any(_is_under(v.past, p, paths) for p in d.paths))
     deltas = sorted(named, key=by_role)
-    diffs = dict(shown.diffs(deltas[:MOST_FILES]))
+    diffs = dict(
+        chain(*(v.diffs([d for d in deltas[:MOST_FILES] if owners[d] is v]) for v in views))
+    )
     rows = [
-        f"{past.name(d.path)}: {describe(past, d)}" + f" ({why})" * isinstance(why, str)
+        f"{name(d)}: {describe(owners[d].past, d)}" + f" ({why})" * isinstance(why, str)
         for d, why in ((d, diffs.get(d)) for d in deltas)
     ]
     merge = " against its first parent" * (len(shown.record.parents) > 1 and not shown.base)
@@ -113,7 +132,7 @@ def diff(sources: Sources, revision: str | None, paths: Sequence[str]) -> Found:
     for passage in passages:
         budget.add(passage.opening(size) or passage)
     cut = [passage.path for passage in passages if budget.add_opening(passage) is not passage]
-    if cut := cut + [past.name(delta.path) for delta in deltas[MOST_FILES:]]:
+    if cut := cut + list(map(name, deltas[MOST_FILES:])):
         budget.notices.append(
             f"The diff is too large to send whole, so this leaves out some or all of {some(cut)}. "
             "Give `paths` for a file, or use `history` with `text` for a part of one."
@@ -221,13 +240,19 @@ def _around(diff: Passage, wanted: list[str]) -> Passage | None:
     return replace(part, reason="adds or removes the text")
 
 
-def _find(sources: Sources, revision: str) -> Shown:
-    """In the workspace's repositories, and then in the submodules and others inside it."""
+def _find(sources: Sources, revision: str) -> list[Shown]:
+    """In the workspace's repositories, and then in those inside it. As each folder sees it."""
     pasts = Repositories(sources.index, sources.settings).around(sources.checkouts())
+
+    def views(past: Past) -> list[Shown]:
+        shown = _show(past, revision)
+        sharing = (each for each in pasts if each.store.top == past.store.top)
+        return [Shown(each, shown.record, shown.base) for each in sharing]
+
     for past in pasts[:-1]:
         with suppress(FootnoteError):
-            return _show(past, revision)
-    return _show(pasts[-1], revision)
+            return views(past)
+    return views(pasts[-1])
 
 
 def _show(past: Past, revision: str) -> Shown:
