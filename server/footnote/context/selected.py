@@ -9,6 +9,10 @@ from footnote.evidence.document import Selection
 from footnote.navigate.related import SHARE, add_related, add_selected
 
 MOST_RELATED = 3
+UNPARSED = (
+    "{} is too large or too complex to parse whole, so its definitions, and the code that is "
+    "related to them, may be missing."
+)
 
 
 class Selected(Provider):
@@ -32,6 +36,8 @@ class Related(Provider):
     def fill(self, budget: Budget) -> None:
         for selection in self.carried.selections[:MOST_RELATED]:
             add_related(self.sources.snapshot, selection, budget)
+            if self.sources.index.outline(selection.document).is_partial:
+                budget.notices.append(UNPARSED.format(selection.document.path))
 
 
 def _name(selection: Selection) -> str:

@@ -103,20 +103,23 @@ def references(
 
 def _in_unparsed_files(codebase: Codebase, name: str) -> Found:
     """The lines that hold the name, in the files whose definitions are not known."""
+
+    def is_unparsed(source: SourceFile) -> bool:
+        return not source.language.is_outlined or source.outline.is_partial
+
     numbers = [
         number
         for number, _, path in codebase.paths(files_with(name, codebase.snapshot).tolist())
-        if not (language := language_of(path)).is_outlined and language.purpose != "prose"
+        if language_of(path).purpose != "prose" and is_unparsed(codebase.source(number))
     ]
     listing = Listing(codebase, f"may define {name}: the name matches", only_files=False)
     for source in listing.sources(np.array(numbers, np.intp), ()):
-        if not source.language.is_outlined:
-            listing.add(source, lines_with(name, source))
+        listing.add(source, lines_with(name, source))
     found = listing.found()
     paths = list(dict.fromkeys(passage.path for passage in found.passages))
     notice = (
-        f"No definition of {name} was found in the languages that are parsed. "
-        f"These lines hold the name in text that is not ({some(paths)}), and may only use it."
+        f"No definition of {name} was found in what is parsed. These lines hold the name in "
+        f"files that are not, for their language or size ({some(paths)}), and may only use it."
     )
     return found.telling(notice) if paths else found
 

@@ -17,10 +17,11 @@ MAX_COMMENT_LINES = 300
 
 def definitions_and_imports(
     text: str, lines: list[str], language: Language
-) -> tuple[list[Definition], list[Import]]:
+) -> tuple[list[Definition], list[Import], bool]:
+    """Also whether a limit was reached."""
     if language.scanner:
-        matches, imports = scan(text, language, language.scanner)
-        return _nest(matches, {}, lines, language), imports
+        matches, imports, is_partial = scan(text, language, language.scanner)
+        return _nest(matches, {}, lines, language), imports, is_partial
     grammar = language.grammar
     assert grammar
     source, runs = grammar.skip_bodies(text.encode(errors="replace")), Runs()
@@ -36,7 +37,8 @@ def definitions_and_imports(
         return _nest(matches, leading, lines, language), imports
 
     readings = (read(*parsed) for parsed in _parses(grammar.rewrite(source), language, grammar))
-    return max(readings, key=lambda found: _worth(found[0]), default=([], []))
+    best = max(readings, key=lambda found: _worth(found[0]), default=None)
+    return (*best, False) if best else ([], [], True)
 
 
 def _parses(source: bytes, language: Language, grammar: Grammar) -> Iterator[tuple[bytes, Tree]]:

@@ -14,6 +14,7 @@ def joined(
     sections: Sequence[Section], lines: list[str], outline: Callable[[str, Language], Outline]
 ) -> Outline:
     definitions, chunks, imports = list[Definition](), list[Chunk](), list[Import]()
+    is_partial = False
     for section in sections:
         text = "".join(f"{line}\n" for line in lines[section.start : section.end])
         if chunks and (section.kind == OUTPUT or not text.strip()):
@@ -25,13 +26,14 @@ def joined(
         shift, first = section.start, len(definitions)
         definitions += [_shifted(each, shift, first) for each in found.definitions]
         imports += found.imports
+        is_partial |= found.is_partial
         for start, end, owner in [(c.start, c.end, c.definition) for c in found.chunks] or [
             (1, 0, -1)
         ]:
             # The marker goes with the first chunk.
             start = start + shift if start > 1 else shift
             chunks.append(Chunk(start, end + shift, owner + first if owner >= 0 else -1))
-    return Outline(tuple(definitions), tuple(chunks), tuple(dict.fromkeys(imports)))
+    return Outline(tuple(definitions), tuple(chunks), tuple(dict.fromkeys(imports)), is_partial)
 
 
 def _shifted(definition: Definition, lines: int, first: int) -> Definition:

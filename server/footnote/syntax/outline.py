@@ -55,6 +55,8 @@ class Outline(msgspec.Struct, frozen=True, array_like=True, gc=False):
     definitions: tuple[Definition, ...]
     chunks: tuple[Chunk, ...]
     imports: tuple[Import, ...] = ()
+    # A limit was reached, so some or all of its definitions are missing.
+    is_partial: bool = False
 
     def enclosing(self, start: int, end: int) -> Definition | None:
         """The innermost definition that holds all of these lines."""

@@ -5,11 +5,11 @@ from footnote.languages import TEXT, dialect
 from footnote.languages.cells import sections
 from footnote.languages.model import Language
 from footnote.syntax.chunks import cut
-from footnote.syntax.headings import sections_of
+from footnote.syntax.headings import MOST_HEADINGS, sections_of
 from footnote.syntax.outline import Definition, Import, Outline
 
 # Part of the key of stored outlines: raise it whenever the same text would give another outline.
-VERSION = 18
+VERSION = 19
 # A chunk takes kilobytes to index, however short it is.
 MOST_CHUNKS = 30_000
 
@@ -26,12 +26,14 @@ def outline(text: str, language: Language) -> Outline:
     language = dialect(text, language)
     definitions: list[Definition] = []
     imports: list[Import] = []
+    is_partial = False
     if language.headings:
         definitions = sections_of(language.headings(lines), len(lines))
+        is_partial = len(definitions) == MOST_HEADINGS
     elif language.is_outlined:
         from footnote.syntax.definitions import definitions_and_imports
 
-        definitions, imports = definitions_and_imports(text, lines, language)
+        definitions, imports, is_partial = definitions_and_imports(text, lines, language)
     if len(chunks := cut(text, lines, definitions)) > MOST_CHUNKS:
         chunks = cut(text, lines, [])
-    return Outline(tuple(definitions), tuple(chunks), tuple(imports))
+    return Outline(tuple(definitions), tuple(chunks), tuple(imports), is_partial)

@@ -31,17 +31,20 @@ class _Block:
     match: Match | None = None
 
 
-def scan(text: str, language: Language, scanner: Scanner) -> tuple[list[Match], list[Import]]:
-    """A match's bytes are characters here."""
-    if not re.search(scanner.hint, text) or sum(map(text.count, CLOSERS)) > MOST_BRACKETS:
-        return [], []
+def scan(text: str, language: Language, scanner: Scanner) -> tuple[list[Match], list[Import], bool]:
+    """Also whether a limit was reached. A match's bytes are characters here."""
+    if not re.search(scanner.hint, text):
+        return [], [], False
+    if sum(map(text.count, CLOSERS)) > MOST_BRACKETS:
+        return [], [], True
     code = blanked(text, language)
     if not is_balanced(code):
         closers = missing_closers(code)
         text, code = inserted(text, closers), inserted(code, closers)
     reader = _Reader(text, code, scanner)
     reader.read()
-    return sorted(reader.matches, key=attrgetter("start_byte")), reader.imports
+    matches = sorted(reader.matches, key=attrgetter("start_byte"))
+    return matches, reader.imports, len(matches) >= MOST_DEFINITIONS
 
 
 class _Reader:
