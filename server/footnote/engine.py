@@ -413,6 +413,10 @@ class Engine:
 
     async def _gather(self, question: Question) -> Context:
         named = question.text[:LONGEST_QUERY], *question.paths
+        if (id := question.conversation) and not await asyncio.to_thread(
+            self.history.has_turns, id
+        ):
+            question = replace(question, conversation=None)  # Claude has nothing to build on.
         found = await self._retrieve(lambda retriever: retriever.context(question), *named)
         if question.place and question.text and self._watch:
             self._ahead.trace(question.place.uri)  # For the next question about this file.

@@ -6,6 +6,7 @@ from itertools import pairwise
 import pytest
 
 from footnote.answers import models
+from footnote.answers.reading import Reading
 from footnote.engine import Attached
 from support.claude import Failure, Reply, Text, Tool
 from support.files import write
@@ -126,3 +127,12 @@ def test_a_dry_run_shows_the_request_and_sends_nothing(claude, root):
     follow_up = footnote("ask", "keel?", "--conversation", answer["conversation"][:6], cwd=root)
     assert "for the conversation" in follow_up.stdout
     assert "beacon?" in claude.requests[-1].text
+
+
+@pytest.mark.parametrize("is_direct", [False, True])
+def test_a_low_count_casts_doubt_only_on_a_gateway(is_direct):
+    """A row of dashes is a token or two."""
+    result = {"type": "search_result", "content": [{"type": "text", "text": "-" * 9000}]}
+    request = {"model": "claude-x", "system": [], "tools": [], "messages": [{"content": [result]}]}
+    start = {"id": "msg_1", "model": "claude-x", "usage": {"input_tokens": 300}}
+    assert Reading(request, start, None, is_direct).is_in_doubt != is_direct

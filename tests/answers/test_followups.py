@@ -9,7 +9,7 @@ import pytest
 from footnote.base.errors import FootnoteError
 from footnote.engine import Attached, Question
 from footnote.evidence import gate
-from support.claude import Reply, Text, Tool
+from support.claude import Failure, Reply, Text, Tool
 from support.claude_rules import Invalid, check_request, search_results, unmarked
 from support.files import write
 
@@ -170,3 +170,11 @@ async def test_what_an_older_gate_missed_is_not_replayed(claude, workspace, monk
     answer = await workspace.ask(after=answer)
     assert "swordfish" not in str(claude.requests[-1].body)
     assert any("now masked" in notice for notice in answer.notices)
+
+
+async def test_a_retry_of_a_first_question_is_sent_as_a_first_question(claude, workspace):
+    claude.script(Failure(403, "not now"))
+    with pytest.raises(FootnoteError):
+        await workspace.ask()
+    await workspace.ask(after=workspace.events[0])
+    assert claude.requests[1].body["messages"] == claude.requests[0].body["messages"]

@@ -9,6 +9,7 @@ from footnote.answers import failures, quirks
 from footnote.answers.claude import Claude
 from footnote.answers.draft import Draft
 from footnote.answers.failures import Cause, Unsuited
+from footnote.answers.hosts import is_direct
 from footnote.answers.prompt import PromptContextGenerator
 from footnote.answers.quirks import Quirk
 from footnote.answers.reading import Reading, cites
@@ -72,7 +73,8 @@ class Exchange:
                     continue
                 reply.count(event)
                 if event.get("type") == "message_start":
-                    reading = Reading(request, event.get("message") or {}, self._reading)
+                    start = event.get("message") or {}
+                    reading = Reading(request, start, self._reading, is_direct(self._settings))
                     if reading.is_surely_dropped:
                         raise Unsuited(failures.NOT_READ, Quirk.NO_SEARCH_RESULTS)
                     if is_plain and reading.is_truncated:

@@ -123,6 +123,11 @@ class History:
         rows = self._select("record", "conversation = ?", conversation)
         return _entry(rows[-1][1]).answer.total_cost_usd if rows else 0
 
+    def has_turns(self, conversation: str) -> bool:
+        """False until Claude has answered in it."""
+        rows = self._select("record", "conversation = ?", conversation)
+        return any(_unpack(record)[1] for _, record in rows)
+
     def turns(self, conversation: str) -> list[Turn] | None:
         """What was said to Claude, oldest first. None for a conversation that is not stored."""
         rows = self._select("record", "conversation = ?", conversation)

@@ -73,6 +73,11 @@ def host_name(settings: Settings) -> str:
     return "Your endpoint" if is_gateway else HOSTS[settings.provider].name
 
 
+def is_direct(settings: Settings) -> bool:
+    """No address is set, so no gateway can stand between."""
+    return not (settings.anthropic_base_url or os.environ.get(HOSTS[settings.provider].address))
+
+
 def find_credentials(settings: Settings) -> str | None:
     """The kind of credentials that the SDK would use, found without importing it."""
     if settings.provider != "anthropic":

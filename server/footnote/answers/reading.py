@@ -20,7 +20,11 @@ class Reading:
     """Judges one reply by who wrote it, and by the tokens that it says it read."""
 
     def __init__(
-        self, request: dict[str, Any], start: dict[str, Any], last: "Reading | None"
+        self,
+        request: dict[str, Any],
+        start: dict[str, Any],
+        last: "Reading | None",
+        is_direct: bool,
     ) -> None:
         self.size: int = characters(request)
         self.tokens: int = 0
@@ -33,6 +37,9 @@ class Reading:
         has_other_id = not str(start.get("id") or "msg").startswith("msg")
         self._is_other_model = has_other_id and "claude" not in model
         self._is_foreign = has_other_id or ("claude" not in model and model != request["model"])
+        # Its own hosts read every passage, so a low count only shows text such as rows of dashes.
+        if is_direct and not self._is_foreign:
+            self._passages = 0
 
     def count(self, usage: dict[str, Any] | None) -> None:
         """Some gateways give the count only at the end."""
