@@ -50,6 +50,15 @@ def test_a_selection_brings_what_it_uses_after_the_workspaces_own(root, site):
     assert passage.label == f"kit/retry.py:1-2 ({PACKAGE})"
 
 
+def test_many_small_definitions_of_the_workspace_leave_room_for_a_librarys(root, site):
+    names = [f"own{number}" for number in range(20)]
+    write(root, {f"{name}.py": "def go(): pass\n" for name in names})
+    calls = ", ".join(f"{name}.go()" for name in names)
+    write(root, {"b.py": f"import kit, {', '.join(names)}\n{calls}, kit.backoff(1)\n"})
+    with open_engine(root) as engine:
+        assert of_libraries(about(engine, root / "b.py")) == {BACKOFF}
+
+
 def test_an_upgrade_is_seen_at_once(root, site):
     with open_engine(root) as engine:
         about(engine, root / "app.py")

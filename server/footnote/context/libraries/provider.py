@@ -21,7 +21,7 @@ from footnote.search.places import pinned
 
 # Of the budget: what libraries may take, and what must be left after them for search hits.
 SHARE, KEPT_SHARE = 0.3, 0.08
-MOST_FRAMES, MOST_FRAMES_TRIED, MOST_DEFINITIONS = 4, 20, 20
+MOST_FRAMES, MOST_FRAMES_TRIED, MOST_DEFINITIONS = 4, 20, 16
 DEEPER_LINES = (40, 90, 200)
 
 
@@ -55,10 +55,15 @@ class Libraries(Named):
 
     def _add(self, reasons: dict[Symbol, str], budget: Budget) -> list[str]:
         """Gives the names of those that did not fit."""
+        sizes: dict[Symbol, int] = {}
 
         def add(symbol: Symbol, lines: int, comment: int) -> bool:
             passage = excerpt(symbol, lines, reasons[symbol], comment)
-            return budget.add(passage, 1 - self._floor / budget.total)
+            more = len(passage.text) - sizes.get(symbol, 0)
+            if more > budget.room() - self._floor or not budget.add(passage, 1 - KEPT_SHARE):
+                return False
+            sizes[symbol] = len(passage.text)
+            return True
 
         shown = [s for s in islice(reasons, MOST_DEFINITIONS) if add(s, OPENING_LINES, 0)]
         for lines in DEEPER_LINES:

@@ -62,7 +62,11 @@ class LibraryNames:
                 twin = self._types.adopt(source.document) if source.document.uri else None
                 self._twins[source] = twin or self._types.outsider(source.language, locator)
             declared = self._resolved(self._types, self._twins[source], use)[-1:]
-        found = found or self._implementing(declared) or self._passed_on(source, use)
+        # A variable may only pass the definition on.
+        if all(symbol.definition.kind == "variable" for symbol in found):
+            is_variable = found and any(each.definition.kind == "variable" for each in declared)
+            found = (not is_variable and self._implementing(declared)) or found
+        found = found or self._passed_on(source, use)
         places: dict[tuple[str, str], Symbol] = {}
         for symbol in (*found[:MOST_NAMESAKES], *declared):
             # Of overloads, the first is the implementation.
@@ -104,8 +108,10 @@ class LibraryNames:
         """A guess, if a library has one such definition. It may be built in several forms."""
         homes = [home for home in self.code.defining_in(spot, name, owner) if not declares(home)]
         homes = [home for home in homes if home.is_source] or homes
-        members = [s for s in _named(homes, name) if s.definition.kind == "function"]
-        found = _named(homes, name, owner) or [s for s in members if owner and s.definition.scope]
+        # As `app.listen = ...` is, whose object has another name than its declared type.
+        assigned = [s for s in _named(homes, name) if s.definition.scope and not s.parent]
+        found = _named(homes, name, owner) or (assigned if owner else [])
+        found = [each for each in found if each.definition.kind != "variable"] or found
         if len({file_stem(each.source.path) for each in found}) != 1:
             return []
         self.guesses.add(found[0])
