@@ -147,3 +147,16 @@ def test_folders_that_share_a_repository_are_each_read_and_share_its_commits(roo
         found = asyncio.run(engine.context(Question("Review my changes.", diff=first)))
         assert [passage.text for passage in found.passages].count("Edit both") == 1
         assert len(found.notices) == len(set(found.notices))
+
+
+def test_claude_is_told_no_name_from_a_footnoteignore(engine, root):
+    rules = "mergers/*\n*-initech*\n"
+    files = {"mergers/a.md": "a\n", "bid-initech.md": "b\n", "fresh/c.py": "c = 1\n"}
+    write(root, files | {".footnoteignore": rules})
+    asyncio.run(engine.reindex())
+    with pytest.raises(FootnoteError, match="excluded") as refusal:
+        call(engine, "history", path="bid-initech.md", start_line=1)
+    assert "*-initech*" not in str(refusal.value)
+    sketch = engine.retriever().context(Question("login")).orientation.notes[0]
+    assert "mergers" not in sketch and "initech" not in sketch
+    assert "fresh/ (new)" in sketch or "are not known" in sketch  # Git may be late.

@@ -14,13 +14,12 @@ from pathlib import Path
 from footnote.base.background import in_background
 from footnote.base.printable import one_line
 from footnote.base.text import some
-from footnote.context.provider import Provider
+from footnote.context.provider import Provider, Sources
 from footnote.evidence.budget import Budget
 from footnote.evidence.gate import mask
 from footnote.git.run import GitError
 from footnote.git.status import WorkInProgress, last_written, work_in_progress
 from footnote.index.documents import RecentlyUsed
-from footnote.index.live import Index
 from footnote.index.roles import Role
 from footnote.index.snapshot import Part
 from footnote.navigate.files import tree
@@ -78,7 +77,7 @@ class Orientation(Provider):
         except (GitError, TimeoutError):
             return ["The branch and the changed files are not known."]
         rows = [f"Git is on the branch {work.branch}." if work.branch else "Git is on no branch."]
-        changes = _within(self.sources.index, root, top, work.changes)
+        changes = _within(self.sources, root, top, work.changes)
         return [*rows, f"Not yet committed: {some(changes, MOST_CHANGES) or 'nothing'}."]
 
     def _add_notes(self, root: Path, budget: Budget, room: int) -> None:
@@ -119,13 +118,15 @@ def _tree(parts: list[Part], root_name: str, rows: int) -> str:
     return _trees.put(key, tree(files, rows, source), 1)
 
 
-def _within(index: Index, root: Path, top: Path, changes: dict[str, str]) -> list[str]:
+def _within(sources: Sources, root: Path, top: Path, changes: dict[str, str]) -> list[str]:
     """Those in this folder that no rule excludes."""
-    folder = index.folders.get(root)
+    folder = sources.index.folders.get(root)
+
+    def counts(path: str) -> bool:
+        if path.endswith("/"):  # A rule may exclude all that a new folder holds.
+            return bool(sources.snapshot.files_under([str(root / path)]).any())
+        return bool(folder and path and not folder.rules.exclusion(path))
+
     way = "".join(f"{name}/" for name in root.resolve().relative_to(top).parts)
     inside = {path[len(way) :]: how for path, how in changes.items() if path.startswith(way)}
-    return [
-        f"{path} ({how})"
-        for path, how in inside.items()
-        if folder and path and not folder.rules.exclusion(path.rstrip("/"), path.endswith("/"))
-    ]
+    return [f"{path} ({how})" for path, how in inside.items() if counts(path)]

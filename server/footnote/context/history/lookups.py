@@ -68,6 +68,9 @@ def history(
     else:
         files = [root / name for root, name in sources.roots.readings(path)]
         file = next((file for file in files if file.exists()), files[0])
+        past, name = repositories.holding(file)
+        if name and past.is_private(name, file.is_dir()):
+            raise FootnoteError(f"{path} is excluded, so its history is never read or sent.")
         if lines:
             # Claude counts a notebook's lines in its cell text, and a place in its file.
             uri = to_uri(file)
@@ -75,9 +78,6 @@ def history(
             found = lineage(sources.index, sources.settings, place, COMMITS)
             size = MOST_CHARACTERS // max(1, len(found.passages))
             return replace(found, passages=tuple(shortened(p, size) for p in found.passages))
-        past, name = repositories.holding(file)
-        if name and past.is_private(name, file.is_dir()):
-            raise FootnoteError(f"{path} is excluded, so its history is never read or sent.")
         places = [(past, name)]
     budget = Budget(MOST_CHARACTERS)
     for number, (past, name) in enumerate(places, 1):
