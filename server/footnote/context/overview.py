@@ -58,14 +58,14 @@ def add_overview(sources: Sources, budget: Budget) -> None:
         if file.chunks and (document := snapshot.document(file)):
             readme = document.passage(1, README_LINES, reason="describes the project")
             budget.add_opening(readme, README_SHARE)
-    modules, rows = landmarks(snapshot)[:MOST_MODULES], []
-    for symbols, _ in modules:
+    modules, rows = landmarks(snapshot, MOST_MODULES), []
+    for symbols in modules:
         source = symbols[0].source
         name = sources.roots.name(source.root, source.path) if source.root else source.path
         rows.append(f"{name}: {some([s.definition.name for s in symbols], NAMES_PER_MODULE)}")
     if rows:
         heading = "The main modules and their definitions, by how much the other code names them:"
         budget.note("\n".join([heading, *rows]))
-    for (main, *_), _ in modules[:OPENED_MODULES]:
+    for main, *_ in modules[:OPENED_MODULES]:
         if main.source.document.uri:
             budget.add(excerpt(main, OPENING_LINES, "one of the project's main definitions"), SHARE)
