@@ -11,7 +11,7 @@ SOURCE = Path(__file__).parents[1] / "server" / "footnote"
 ORDER = """
     base __init__ languages git.permalinks evidence git.run workspace.notebooks workspace.files
     workspace.patterns git.config workspace git syntax index search navigate voyage context
-    answers team doctor
+    answers team doctor wiring
     engine lsp mcp cli __main__
 """.split()  # noqa: SIM905
 FRONT_ENDS = {"lsp", "mcp", "cli"}

@@ -59,7 +59,7 @@ def test_an_editor_with_no_plugin_asks_why_and_for_a_review(root, wrote, claude)
         line = next(n for n, text in enumerate(page.read_text().split("\n")) if "[^1]" in text)
         _, shown = choose(page, line, f"Open {wrote[:7]} Back off")
         lines = to_path(shown["uri"]).read_text().split("\n")
-        assert lines[shown["selection"]["start"]["line"]] == "Back off"
+        assert lines[shown["selection"]["start"]["line"]] == "The gateway bans eager clients."
 
         answer, _ = choose(root / "a.py", 1, "Review my changes")
         assert (answer["references"][0]["origin"], answer["references"][0]["endLine"]) == (
