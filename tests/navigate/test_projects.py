@@ -7,7 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from footnote.languages.node_projects import _parsed
-from support.related import check, named, passages_at
+from footnote.navigate.lookup import definition
+from support.engine import open_engine
+from support.files import write
+from support.related import check, named, passages_at, snapshot_of
 
 TIDY = "export function tidy() {}\n"
 RIGHT = "web/shared/text.ts"
@@ -225,3 +228,12 @@ def test_a_name_from_the_library_or_an_unopened_namespace_is_not_certain(root):
     passages = passages_at(root, cpp("", "sort();"))
     assert named(passages, "used by") == set()
     assert named(passages, "may be used")
+
+
+def test_the_definition_tool_says_when_it_guesses(root):
+    files = {"log.ts": "export default function write() {}\n", "a.ts": 'import say from "@/log";\n'}
+    with open_engine(write(root, files)) as engine:
+        snapshot = snapshot_of(engine)
+        found = definition(snapshot, "say", *snapshot.find("a.ts"))
+    assert [passage.symbol for passage in found.passages] == ["write"]
+    assert found.notices == ("Which say is meant in a.ts is a guess.",)

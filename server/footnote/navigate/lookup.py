@@ -52,16 +52,19 @@ def definition(snapshot: Snapshot, name: str, user: IndexedFile | None = None) -
     codebase = Codebase(snapshot)
     *outer, last = _parts(name, codebase)
     symbols: list[Symbol] = []
-    total = 0
+    total, guessed = 0, list[Symbol]()
     origin = codebase.source(user.number) if user else None
     if origin:
         use = Use(last, (tuple(outer),) if outer else (), 0, is_call=True)
         resolved, is_sure = Resolver(codebase).resolve(origin, use)
-        symbols = resolved if is_sure else []
+        symbols, guessed = (resolved, []) if is_sure else ([], resolved)
     if not symbols:
         symbols, total = _namesakes(codebase, outer, last, origin)
+        symbols = symbols or guessed
 
     found = show_definitions(symbols[:MOST_DEFINITIONS], last)
+    if origin and guessed:
+        found = found.telling(f"Which {last} is meant in {origin.path} is a guess.")
     if all(symbol.definition.kind == "heading" for symbol in symbols):
         unparsed = _in_unparsed_files(codebase, last)
         found = Found(unparsed.passages + found.passages, unparsed.notices + found.notices)
