@@ -11,7 +11,9 @@ import pytest
 from support.claude import Cut, Failure, Pause, Reply, Text, Tool
 from support.files import write
 from support.git import commit, git
+from support.libraries import make_environment, pip_install
 from support.lsp import BACKOFF, PROJECT
+from support.notebooks import CHURN
 from support.programs import FOOTNOTE, require
 from support.voyage import VoyageStandIn
 
@@ -103,7 +105,7 @@ def test_silence_is_shown_until_text_comes(repository, claude, tmp_path, monkeyp
 
 def test_conversations_run_stop_and_go_on_their_own(repository, claude):
     unending = (Reply(Text([f"{name} runs. ", Pause()])) for name in ("Beta", "Gamma", "Delta"))
-    claude.script(Reply("Alpha ends."), *unending)
+    claude.script(Reply("Alpha ends."), *unending, Failure(401))
     play("conversations", repository)
 
 
@@ -134,6 +136,26 @@ def test_commits_and_changes_open_and_an_answer_is_shared(root, claude, monkeypa
     review = Reply(Text("Too many tries.", cite="range(300)"))
     claude.script(why, why, review, review)
     play("git", root)
+
+
+def test_a_library_and_a_notebook_open_at_their_lines(repository, claude, tmp_path, monkeypatch):
+    # As under pyenv or Homebrew, the library lies in a repository of its own.
+    environment = tmp_path / "elsewhere" / "environment"
+    source = {"mailer.py": "import os\n\n\ndef post(letter):\n    return letter.stamp\n"}
+    pip_install(make_environment(environment), "Mailer", "1.2", source)
+    git(environment.parent, "init")
+    monkeypatch.setenv("VIRTUAL_ENV", str(environment))
+    uses = "from mailer import post\n\n\ndef notify(letter):\n    post(letter)\n"
+    write(repository, {"notify.py": uses, "churn.ipynb": CHURN})
+    claude.script(
+        Reply(Text("It stamps.", cite="letter.stamp")),
+        Reply(Text("It divides.", cite="rows.left / rows.all")),
+    )
+    play("other_sources", repository)
+
+
+def test_a_server_that_hangs_is_told_of_and_replaced(repository):
+    play("hanging", write(repository, {"logo.png": b"\x89PNG\0\0"}))
 
 
 def test_search_is_of_this_query_and_of_the_files_as_they_are(repository):

@@ -33,3 +33,7 @@ vim.cmd("Footnote explain")
 user.sees("Delta runs.")
 user.press("q")
 user.same(user.answer_to("Footnote stop").status, "cancelled")
+
+vim.cmd("Footnote explain")
+user.press("q")
+user.is_told("“Explain this code” failed: ")

@@ -130,7 +130,7 @@ function Conversation:ask(request)
         end,
         on_result = function(answer)
           self.id = answer.conversation
-          self:update(vim.tbl_extend("error", answer, { waiting = false }))
+          self:update(vim.tbl_extend("force", answer, { waiting = false }))
         end,
       })
   end)
@@ -184,14 +184,16 @@ function Conversation:refresh(done)
   server.request(self.root, "history", { conversation = self.id }, {
     on_error = done,
     on_result = function(result)
-      local stored = {}
-      for _, answer in ipairs(result.answers) do
-        stored[answer.id], answer.is_located = answer, true
+      local last, at = self:last(), #result.answers + 1
+      for index, answer in ipairs(result.answers) do
+        answer.is_located = true
+        at = last and answer.id == last.id and index or at
       end
-      self.answers = #self.answers == 0 and result.answers
-        or vim.tbl_map(function(answer)
-          return answer.status ~= "streaming" and stored[answer.id] or answer
-        end, self.answers)
+      -- The latest may not be stored yet, or ever.
+      if self:is_streaming() or at > #result.answers then
+        result.answers[at] = last
+      end
+      self.answers = result.answers
       self.on_change()
       done()
     end,

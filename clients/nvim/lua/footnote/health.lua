@@ -5,6 +5,7 @@ local text = require("footnote.text")
 local M = {}
 
 local WAIT_MILLISECONDS = 20000
+local MOST_SKIPPED = 5
 
 ---@return string[] # Its state, and what can be done about it.
 function M.describe_voyage(voyage)
@@ -31,9 +32,12 @@ function M.describe(status)
   if file then
     table.insert(lines, ("%s: %s"):format(file.path, file.indexed and "indexed" or file.reason))
   end
-  if status.skippedCount > 0 then
-    local skipped = text.count(status.skippedCount, "file")
-    table.insert(lines, ("Skipped: %s. `footnote status` in a shell says why."):format(skipped))
+  for _, skipped in ipairs(vim.list_slice(status.skipped, 1, MOST_SKIPPED)) do
+    table.insert(lines, ("Skipped %s: %s"):format(skipped.path, skipped.reason))
+  end
+  if status.skippedCount > MOST_SKIPPED then
+    local more = text.count(status.skippedCount - MOST_SKIPPED, "more file")
+    table.insert(lines, ("Skipped %s: see `footnote status` in a shell"):format(more))
   end
   vim.list_extend(lines, status.warnings)
   if status.lastError and status.lastError ~= status.voyage.error then

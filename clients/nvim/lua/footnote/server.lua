@@ -211,7 +211,9 @@ function M.restart(root)
   if client then
     client:stop()
     vim.defer_fn(function()
-      client.rpc.terminate() -- One that hangs never replies to being shut down.
+      if not client.rpc.is_closing() then
+        client.rpc.terminate() -- One that hangs never replies to being shut down.
+      end
     end, STOP_MILLISECONDS)
   end
   M.running[root] = nil

@@ -8,13 +8,15 @@ local M = {}
 ---Neovim looks at a hidden buffer's file only when it is shown again, say after a checkout.
 ---Until then, its old text would override the disk.
 local function sync_file(client, buffer, is_asked_about)
-  local is_saved = not vim.bo[buffer].modified
-  if is_saved and not vim.uv.fs_stat(buffers.file_of(buffer)) then
-    if not is_asked_about then
+  local holds_only_its_file = not vim.bo[buffer].modified
+    and vim.api.nvim_buf_get_offset(buffer, vim.api.nvim_buf_line_count(buffer)) > 1
+  -- A question's lines count in the text that the user sees.
+  if holds_only_its_file and not is_asked_about then
+    if not vim.uv.fs_stat(buffers.file_of(buffer)) then
       return client.attached_buffers[buffer] and vim.lsp.buf_detach_client(buffer, client.id)
+    elseif vim.go.autoread and vim.bo[buffer].autoread ~= false then
+      vim.cmd.checktime({ tostring(buffer), mods = { emsg_silent = true } })
     end
-  elseif is_saved and vim.go.autoread and vim.bo[buffer].autoread ~= false then
-    vim.cmd.checktime({ tostring(buffer), mods = { emsg_silent = true } })
   end
   if not client.attached_buffers[buffer] then
     vim.lsp.buf_attach_client(buffer, client.id)

@@ -10,8 +10,11 @@ local made = {}
 ---With no file type set: that would run the type's plugins on this text.
 ---@param filetype? string
 function M.highlight(buffer, filetype)
-  local language = filetype and vim.treesitter.language.get_lang(filetype)
-  if filetype and not pcall(vim.treesitter.start, buffer, language) then
+  -- A notebook names its own language.
+  local language = filetype
+    and filetype:find("^[%w_]+$")
+    and vim.treesitter.language.get_lang(filetype)
+  if language and not pcall(vim.treesitter.start, buffer, language) then
     vim.bo[buffer].syntax = filetype
   end
 end

@@ -24,7 +24,7 @@ local namespace = vim.api.nvim_create_namespace("footnote.view")
 ---@field conversation? footnote.Conversation
 ---@field private is_float boolean
 ---@field private buffer? integer
----@field private targets { row: integer, column: integer, stop: integer, answer: integer, link: footnote.Link }[]
+---@field private targets { row: integer, column: integer, stop: integer, answer: string, link: footnote.Link }[]
 ---@field private rendered table<footnote.Answer, footnote.Rendered|{ shown: table }>
 ---@field private listed table<string, boolean> By id, the answers whose passages are listed.
 ---@field private starts integer[] The row where each answer starts.
@@ -159,7 +159,7 @@ function View:draw()
       table.insert(marks, { row, mark.column, moved })
       if mark.link then
         local target = { row = row, column = mark.column, stop = mark.extmark.end_col }
-        target.answer, target.link = index, mark.link
+        target.answer, target.link = answer.id, mark.link
         table.insert(self.targets, target)
       end
     end
@@ -243,7 +243,12 @@ function View:jump()
     return self:draw()
   end
   conversation:refresh(function(error)
-    local answer = conversation.answers[target.answer]
+    local answer = vim.iter(conversation.answers):find(function(answer)
+      return answer.id == target.answer
+    end)
+    if not answer then
+      return text.notify("That answer has been deleted.", "WARN")
+    end
     -- A passage keeps the lines that it had when it was sent.
     local is_located = answer.is_located and not error and not link.passage
     local function go(place)

@@ -9,19 +9,28 @@ local M = { split = View.new(false), float = View.new(true) }
 ---@type footnote.View The one that was used last.
 local latest = M.split
 
+-- A question that failed is in no history, so a failure out of sight has to be told.
+vim.api.nvim_create_autocmd("User", {
+  pattern = "FootnoteAnswer",
+  group = vim.api.nvim_create_augroup("footnote.views", {}),
+  callback = function(event)
+    local answer = event.data
+    local function shows_it(view)
+      return view:window() and view.conversation and view.conversation:last().id == answer.id
+    end
+    -- One that fails at once does so before its window opens.
+    vim.schedule(function()
+      if answer.status == "failed" and not (shows_it(M.split) or shows_it(M.float)) then
+        text.notify(("“%s” failed: %s"):format(answer.question, answer.error), "ERROR")
+      end
+    end)
+  end,
+})
+
 ---An answer that leaves a view runs on, and is in the history.
 ---@param view footnote.View
 ---@param conversation footnote.Conversation
 function M.show(view, conversation)
-  local left = view.conversation
-  if left and left ~= conversation and left:is_streaming() then
-    left.on_change = function()
-      if left:failure() then
-        local answer = assert(left:last())
-        text.notify(("“%s” failed: %s"):format(answer.question, answer.error), "ERROR")
-      end
-    end
-  end
   if view == M.split then
     M.float:close()
     if M.float.conversation == conversation then
