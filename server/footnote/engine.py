@@ -139,7 +139,7 @@ class Engine(Wiring):
     def share(self, answers: Sequence[Answer]) -> "Shared":
         from footnote.answers.sharing import share
 
-        return share(answers)
+        return share(answers, self.settings.legacy_encoding)
 
     # Questions
 

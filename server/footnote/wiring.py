@@ -239,6 +239,7 @@ def _disconnect(voyage: PaidVectors, team: "Team | None") -> None:
 def _index_settings(settings: Settings) -> tuple[object, ...]:
     return (
         settings.include,
+        settings.legacy_encoding,
         settings.local_model,
         settings.max_file_megabytes,
         settings.max_workspace_files,

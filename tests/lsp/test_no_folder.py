@@ -23,7 +23,7 @@ def test_open_buffers_are_searched_asked_about_and_read_by_tools(root, claude):
         calls = [
             Tool("read", path="Untitled-1"),
             Tool("read", path=path),
-            Tool("grep", pattern="price"),
+            Tool("grep", pattern="price", paths=[path]),
             Tool("definition", name="levy"),
             Tool("references", name="levy"),
             Tool("files"),

@@ -187,7 +187,7 @@ def test_with_no_root_an_open_file_can_be_asked_about():
         editor.open("untitled:1", CODE)
         answer = editor.command("ask", question="why?", **at("untitled:1", 1, 2))
     assert answer["passages"][0]["text"] == CODE.rstrip()
-    assert "No folder" in answer["notices"][0]
+    assert answer["notices"] == []
 
 
 HOSTILE = "<img src=x> ![a](http://127.0.0.1/a.png) [b](command:quit) \x1b]0;title\x07\x1b[2J\x9b2J"

@@ -48,11 +48,11 @@ def test_text_is_the_same_however_it_was_saved(root, text, encoding, line_end):
     ("content", "reason"),
     [
         ("\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary"),
-        ("text\n" * 15_000 + "\0", "binary"),
+        ("text\n" * 15_000 + "\0" * 2000, "binary"),
         ("a = 1\n" * 20_000, "too large.*maxFileMegabytes"),
         ("a=1;" * 20_000, "minified"),
     ],
-    ids=["image", "late zero", "large", "minified"],
+    ids=["image", "late zeros", "large", "minified"],
 )
 def test_files_and_buffers_are_skipped_for_the_same_reasons(root, content, reason):
     with pytest.raises(Unreadable, match=reason):

@@ -134,6 +134,14 @@ def test_definitions_and_callers_cross_cells_and_files(root):
         assert any(p.path == "use.ipynb" and "calls levy" in p.reason for p in near)
 
 
+def test_a_question_names_a_cell_or_the_lines_of_a_label(root):
+    text = notebook(*(code(f"step{n} = {n}\n" * 40) for n in range(1, 201)))
+    write(root, {"long.ipynb": text})
+    with open_engine(root) as engine:
+        for question in "cell 150 of long.ipynb", f"long.ipynb:{line_of(text, 'step150')}":
+            assert "step150 = " in context(engine, f"What does {question} do?")[0].text
+
+
 def test_git_compares_and_traces_cells(root):
     first = commit(root, "Measure churn", {"churn.ipynb": CHURN})
     cells = [*CELLS[:2], code("draw(rows)", plot(PLOT[::-1])), code("yearly = churn_rate(rows)")]

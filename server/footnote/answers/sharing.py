@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -31,8 +31,8 @@ class Shared:
     notices: tuple[str, ...]
 
 
-def share(answers: Sequence[Answer]) -> Shared:
-    links, parts, footnotes = _Links(), [], list[str]()
+def share(answers: Sequence[Answer], legacy_encoding: str | None) -> Shared:
+    links, parts, footnotes = _Links(legacy_encoding), [], list[str]()
     for answer in answers:
         # Each answer numbers its own references from 1.
         numbers = {r.number: len(footnotes) + n for n, r in enumerate(answer.references, 1)}
@@ -52,10 +52,10 @@ def _renumbered(markdown: str, numbers: dict[int, int]) -> str:
 
 
 class _Links:
-    def __init__(self) -> None:
+    def __init__(self, legacy: str | None) -> None:
         self.missing = 0
         self._linked: set[tuple[Path, str]] = set()
-        self._committed = cache(_committed)
+        self._committed = cache(partial(_committed, legacy))
 
     def footnote(self, reference: Reference) -> str:
         link = reference.web_link
@@ -85,9 +85,9 @@ class _Links:
         return permalink(home, commit, document.path, place.start_line, place.end_line)
 
 
-def _committed(top: Path, path: str) -> tuple[str, Document]:
+def _committed(legacy: str | None, top: Path, path: str) -> tuple[str, Document]:
     store = open_store(top)
     commit = store.head()
     (data,) = store.blobs([f"{commit}:{path}"], LARGEST_FILE).values()
-    text = as_read(decode(data), path) if isinstance(data, bytes) else ""
+    text = as_read(decode(data, legacy), path) if isinstance(data, bytes) else ""
     return commit, Document("", path, text)

@@ -3,10 +3,12 @@
 Nothing here is read from a workspace, so a repository cannot choose a key or an endpoint.
 """
 
+import codecs
 import dataclasses
 import os
 import tomllib
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -53,6 +55,7 @@ class Settings:
     team_deadline_seconds: Amount = 2.0
 
     include: tuple[str, ...] = ()
+    legacy_encoding: str | None = None
     local_model: str | None = None
     max_file_megabytes: Amount = 10
     max_workspace_files: Count = 500_000
@@ -76,7 +79,7 @@ def load_settings(
     If `on_error` returns, the bad value is passed over and the other settings still hold.
     """
     from_file = _read_config_file(on_error)
-    values = {}
+    values: dict[str, Any] = {}
     for setting in dataclasses.fields(Settings):
         key, variable = camel_case(setting.name), variable_name(setting.name)
         sources = (
@@ -91,12 +94,23 @@ def load_settings(
             if setting.name == "include" and isinstance(value, str):
                 value = [pattern.strip() for pattern in value.split(",")]
             try:
-                values[setting.name] = msgspec.convert(value, setting.type, strict=False)
-            except msgspec.ValidationError as error:
+                value = msgspec.convert(value, setting.type, strict=False)
+                values[setting.name] = (
+                    _encoding(value) if setting.name == "legacy_encoding" else value
+                )
+            except (msgspec.ValidationError, LookupError) as error:
                 on_error(f"{source} is not valid: {error}.")
             else:
                 break
     return Settings(**values)
+
+
+def _encoding(name: str) -> str:
+    """Its usual name. Python also has codecs, such as base64, that give no text."""
+    with suppress(ValueError):
+        "x".encode(name)
+        return codecs.lookup(name).name
+    raise LookupError("it is no encoding")
 
 
 def variable_name(setting: str) -> str:

@@ -283,4 +283,4 @@ def mcp(root: Path | None) -> None:
         from footnote.cli.session import choose_root
         from footnote.mcp import serve
 
-    serve(choose_root(root))
+    serve(choose_root(root), is_given=root is not None)

@@ -31,6 +31,7 @@ def index(dry_run: bool, yes: bool, withdraw: bool, root: Path | None, as_json: 
         status, plan = session.wait(), None
         if status.last_error:
             output.warn(status.last_error)
+        output.warn(*status.notices)
         if not as_json:
             say(summary(status))
         if dry_run:

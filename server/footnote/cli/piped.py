@@ -9,6 +9,7 @@ from pathlib import Path
 
 from footnote.base.background import in_background
 from footnote.base.errors import FootnoteError
+from footnote.base.settings import load_settings
 from footnote.base.text import Unreadable, decode
 from footnote.cli import output
 from footnote.engine import MOST_BYTES, TOO_LARGE, Attached
@@ -38,7 +39,7 @@ def read(waiting: str | None = None) -> str:
             output.tell(waiting)
             waiting = None
     try:
-        return decode(reading.result())
+        return decode(reading.result(), load_settings().legacy_encoding)
     except Unreadable as reason:
         raise FootnoteError(f"Standard input is not text ({reason}).") from None
 

@@ -49,6 +49,7 @@ def _rows(details: dict[str, Any]) -> list[tuple[str, ...]]:
         ("Config file", details["configFile"]),
         *_left_out(details, "skipped"),
         *_left_out(details, "excluded"),
+        *(("Notice", notice) for notice in details["notices"]),
         ("Last error", details["lastError"] or "none"),
     ]
 

@@ -7,6 +7,7 @@ from footnote.context.carried import unpack
 from footnote.context.history.changes import Changes
 from footnote.context.history.lineage import Lineage
 from footnote.context.libraries.provider import Libraries
+from footnote.context.locks import Locks
 from footnote.context.matches import Matches
 from footnote.context.named import Named
 from footnote.context.orientation import Orientation
@@ -20,6 +21,7 @@ from footnote.index.snapshot import Snapshot
 
 # In the order in which they take from the budget.
 PROVIDERS = (
+    Locks,
     Selected,
     Attachments,
     Named,

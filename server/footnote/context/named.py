@@ -1,10 +1,14 @@
 """The code that a question names: the frames of a trace, other lines, files and modules."""
 
+import re
+
 from footnote.base.printable import line_range, one_line
 from footnote.base.text import some
 from footnote.context.provider import Provider
 from footnote.evidence.budget import Budget
+from footnote.evidence.cells import from_file
 from footnote.evidence.document import Document
+from footnote.languages import language_of
 from footnote.navigate.codebase import Codebase, SourceFile
 from footnote.navigate.excerpts import outline_of
 from footnote.search.places import Spot
@@ -19,6 +23,8 @@ WHOLE_FUNCTION = 2500
 OPENING_LINES, MARGIN = 4, 12
 LONGEST_OUTLINE = 1500
 
+_CELL = re.compile(r"(?i)\bcell (\d{1,6})\b")
+
 
 class Named(Provider):
     def fill(self, budget: Budget) -> None:
@@ -27,14 +33,14 @@ class Named(Provider):
         codebase = Codebase(self.sources.snapshot)
         self._floor = int(budget.room() * (1 - SHARE))
         rows, missing = [], []
-        lines = [spot for spot in spots if spot.line or spot.definition]
+        lines = [spot for spot in spots if spot.line or spot.definition or _is_in_cells(spot)]
         for number, spot in enumerate(lines):
             source = codebase.source(spot.file)
             name = self.sources.roots.name(*self.sources.snapshot.name_of(spot.file)[::-1])
             if number >= MOST_LINES or not source.document.lines:
                 missing += [f"{name}:{spot.mention.line}"] * bool(spot.mention.line)
                 continue
-            spot = _by_its_code(spot, source)
+            spot = _by_its_code(_in_cell_text(spot, source), source)
             size = WHOLE_FUNCTION * (1 if number else 3)
             if not self._add_place(spot, source.document, size, budget):
                 missing += [f"{name}:{spot.mention.line}"] * bool(spot.mention.line)
@@ -83,6 +89,11 @@ class Named(Provider):
         """All of it, or else its outline and the parts that match the question."""
         document, room = source.document, (budget.room() - self._floor) // among
         whole = document.passage(1, len(document.lines), None, "the question names this file")
+        # "Cell 12 of sales.ipynb": Claude could not tell which that is by counting.
+        wanted = set(map(int, _CELL.findall(self.question.text))) if document.sections else set()
+        for section in (section for section in document.sections if section.cell in wanted):
+            budget.add_opening(document.passage(section.start, section.end, None, "named"))
+            budget.note(f"Cell {section.cell} has lines {section.start}-{section.end}.")
         if len(whole.text) <= room:
             budget.add(whole)
             return
@@ -95,6 +106,20 @@ class Named(Provider):
         hits = self.sources.searcher.context(self.carried.query, "", paths, room // 2)
         for passage in hits.passages:
             budget.add(passage)
+
+
+def _is_in_cells(spot: Spot) -> bool:
+    return bool(spot.mention.line) and language_of(spot.mention.path).has_cells
+
+
+def _in_cell_text(spot: Spot, source: SourceFile) -> Spot:
+    """People name a notebook's lines as labels do: by those of its file."""
+    mention = spot.mention
+    if not (mention.line and (sections := source.document.sections)):
+        return spot
+    line, end = from_file(sections, mention.line, max(mention.line, mention.end))
+    around = source.outline.enclosing(line, end)
+    return spot._replace(line=line, definition=around, mention=mention._replace(line=line, end=end))
 
 
 def _by_its_code(spot: Spot, source: SourceFile) -> Spot:

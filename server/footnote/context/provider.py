@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
+from footnote.base.errors import FootnoteError
 from footnote.base.settings import Settings
 from footnote.base.wire import INTERNAL
 from footnote.context.question import Question
@@ -14,9 +16,10 @@ from footnote.evidence.document import Document, Passage, Selection
 from footnote.evidence.found import Found
 from footnote.index.live import Index
 from footnote.index.snapshot import Snapshot
-from footnote.navigate.gaps import Gaps
+from footnote.navigate.gaps import Gap, Gaps
 from footnote.search.places import Places
 from footnote.search.searcher import Searcher, VectorSource
+from footnote.workspace.files import status_within
 from footnote.workspace.roots import NO_ROOT, Roots
 
 
@@ -47,6 +50,15 @@ class Sources:
         self.roots = Roots(list(index.folders))
         self.gaps = Gaps(index.folders, self.roots)
         self.searcher = Searcher(self.snapshot, settings, vectors)
+
+    def lock_files(self, gaps: Sequence[Gap]) -> list[Document]:
+        """Those that can be read. A link is not followed, as for any other file."""
+        found = []
+        for gap in gaps:
+            with suppress(FootnoteError):
+                status_within(gap.root, gap.path)
+                found.append(self.index.document(gap.uri))
+        return found
 
     def checkouts(self) -> list[Path]:
         """The workspace folders, and the submodules and other repositories inside them."""

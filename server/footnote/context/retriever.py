@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import TypeVar
 
 from footnote.base.errors import FootnoteError
@@ -12,6 +13,7 @@ from footnote.context.published import TeamSearch
 from footnote.context.question import LONGEST_QUERY, Question, checked
 from footnote.evidence.document import Document
 from footnote.evidence.found import Found
+from footnote.index import guesses
 from footnote.index.snapshot import IndexedFile
 from footnote.workspace.globs import is_glob
 from footnote.workspace.roots import NO_ROOT
@@ -51,7 +53,7 @@ class DocumentRetriever:
             query = gist_of(query)
         published = TeamSearch(self.sources, query, limit if team else 0)
         found = published.mixed_with(self.sources.searcher.search(query, limit, paths))
-        return self._finish(Found(found.passages[:limit], (*cut, *found.notices)))
+        return self._finish(Found(found.passages[:limit], (*cut, *found.notices)), query)
 
     def grep(
         self,
@@ -64,9 +66,11 @@ class DocumentRetriever:
 
         if len(paths) == 1 and (text := self._attachment(paths[0])):
             return grep_text(text, pattern, ignore_case)
-        return self._finish(
-            grep(self.snapshot, pattern, self._narrowed(paths), ignore_case, only_files)
-        )
+        locks = {path: self._lock_files(path) for path in paths}
+        results = [grep_text(each, pattern, ignore_case) for path in locks for each in locks[path]]
+        if (rest := [path for path in paths if not locks[path]]) or not paths:
+            results += [grep(self.snapshot, pattern, self._narrowed(rest), ignore_case, only_files)]
+        return self._finish(reduce(Found.joined, results), pattern)
 
     def read(
         self,
@@ -83,7 +87,8 @@ class DocumentRetriever:
             return self.sources.team.read(repository, path, start_line, end_line)
         if text := self._attachment(path):
             return read([text], start_line, end_line)
-        documents = list(filter(None, map(self.snapshot.document, self._files(path))))
+        documents = self._lock_files(path)
+        documents = documents or list(filter(None, map(self.snapshot.document, self._files(path))))
         return self._finish(read(documents, start_line, end_line))
 
     def definition(self, name: str, path: str | None = None) -> Found:
@@ -113,7 +118,10 @@ class DocumentRetriever:
             return found
         return found.telling(*self._gaps.not_searched(self._roots.spelled_out(paths)))
 
-    def _finish(self, found: Result) -> Result:
+    def _finish(self, found: Result, words: str = "") -> Result:
+        # A wrong guess also hides a file from a search for words that are not ASCII.
+        guessed = guesses.guesses(self.snapshot, found.passages if words.isascii() else None)
+        found = found.telling(*guesses.notices(guessed))
         if self._roots.paths[1:]:
             found = replace(found, passages=tuple(map(self._roots.named, found.passages)))
         if names := [self._roots.name(*file) for file in self.snapshot.left_out]:
@@ -126,6 +134,13 @@ class DocumentRetriever:
             why = self._gaps.not_searched(spelled)
             raise FootnoteError(" ".join([f"No indexed file is in {', '.join(paths)}.", *why]))
         return spelled
+
+    def _lock_files(self, path: str) -> list[Document]:
+        """Those that a path points at. A folder or a glob that holds indexed files means those."""
+        spelled = self._roots.spelled_out([path])
+        locks = self._gaps.lock_files(spelled)
+        is_meant = locks and not self.snapshot.files_under(spelled).any()
+        return self.sources.lock_files(locks) if is_meant else []
 
     def _attachment(self, name: str) -> Document | None:
         return None if self.snapshot.find(name) else self._attached.get(name)

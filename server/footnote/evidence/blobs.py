@@ -24,11 +24,8 @@ _NEXT_LINE = (
     r"""(?>\\[nr])*+[ \t"'`+.&,\\]*+\n(?>[ \t"'`#*>]|\+ |// |b(?=["']))*+"""
     r"""([\w+/-]++={0,2})(?=["'`<)\\]|[ \t]*+(?:\n|\Z))"""
 )
-# How each byte starts, how many make a blob, and a run of them.
-_BYTES = (
-    ("0x", LISTED_BYTES, r"0x[0-9a-fA-F]{2}\b(?>\s*+,\s*+0x[0-9a-fA-F]{2}\b)*+"),
-    ("\\x", LONG // 2, r"\\x[0-9a-fA-F]{2}(?>\\x[0-9a-fA-F]{2})*+"),
-)
+_LISTED = r"0x[0-9a-fA-F]{2}\b(?>\s*+,\s*+0x[0-9a-fA-F]{2}\b)*+"
+_ESCAPED = r"\\x[0-9a-fA-F]{2}(?>\\x[0-9a-fA-F]{2})*+"
 
 Span = tuple[int, int, str]
 
@@ -56,13 +53,10 @@ def marks(text: str) -> list[Span]:
         for uri in re.finditer(_DATA_URI, text, re.MULTILINE):
             if (kind := uri.lastgroup) and len(uri[kind]) >= (LONG if kind == "data" else 24):
                 found.append((*uri.span(kind), kind))
-    shapes = text.encode("ascii", "replace").translate(_SHAPES)
-    if b"\1" * WRAPPED_WIDTH in shapes:
-        found += _runs(text, shapes)
-    for start, least, pattern in _BYTES:
-        if text.count(start) >= least:
-            runs = re.finditer(pattern, text)
-            found += [(*run.span(), "hex") for run in runs if run[0].count(start) >= least]
+    if b"\1" * (WRAPPED_WIDTH // 4) in _shapes(text[::4]):
+        found += [*_runs(text), *_bytes(text, _ESCAPED, "\\x", LONG // 2)]
+    if text.count("x") >= LISTED_BYTES:
+        found += _bytes(text, _LISTED, "0x", LISTED_BYTES)
     return [(a, b, f"[{kind} left out: {b - a:,} characters]") for a, b, kind in found]
 
 
@@ -76,8 +70,18 @@ def _kind(run: str) -> str | None:
     return "base64" if is_mixed and capitals > len(sample) / 8 > sample.count("_") else None
 
 
-def _runs(text: str, shapes: bytes) -> Iterator[Span]:
-    runs, position = re.compile(_RUN), 0
+def _shapes(text: str) -> bytes:
+    """A one for each character that a blob may hold, and a zero for any other."""
+    return text.encode("ascii", "replace").translate(_SHAPES)
+
+
+def _bytes(text: str, pattern: str, start: str, least: int) -> list[Span]:
+    runs = re.finditer(pattern, text)
+    return [(*run.span(), "hex") for run in runs if run[0].count(start) >= least]
+
+
+def _runs(text: str) -> Iterator[Span]:
+    runs, shapes, position = re.compile(_RUN), _shapes(text), 0
     while (start := shapes.find(b"\1" * WRAPPED_WIDTH, position)) >= 0:
         if not (run := runs.search(text, start)):
             return

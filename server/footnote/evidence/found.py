@@ -20,6 +20,11 @@ class Found:
     def telling(self, *notices: str) -> Self:
         return replace(self, notices=(*notices, *self.notices)) if notices else self
 
+    def joined(self, other: "Found") -> "Found":
+        return Found(
+            self.passages + other.passages, self.notices + other.notices, self.notes + other.notes
+        )
+
     def remarks(self) -> list[str]:
         """All that a tool's result says besides its passages."""
         is_empty = not (self.passages or self.notes)

@@ -32,9 +32,11 @@ _ADDRESS = re.compile(
 class Past:
     """Paths start at the repository's top, which may lie above the folder or inside it."""
 
-    def __init__(self, top: Path, root: Path, rules: Rules, max_bytes: int) -> None:
+    def __init__(
+        self, top: Path, root: Path, rules: Rules, max_bytes: int, legacy: str | None = None
+    ) -> None:
         """`top` and `root` hold no links."""
-        self.opened_as = rules.root
+        self.opened_as, self.legacy_encoding = rules.root, legacy
         # The way from the top to the folder, or from the folder to the top.
         self._above, self._below = (
             "".join(f"{name}/" for name in inner.parts[len(outer.parts) :])
@@ -119,7 +121,7 @@ class Past:
         if isinstance(data, Unreadable):
             return data
         try:
-            return text_of(data, side.path, self.max_bytes)
+            return text_of(data, side.path, self.max_bytes, self.legacy_encoding)
         except Unreadable as reason:
             return reason
 

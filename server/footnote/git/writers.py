@@ -22,7 +22,10 @@ LARGEST_FILE = 20_000_000
 class Committed:
     """A file in one commit. Threads may trace its lines at once, and read what is known so far."""
 
-    def __init__(self, store: Store, commit: str, path: str, ignored: tuple[str, ...]) -> None:
+    def __init__(
+        self, store: Store, commit: str, path: str, ignored: tuple[str, ...], legacy: str | None
+    ) -> None:
+        self._legacy = legacy
         self._store, self._commit, self.path, self._ignored = store, commit, path, ignored
         # For each line, the commit that wrote it, and then any that put it back.
         self.writers: dict[int, tuple[Spot, ...]] = {}
@@ -71,7 +74,7 @@ class Committed:
     @cached_property
     def _text(self) -> str:
         with suppress(Unreadable):
-            return as_read(decode(self._data), self.path)
+            return as_read(decode(self._data, self._legacy), self.path)
         return ""
 
     @cached_property
@@ -91,13 +94,18 @@ class Committed:
         return list(accumulate((line.count(b"\n") for line in lines), initial=1))[:-1]
 
 
-def committed(store: Store, path: str) -> Committed:
+def committed(store: Store, path: str, legacy: str | None) -> Committed:
     """Runs git only if HEAD has moved."""
-    return _committed(store, store.head(), path, ignored_commits(store), store.edges())
+    return _committed(store, store.head(), path, ignored_commits(store), store.edges(), legacy)
 
 
 @lru_cache(maxsize=32)
 def _committed(
-    store: Store, commit: str, path: str, ignored: tuple[str, ...], edges: frozenset[str]
+    store: Store,
+    commit: str,
+    path: str,
+    ignored: tuple[str, ...],
+    edges: frozenset[str],
+    legacy: str | None,
 ) -> Committed:
-    return Committed(store, commit, path, ignored)
+    return Committed(store, commit, path, ignored, legacy)

@@ -1,6 +1,6 @@
 """What an editor holds of a file, or of a notebook."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from footnote.base.text import Unreadable, digest, normalise
 from footnote.index.segment import Segment
-from footnote.workspace.files import as_read, read_text, real_path, stamp_of, status_within
+from footnote.workspace.files import as_read, real_path, stamp_of, status_within
 from footnote.workspace.notebooks import with_cells
 
 
@@ -38,7 +38,7 @@ class Buffer:
     def digest(self) -> bytes:
         return digest(self.text)
 
-    def current(self, max_bytes: int) -> "Buffer":
+    def current(self, read: Callable[[Path, str], str]) -> "Buffer":
         return self
 
     def afresh(self) -> "Buffer":
@@ -65,14 +65,14 @@ class NotebookBuffer(Buffer):
     def afresh(self) -> Buffer:
         return NotebookBuffer(self.cells, self._file)
 
-    def current(self, max_bytes: int) -> Buffer:
+    def current(self, read: Callable[[Path, str], str]) -> Buffer:
         stamp, saved, file = 1, "", self._file and real_path(self._file)
         with suppress(Unreadable):
             stamp = stamp_of(status_within(file.parent, file.name)) if file else 1
         if stamp and stamp == (latest := self._latest)[0]:
             return latest[1]
         with suppress(Unreadable):
-            saved = read_text(file.parent, file.name, max_bytes) if file else ""
+            saved = read(file.parent, file.name) if file else ""
         text = with_cells(saved, [cell[1:] for cell in self.cells])
         self._latest = latest = stamp, ReadBuffer(text)
         return latest[1]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from footnote import __version__
 from footnote.base.errors import FootnoteError
 from footnote.base.storage import StorageError
-from footnote.base.text import Unreadable, digest
+from footnote.base.text import Guessed, Unreadable, digest
 from footnote.evidence import gate
 from footnote.evidence.document import Document
 from footnote.index import record, segment
@@ -38,6 +38,10 @@ class Recipe:
 
     local_model: str | None
     max_file_bytes: int
+    legacy_encoding: str | None = None
+
+    def read(self, root: Path, path: str) -> str:
+        return read_text(root, path, self.max_file_bytes, self.legacy_encoding)
 
     @cached_property
     def extractor(self) -> str:
@@ -106,8 +110,9 @@ class Builder:
                 yield group
                 group, characters = [], 0
             try:
-                text = read_text(batch.root, path, self.recipe.max_file_bytes)
-                group.append(self._file(Entry(path, stamp, digest(text)), text))
+                text = self.recipe.read(batch.root, path)
+                guess = text.encoding if isinstance(text, Guessed) else None
+                group.append(self._file(Entry(path, stamp, digest(text), guessed=guess), text))
                 characters += len(text)
             except Exception as error:
                 group.append(_File(_skipped(path, stamp, error)))

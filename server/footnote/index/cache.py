@@ -93,6 +93,7 @@ class _Header(msgspec.Struct):
     paths: bytes
     skipped: list[tuple[int, str]]
     arrays: dict[str, tuple[str, list[int]]]
+    guessed: list[tuple[int, str]] = []
 
 
 class Base:
@@ -135,6 +136,7 @@ class Base:
             os.fsencode("\0".join(segment.paths)),
             [(segment.numbers[path], reason) for path, reason in segment.skipped.items()],
             {name: (array.dtype.str, list(array.shape)) for name, array in arrays.items()},
+            [(segment.numbers[path], name) for path, name in segment.guessed.items()],
         )
         head = msgspec.msgpack.encode(header)
         pieces: list[bytes | memoryview] = []
@@ -168,7 +170,8 @@ class Base:
             fields[name] = Postings(*(fields.pop(f"{name}.{part}") for part in Postings._fields))
         paths = os.fsdecode(header.paths).split("\0") if header.paths else []
         skipped = {paths[file]: reason for file, reason in header.skipped}
-        return Segment(paths, skipped, mapping=data, **fields)
+        guessed = {paths[file]: name for file, name in header.guessed}
+        return Segment(paths, skipped, guessed, mapping=data, **fields)
 
 
 def _arrays(segment: Segment) -> Iterator[tuple[str, NDArray[Any]]]:

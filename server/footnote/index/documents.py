@@ -12,7 +12,7 @@ from footnote.base.text import Unreadable, digest
 from footnote.base.uris import uri_below
 from footnote.evidence.document import Document
 from footnote.syntax.outline import Outline
-from footnote.workspace.files import read_text, stamp_of, status_within
+from footnote.workspace.files import stamp_of, status_within
 
 CACHED_CHARACTERS = 3_000_000
 CACHED_DEFINITIONS = 30_000
@@ -60,8 +60,10 @@ class RecentlyUsed(Generic[Value]):
 class Documents:
     """`on_stale` hears of each file that has changed without the index knowing."""
 
-    def __init__(self, max_bytes: int, on_stale: Callable[[Path, str], None]) -> None:
-        self._max_bytes, self._on_stale = max_bytes, on_stale
+    def __init__(
+        self, read: Callable[[Path, str], str], on_stale: Callable[[Path, str], None]
+    ) -> None:
+        self._read, self._on_stale = read, on_stale
         self._documents: RecentlyUsed[Document] = RecentlyUsed(CACHED_CHARACTERS)
         self._outlines: RecentlyUsed[Outline] = RecentlyUsed(CACHED_DEFINITIONS)
 
@@ -71,7 +73,7 @@ class Documents:
             key = root, path, expected, (stamp := stamp_of(status_within(root, path)))
             if stamp and (document := self._documents.get(key)):
                 return document
-            text = read_text(root, path, self._max_bytes)
+            text = self._read(root, path)
         except Unreadable:
             text = None
         if text is None or digest(text) != expected:

@@ -15,7 +15,7 @@ class GivenSnapshot(Snapshot):
     def __init__(self, given: Mapping[Path, tuple[Segment, Mapping[str, Document]]]) -> None:
         self._given = given
         # It only keeps the outlines: no file is read, so none can be stale.
-        outlines = Documents(0, lambda root, path: None)
+        outlines = Documents(lambda root, path: "", lambda root, path: None)
         super().__init__([(root, Layer.of(s), {}) for root, (s, _) in given.items()], outlines)
 
     def document(self, file: IndexedFile) -> Document:

@@ -27,7 +27,7 @@ from footnote.languages import language_of
 from footnote.syntax.outline import Outline
 from footnote.syntax.parse import outline
 from footnote.workspace.exclusion import Exclusion, strongest
-from footnote.workspace.files import check_text, read_text, real_path
+from footnote.workspace.files import check_text, real_path
 from footnote.workspace.roots import NO_ROOT
 from footnote.workspace.rules import outside_exclusion
 
@@ -63,8 +63,9 @@ class Index:
     ) -> None:
         self._on_rules = on_rules
         self._settings, self._watch, self._on_change = settings, watch, on_change
-        self._builder = Builder(Recipe(settings.local_model, settings.max_file_bytes))
-        self._documents = Documents(settings.max_file_bytes, self._found_stale)
+        recipe = Recipe(settings.local_model, settings.max_file_bytes, settings.legacy_encoding)
+        self._builder, self._read = Builder(recipe), recipe.read
+        self._documents = Documents(self._read, self._found_stale)
         # These two are replaced, never changed, so that other threads can read them unlocked.
         self.folders: dict[Path, FolderIndex] = {}
         self.buffers: dict[str, Buffer] = {}
@@ -165,10 +166,10 @@ class Index:
             raise FootnoteError(f"{name} is excluded by {why.rule}, so it is never read or sent.")
         try:
             if buffer:
-                text = buffer.current(limit).text
+                text = buffer.current(self._read).text
                 check_text(text, limit)
             elif location:
-                text = read_text(location.file.parent, location.file.name, limit)
+                text = self._read(location.file.parent, location.file.name)
             else:
                 raise Unreadable("it is not open")
         except Unreadable as reason:
@@ -224,11 +225,11 @@ class Index:
             elif uri not in buffers:
                 # Held as a buffer is, since the disk will have moved on before it is shown.
                 with suppress(Unreadable):
-                    text = read_text(folder.root, path, self._settings.max_file_bytes)
+                    text = self._read(folder.root, path)
                     buffers = buffers | {uri: ReadBuffer(text)}
         is_special = buffers is not self.buffers
         # A notebook's outputs and lines may have been saved since, with no change to its cells.
-        buffers = {uri: b.current(self._settings.max_file_bytes) for uri, b in buffers.items()}
+        buffers = {uri: b.current(self._read) for uri, b in buffers.items()}
         if is_special:  # It is of use to no other question, and holds none up.
             return self._compose(layers, buffers, complete, left_out)
         with self._composing:

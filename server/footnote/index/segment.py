@@ -47,12 +47,15 @@ class Entry(NamedTuple):
     record: Record = Record()
     # Why it has no text. It is kept so that the next start need not read it again.
     skipped: str | None = None
+    # The encoding that it was read in, if that was a guess.
+    guessed: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Segment:
     paths: list[str]
     skipped: dict[str, str]
+    guessed: dict[str, str]
     files: NDArray[np.void]
     path_vectors: NDArray[np.int8]
     outlines: NDArray[np.uint8]
@@ -161,6 +164,7 @@ def build(entries: Sequence[Entry], lexicon: Lexicon) -> Segment:
     return Segment(
         paths=[entry.path for entry in entries],
         skipped={entry.path: entry.skipped for entry in entries if entry.skipped},
+        guessed={entry.path: entry.guessed for entry in entries if entry.guessed},
         files=files,
         path_vectors=lexicon.model.embed(
             names.token_rows[in_name] // 2, names.tokens[in_name], len(files)
@@ -208,6 +212,14 @@ def merge(layers: Sequence[tuple[Segment, NDArray[np.bool_]]]) -> Segment:
         pairs = zip((getattr(segment, name) for segment in segments), masks, strict=True)
         return np.concatenate([rows if kept.all() else rows[kept] for rows, kept in pairs])
 
+    def remarks(name: str) -> dict[str, str]:
+        return {
+            path: remark
+            for segment, kept in layers
+            for path, remark in getattr(segment, name).items()
+            if kept[segment.numbers[path]]
+        }
+
     def postings(name: str, masks: list[NDArray[np.bool_]]) -> Postings:
         keys = np.empty(sum(len(getattr(s, name).entries) for s in segments), np.uint64)
         filled = first = 0
@@ -222,12 +234,8 @@ def merge(layers: Sequence[tuple[Segment, NDArray[np.bool_]]]) -> Segment:
     return Segment(
         file_postings=postings("file_postings", files),
         paths=[path for segment, kept in layers for path in compress(segment.paths, kept.tolist())],
-        skipped={
-            path: reason
-            for segment, kept in layers
-            for path, reason in segment.skipped.items()
-            if kept[segment.numbers[path]]
-        },
+        skipped=remarks("skipped"),
+        guessed=remarks("guessed"),
         files=column("files", files),
         path_vectors=column("path_vectors", files),
         outlines=column("outlines", outlines),

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from itertools import compress, count
+from itertools import chain, compress, count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,6 +20,7 @@ from footnote.index.segment import ROW_TYPES, Segment
 from footnote.index.words import use_term
 from footnote.syntax.outline import Outline
 from footnote.workspace.globs import is_glob, matcher
+from footnote.workspace.roots import NO_ROOT
 
 
 class Layer(NamedTuple):
@@ -64,11 +65,15 @@ class IndexedFile:
     path: str
     digest: bytes
     chunks: range
-    unsaved: bool
+    buffer: Document | None = field(repr=False, compare=False)
+
+    @property
+    def unsaved(self) -> bool:
+        return self.buffer is not None
 
     @property
     def uri(self) -> str:
-        return uri_below(self.root, self.path)
+        return self.buffer.uri if self.buffer else uri_below(self.root, self.path)
 
 
 class Hits(NamedTuple):
@@ -124,6 +129,9 @@ class Snapshot:
         return wanted & self.live_files
 
     def file(self, uri: str) -> IndexedFile | None:
+        if self.parts and (last := self.parts[-1]).root == NO_ROOT:
+            named = (self.find(path) for path, each in last.buffers.items() if each.uri == uri)
+            return next(chain.from_iterable(named), None)
         for root in {part.root for part in self.parts}:
             for file in self.find(path) if (path := _path_below(root, uri)) else ():
                 if file.root == root:
@@ -141,7 +149,8 @@ class Snapshot:
         first, last = segment.first_chunks[local : local + 2].tolist()
         chunks = range(part.first_chunk + first, part.first_chunk + last)
         digest = segment.files["digest"][local].tobytes()
-        return IndexedFile(number, part.root, segment.paths[local], digest, chunks, part.unsaved)
+        path = segment.paths[local]
+        return IndexedFile(number, part.root, path, digest, chunks, part.buffers.get(path))
 
     def name_of(self, file: int) -> tuple[str, Path]:
         part, local = self._locate(file)
@@ -336,7 +345,7 @@ def _path_below(root: Path, uri: str) -> str | None:
 def _relative(path: str, root: Path) -> str | None:
     """A folder that a user named, as a path in this root. None if it lies elsewhere."""
     given = to_path(path) or Path(path)
-    if given.is_absolute():
+    if given.is_absolute() and root != NO_ROOT:
         if root.is_relative_to(given):
             return ""
         if not given.is_relative_to(root):

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
+from footnote.index import guesses
 from footnote.index.folder import FolderIndex, Watching
 from footnote.index.snapshot import Snapshot
 
@@ -26,6 +27,8 @@ class Status:
     last_error: str | None
     watching: Watching
     skipped_count: int
+    # What the user should know of the files that are indexed.
+    notices: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,7 @@ def status_of(folders: list[FolderIndex], snapshot: Snapshot) -> Status:
         last_error=next((s.last_error for s in states if s.last_error), None),
         watching="polling" if "polling" in modes else "events" if "events" in modes else "off",
         skipped_count=sum(len(skipped(folder)) for folder in folders),
+        notices=guesses.notices(guesses.guesses(snapshot)),
     )
 
 

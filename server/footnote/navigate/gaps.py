@@ -37,7 +37,13 @@ class Gap(NamedTuple):
         return self.kind is Kind.CREDENTIALS or not (self.kind or self.why in (BINARY, LINK))
 
     @property
+    def uri(self) -> str:
+        return uri_below(self.root, self.path)
+
+    @property
     def reason(self) -> str:
+        if self.kind is Kind.LOCK_FILE:
+            return "a lock file: give its path to `read` or `grep`"
         return f"{'withheld' if self.kind else 'skipped'}: {self.why}"
 
 
@@ -47,6 +53,14 @@ class Gaps:
 
     def under(self, paths: Sequence[str] = ()) -> list[Gap]:
         return [gap for gap in self._all() if is_under(gap.root, gap.path, paths)]
+
+    def lock_files(self, paths: Sequence[str] = ()) -> list[Gap]:
+        return [
+            Gap(root, path, False, exclusion.kind, exclusion.kind.value)
+            for root, folder in self._folders.items()
+            for path, exclusion in folder.state.excluded.items()
+            if exclusion.kind is Kind.LOCK_FILE and is_under(root, path, paths)
+        ]
 
     def why_absent(self, root: Path, path: str) -> str | None:
         """A sentence on a path that is not indexed, or None where there is nothing to index."""
@@ -99,7 +113,7 @@ class Gaps:
             gap
             for gap in self._all()
             if gap.may_answer
-            and (folder := posixpath.dirname(uri_below(gap.root, gap.path)) + "/")
+            and (folder := posixpath.dirname(gap.uri) + "/")
             and any(other.startswith(folder) for other in folders)
         )
         named = self._named(near)

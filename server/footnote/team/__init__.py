@@ -73,7 +73,7 @@ class Team:
         on_progress: Callable[[int, int], None] = lambda done, total: None,
         name: str | None = None,
     ) -> Published:
-        publication = Publication(root, name, self._settings.max_file_bytes)
+        publication = Publication(root, name, self._settings)
         with self._database.writing() as connection:
             return publication.store(connection, on_progress)
 

@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 
 from footnote.base.errors import FootnoteError
+from footnote.base.settings import Settings
 from footnote.base.text import Unreadable
 from footnote.evidence.document import Document
 from footnote.git.checkout import Checkout, find_checkout
@@ -39,13 +40,14 @@ _COPY_DOCUMENTS = (
 class Publication:
     """Reads the commit before any connection is made."""
 
-    def __init__(self, root: Path, name: str | None, max_file_bytes: int) -> None:
+    def __init__(self, root: Path, name: str | None, settings: Settings) -> None:
+        self._legacy = settings.legacy_encoding
         if not (checkout := find_checkout(root)):
             raise FootnoteError(
                 f"{root} is not in a git repository, and only commits are published."
             )
         try:
-            self._tree, self._max_bytes = CommittedTree(checkout.top), max_file_bytes
+            self._tree, self._max_bytes = CommittedTree(checkout.top), settings.max_file_bytes
             self._blobs = _allowed(self._tree, checkout)
         except GitMissing:
             raise FootnoteError("Publishing needs git, which is not on the PATH.") from None
@@ -58,7 +60,7 @@ class Publication:
     def store(self, connection: Connection, on_progress: Callable[[int, int], None]) -> Published:
         repository, name = self._repository, self._repository.name
         versions = repository.terms_version, repository.packed_version
-        recipe = f"{versions} {self._max_bytes} {repository.url}"
+        recipe = f"{versions} {self._max_bytes} {self._legacy} {repository.url}"
         with connection.transaction():
             _lock(connection, name)
             is_same_recipe = self._last_recipe(connection) == recipe
@@ -143,7 +145,7 @@ class Publication:
         if is_large or splitext(blob.path)[1][1:].lower() in _BINARY:
             return ""
         try:
-            return text_of(read(blob), blob.path, self._max_bytes)
+            return text_of(read(blob), blob.path, self._max_bytes, self._legacy)
         except Unreadable:
             return ""
 

@@ -30,7 +30,7 @@ class Exclusion:
     @property
     def may_be_asked_about(self) -> bool:
         """These are not indexed, but are no secret, so a selection in one is sent."""
-        return self.kind in (Kind.DEPENDENCY, Kind.WORKTREE, Kind.RULE_FILE)
+        return self.kind in (Kind.DEPENDENCY, Kind.LOCK_FILE, Kind.WORKTREE, Kind.RULE_FILE)
 
 
 # The other kinds lie at 2. So a dependency, which git nearly always ignores and much of which is
@@ -39,6 +39,7 @@ _STRENGTH = {
     Kind.FOOTNOTEIGNORE: 4,
     Kind.CREDENTIALS: 3,
     Kind.GIT: 1,
+    Kind.LOCK_FILE: 0,
     Kind.WORKTREE: 0,
     Kind.RULE_FILE: 0,
 }

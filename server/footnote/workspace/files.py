@@ -8,7 +8,7 @@ import unicodedata
 from contextlib import suppress
 from pathlib import Path, PurePath
 
-from footnote.base.text import ZERO_BYTE, Unreadable, decode, reject_binary
+from footnote.base.text import ZERO_SIGN, Unreadable, decode, reject_binary
 from footnote.evidence import blobs
 from footnote.languages import language_of
 from footnote.workspace.notebooks import cell_text
@@ -75,7 +75,7 @@ def status_within(root: Path, path: str) -> os.stat_result:
     return status
 
 
-def read_text(root: Path, path: str, max_bytes: int) -> str:
+def read_text(root: Path, path: str, max_bytes: int, legacy: str | None = None) -> str:
     """The normalised text of a file below `root`. Raises Unreadable with the reason."""
     if not stat.S_ISREG(status_within(root, path).st_mode):
         raise Unreadable(NOT_REGULAR)
@@ -93,13 +93,13 @@ def read_text(root: Path, path: str, max_bytes: int) -> str:
     except OSError as error:
         raise Unreadable(reason_for(error)) from None
     _check_size(len(data), most)
-    return text_of(data, path, max_bytes)
+    return text_of(data, path, max_bytes, legacy)
 
 
-def text_of(data: bytes, path: str, max_bytes: int) -> str:
+def text_of(data: bytes, path: str, max_bytes: int, legacy: str | None = None) -> str:
     """As all of the server sees a file with these bytes. Raises Unreadable with the reason."""
     _check_size(len(data), largest(path, max_bytes))
-    text = as_read(decode(data), path)
+    text = as_read(decode(data, legacy), path)
     _check_size(len(text), max_bytes)
     _check_lines(text)
     return text
@@ -141,8 +141,8 @@ def read_small(path: str, *, follow_link: bool = True) -> bytes:
 def check_text(text: str, max_bytes: int) -> None:
     """Raises Unreadable if a file with this text would be skipped."""
     _check_size(len(text if text.isascii() else text.encode(errors="replace")), max_bytes)
-    if "\0" in text:
-        raise Unreadable(ZERO_BYTE)
+    if "\0" in (text := text.replace(ZERO_SIGN, "\0")):
+        reject_binary(text.encode(errors="replace"))
     _check_lines(text)
 
 

@@ -45,7 +45,7 @@ class Roots:
         given = to_path(written) or Path(written)
         path = posixpath.normpath(given.as_posix())
         if given.is_absolute():
-            found = list(self._holding(Path(path)))[:1]
+            found = self._absolute(Path(path))
         elif PureWindowsPath(path).anchor or path.partition("/")[0] == "..":
             found = []
         else:
@@ -64,7 +64,14 @@ class Roots:
             for root, name in self.names.items()
             if name and f"{path}/".startswith(f"{name}/")
         )
-        return [*paths, *named]
+        absolute = (file for file in map(Path, paths) if file.is_absolute())
+        # The same folder may be reached through a link, as /tmp is on macOS.
+        own = (str(root / path) for file in absolute for root, path in self._absolute(file))
+        return list(dict.fromkeys([*paths, *named, *own]))
+
+    def _absolute(self, file: Path) -> list[tuple[Path, str]]:
+        spellings = (file,) if "\0" in str(file) else (file, Path(os.path.realpath(file)))
+        return [found for each in spellings for found in self._holding(each)][:1]
 
     def _holding(self, file: Path) -> Iterator[tuple[Path, str]]:
         """Innermost first. A root that was opened through a link has two spellings."""

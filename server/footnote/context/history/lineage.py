@@ -62,7 +62,7 @@ class Tracing:
         self._notices = [TOO_LONG] * (len(lines) > MOST_LINES)
         lines = lines[:MOST_LINES]
         self._lines = [n for n in lines if document.lines[n - 1].strip()] or list(lines)
-        self._file = committed(self._past.store, path)
+        self._file = committed(self._past.store, path, self._past.legacy_encoding)
         # One line alone is traced several times sooner.
         jobs = dict.fromkeys(((focus,) * (focus in self._lines), tuple(self._lines)))
         self._work = [self._start(job) for job in jobs if job and not self._is_known(job)]

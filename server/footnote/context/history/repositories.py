@@ -28,7 +28,7 @@ class Repositories:
     def at(self, top: Path, root: Path) -> Past:
         held = (f.rules for f in self._index.folders.values() if f.real_root == root)
         rules = next(held, None) or Rules(root, self._settings.include)
-        return Past(top, root, rules, self._settings.max_file_bytes)
+        return Past(top, root, rules, self._settings.max_file_bytes, self._settings.legacy_encoding)
 
     def holding(self, file: Path) -> tuple[Past, str]:
         """The innermost repository of a file or a folder, which may be gone, and its path there."""
