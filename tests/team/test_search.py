@@ -11,6 +11,7 @@ from footnote.team.packed import unpack
 from support.claude import Reply, Text, Tool
 from support.files import write
 from support.lsp import Editor
+from support.notebooks import CHURN
 from support.postgres import query
 from support.programs import footnote, footnote_json
 from support.voyage import modules
@@ -37,6 +38,14 @@ def test_search_fuses_published_and_local_results(shop, billing):
     assert found["text"] == "\n".join(lines[found["startLine"] - 1 : found["endLine"]])
     assert first("add item to cart", "--team")["path"] == "cart.py"
     assert "acme/billing" in footnote("search", "prorate", "--team", cwd=shop.root).stdout
+
+
+def test_a_published_notebook_is_found_by_cell_and_linked_as_a_page(shop, repository, team):
+    team.publish(repository("study", {"churn.ipynb": CHURN}).root)
+    found = footnote_json("search", "def churn_rate", "--team", cwd=shop.root)["passages"][0]
+    assert found["text"].endswith("def churn_rate(rows):\n    return rows.left / rows.all")
+    assert found["label"].endswith("/churn.ipynb (cell 2)")
+    assert found["uri"].endswith("/churn.ipynb")
 
 
 def test_claude_searches_reads_and_cites_a_published_repository(shop, billing, claude):

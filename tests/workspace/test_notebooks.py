@@ -86,10 +86,11 @@ def test_sources_and_outputs_pass_the_gate(cell):
     [
         (CHURN[:200], "JSON is not valid at line"),
         (CHURN.replace("  {", "<<<<<<< HEAD\n  {", 1), "merge conflict at line 3"),
+        (f"<<<<<<< HEAD\n{CHURN}", "merge conflict at line 1"),
         ('{"cells": 3}', "not a Jupyter notebook"),
         ('{"cells": ' + "[" * 100_000, "not a Jupyter notebook"),
     ],
-    ids=["cut", "conflict", "other", "deep"],
+    ids=["cut", "conflict", "first line", "other", "deep"],
 )
 def test_a_broken_notebook_says_why(text, reason):
     with pytest.raises(Unreadable, match=reason):

@@ -17,12 +17,13 @@ _ESCAPES = r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0e-\x1f]"
 _TEXT_TYPES = ("text/markdown", "text/plain", "text")
 # What stands in for a picture or a widget.
 _STAND_IN = r"<[\w.]+(?: size .*| object.*| at 0x\w+)>"
+_CELLS = r'"cells"\s*+:\s*+\[\s*+\{'
 _DECODER = json.JSONDecoder(strict=False)
 
 
 def cell_text(text: str) -> str:
     """Other text under a notebook's name, such as a script that an editor shows, stays as it is."""
-    if not text.lstrip().startswith("{"):
+    if not (text.lstrip().startswith("{") or re.search(_CELLS, text)):
         return text
     try:
         return CellText.of(list(_blocks(_DECODER.decode(text), _Finder(text))))
@@ -31,7 +32,7 @@ def cell_text(text: str) -> str:
         fault = "has a merge conflict" if is_conflict else "is not valid"
         raise Unreadable(f"a notebook whose JSON {fault} at line {error.lineno}") from None
     except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
-        raise Unreadable("not a Jupyter notebook: its JSON has no list of cells") from None
+        raise Unreadable("not a Jupyter notebook: its cells are missing or malformed") from None
 
 
 def with_cells(saved: str, cells: Sequence[tuple[str, str]]) -> CellText:
