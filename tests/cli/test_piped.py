@@ -94,3 +94,11 @@ def test_no_stdin_leaves_an_open_pipe_alone(project):
 def test_what_cannot_be_attached_is_refused(project, claude, text, why):
     result = footnote("ask", "why?", cwd=project, stdin=text)
     assert (result.returncode, claude.requests) == (1, []) and why in result.stderr
+
+
+@pytest.mark.parametrize(("question", "name"), [("why?", "stdin"), ("-", "the question")])
+def test_a_guess_at_the_encoding_is_told_to_both(project, claude, question, name):
+    command, piped = [FOOTNOTE, "ask", question], LOG.encode("latin-1")
+    result = subprocess.run(command, cwd=project, input=piped, capture_output=True, check=True)
+    assert f"was guessed: {name} as " in result.stderr.decode()
+    assert f"was guessed: {name} as " in str(claude.requests[0].body)

@@ -7,9 +7,11 @@ from dataclasses import replace
 from functools import cache
 
 from footnote.base.errors import FootnoteError
+from footnote.base.text import Guessed
 from footnote.context.place import select
 from footnote.context.provider import Carried, Excerpt, Sources
 from footnote.context.question import LONGEST_QUERY, Attached, Diagnostic, Question
+from footnote.index import guesses
 from footnote.search import places
 from footnote.search.subject import has_subject
 
@@ -54,6 +56,8 @@ def unpack(question: Question, sources: Sources) -> tuple[Question, Carried, lis
         if found := excerpts(attachments, screen, query, total, selected):
             words = [query] * has_subject(_POINTING.sub("", query))
             query = "\n".join([*words, *(each.gist for each in found)]).strip()[:LONGEST_QUERY]
+    given = [("the question", question.text), *((a.name, a.text) for a in question.attachments)]
+    notices += guesses.notices([(n, t.encoding) for n, t in given if isinstance(t, Guessed)])
     named = places.find(sources.snapshot, "\n".join([text, *(each.prose for each in found)]))
     return replace(question, text=text), Carried(query, selections, found, named), notices
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from footnote.base.errors import FootnoteError
+from footnote.base.text import Guessed
 from footnote.context.place import Place
 
 # A longer question is attached, and a longer query is cut to its gist.
@@ -74,4 +75,4 @@ def checked(text: str, name: str) -> str:
     if not text.strip():
         raise FootnoteError(f"The {name} is empty.")
     _check_size([text])
-    return text.encode(errors="replace").decode()
+    return text if isinstance(text, Guessed) else text.encode(errors="replace").decode()

@@ -102,7 +102,7 @@ class Store:
             # The commits of a clone that is deepened gain parents.
             self._records, self._deltas, self._renames = {}, {}, {}
             if not (commit := self.resolve("HEAD")):
-                raise NoCommits(f"The repository at {self.top} has no commits yet.")
+                raise NoCommits(f"The repository {self.top.name} has no commits yet.")
             latest = self._head = state, commit
         return latest[1]
 

@@ -35,7 +35,7 @@ class Repositories:
         location = self._index.locate(file)
         # A repository of dotfiles in the home folder is not that of everything below it.
         if not (top := find_repository(location.file)) or refusal(top):
-            raise NoHistory(f"{file} is not in a git repository, so it has no history.")
+            raise NoHistory(f"{file.name} is not in a git repository, so it has no history.")
         past = self.at(top, location.folder.real_root if location.folder else top)
         return past, "/".join(location.file.relative_to(top).parts)
 
