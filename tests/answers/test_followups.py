@@ -178,3 +178,11 @@ async def test_a_retry_of_a_first_question_is_sent_as_a_first_question(claude, w
         await workspace.ask()
     await workspace.ask(after=workspace.events[0])
     assert claude.requests[1].body["messages"] == claude.requests[0].body["messages"]
+
+
+async def test_lines_of_grep_from_a_file_that_became_excluded_are_not_replayed(claude, workspace):
+    write(workspace.root, {"people.csv": "name\n"})
+    answer = await workspace.ask(attachments=[Attached("stdin", "people.csv:Jane Doe")])
+    await workspace.save({".footnoteignore": "people.*\n"})
+    await workspace.ask(after=answer)
+    assert "Jane Doe" not in str(claude.requests[-1].body)

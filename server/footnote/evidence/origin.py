@@ -135,7 +135,7 @@ class Attachment(_Origin, frozen=True):
     opens = "text"
     can_change = False
 
-    # The URIs of the files whose diffs it holds.
+    # The URIs of the files whose diffs or lines it holds.
     holds: tuple[str, ...] = ()
 
     def remark(self) -> str:

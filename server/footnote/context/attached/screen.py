@@ -48,6 +48,8 @@ class Screened:
     is_cut: bool = False
     # The URI of the file that it was read from.
     read_from: list[str] = field(default_factory=list)
+    # For each line of grep's, by its place, the URI of its file.
+    quotes: dict[int, str] = field(default_factory=dict)
 
     def notices(self, name: str) -> list[str]:
         """A path that a `.footnoteignore` names is never volunteered."""
@@ -167,6 +169,7 @@ class Screen:
                 for at, _ in rows:
                     result.lines[at] = WITHHELD
             else:
+                result.quotes |= {at: uri for uri in self.held(files(path)[0]) for at, _ in rows}
                 texts = _masked([result.lines[at][column:] for at, column in rows], path)
                 for (at, column), text in zip(rows, texts, strict=True):
                     result.lines[at] = result.lines[at][:column] + text
@@ -194,7 +197,7 @@ class Screen:
             raise FootnoteError(f"{file.name} is excluded by {why.rule}, so it is never sent.")
 
     def held(self, file: Path | None) -> list[str]:
-        """The URI of a file that was redirected in, if a later rule could exclude it."""
+        """The URI of a file whose text is sent, if a later rule could exclude it."""
         return [to_uri(file)] if file and not self._sources.index.barred(file) else []
 
 

@@ -1,6 +1,6 @@
 """From an attachment to the passages that are sent of it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from urllib.parse import quote
 
 from footnote.base.printable import line_range, one_line, without_escapes
@@ -59,7 +59,7 @@ def _excerpt(name: str, text: Screened, fits: bool, cutter: Cutter, screen: Scre
     is_diff = 2 * sum(diff.stop - diff.start for diff in diffs) > sum(map(bool, lines))
     kept = dict(enumerate(lines)) if fits else cutter.of_diff(diffs) if is_diff else cutter.of_log()
     sent = [(diff, uri) for diff, uri in text.diffs if diff.start in kept]
-    origin = Attachment(tuple(dict.fromkeys([*text.read_from, *(uri for _, uri in sent)])))
+    origin = _origin(text, kept)
     joined, whole = "\n".join(lines), None
     version = digest(joined).hex()[:12]
     uri, spans = f"footnote-attachment:{version}/{quote(name, safe='')}", runs(kept)
@@ -70,7 +70,7 @@ def _excerpt(name: str, text: Screened, fits: bool, cutter: Cutter, screen: Scre
     notices = text.notices(name)
     if not fits:
         notices.append(_what_was_cut(name, lines, kept, spans, diffs if is_diff else []))
-        every = Attachment(tuple(dict.fromkeys([*origin.holds, *(uri for _, uri in text.diffs)])))
+        every = _origin(text, range(len(lines)))
         whole = Document(uri, name, joined, known_clean=True, origin=every)
     in_diffs = {number for diff, _ in sent for number in range(diff.start, diff.stop)}
     prose = "\n".join(kept[number] for number in sorted(kept.keys() - in_diffs))
@@ -82,6 +82,13 @@ def _excerpt(name: str, text: Screened, fits: bool, cutter: Cutter, screen: Scre
             hunks = [hunk for hunk in diff.hunks if hunk.at in kept][:MOST_HUNKS]
             excerpt.touched.append((now, [at for h in hunks for at in _touched(h, lines, now)]))
     return excerpt
+
+
+def _origin(text: Screened, sent: Container[int]) -> Attachment:
+    """It holds the files that these lines are from."""
+    places = *((diff.start, uri) for diff, uri in text.diffs), *text.quotes.items()
+    files = *text.read_from, *(uri for at, uri in places if at in sent)
+    return Attachment(tuple(dict.fromkeys(files)))
 
 
 def _what_was_cut(
