@@ -96,6 +96,7 @@ def test_a_range_of_the_json_means_the_source_that_it_holds(editor, file):
     assert "return rows.left / rows.everyone" in answer["passages"][0]["text"]
     assert (answer["anchor"]["startLine"], place(answer["anchor"])) == (RETURN, [2, 5, 5])
     assert editor.hover(file, RETURN)
+    assert editor.command("history")["conversations"][0]["about"] == "churn.ipynb"
     editor.change(file, CHURN[:-30])
     assert editor.command("search", query="churn_rate")["passages"]
 

@@ -25,6 +25,7 @@ from footnote.base.storage import Database, StorageError, data_folder
 from footnote.base.uris import to_uri
 from footnote.evidence.document import Document
 from footnote.evidence.origin import Team
+from footnote.languages import language_of
 
 Stored = TypeVar("Stored")
 
@@ -100,7 +101,9 @@ class History:
         here = set()
         columns = "conversation, title, roots, anchor_uri, json_extract(anchor, '$.pin.start')"
         for created_at, id, title, folders, uri, line in self._select(columns):
-            about = uri and one_line(f"{unquote(uri.rpartition('/')[2])}:{line}")
+            # A notebook's line is one of its cell text, which would mean nothing to the user.
+            at = "" if not uri or language_of(uri).has_cells else f":{line}"
+            about = uri and one_line(unquote(uri.rpartition("/")[2]) + at)
             before = found.pop(id, None) or Conversation(id, title, created_at, 0, about)
             count, uris = before.answer_count + 1, tuple(folders.split())
             found[id] = replace(before, updated_at=created_at, answer_count=count, folders=uris)
