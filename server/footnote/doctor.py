@@ -65,8 +65,10 @@ async def diagnose(settings: Settings, roots: list[Path]) -> Diagnosis:
         outcome: Outcome = "ok"
         try:
             detail = trials[name]()
-        except (_Off, FootnoteError, OSError) as error:
+        except (_Off, FootnoteError) as error:
             outcome, detail = "off" if isinstance(error, _Off) else "failed", str(error)
+        except Exception as error:  # The other checks still belong in the report.
+            outcome, detail = "failed", repr(error)
         return Check(name, outcome, _without_secrets(detail, settings))
 
     checks = await asyncio.gather(*(asyncio.to_thread(check, name) for name in trials))
@@ -126,9 +128,10 @@ def _without_secrets(text: str, settings: Settings) -> str:
     """A server's own words may quote the key that it refused."""
     secrets = [settings.anthropic_api_key, settings.voyage_api_key, settings.anthropic_workspace_id]
     secrets += [value for name, value in os.environ.items() if _SECRET_NAME.search(name)]
+    text = unquote(text)
     for secret in sorted((s for s in secrets if s and len(s) >= 6), key=len, reverse=True):
-        text = text.replace(secret, gate.MASK)
-    text = _LOGIN.sub("", unquote(text)).replace(str(Path.home()), "~")
+        text = text.replace(unquote(secret), gate.MASK)
+    text = _LOGIN.sub("", text).replace(str(Path.home()), "~")
     try:
         return one_line(gate.mask(text), 600)
     except FootnoteError as error:  # The gate itself has failed, so nothing else is shown.

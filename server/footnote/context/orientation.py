@@ -78,7 +78,10 @@ class Orientation(Provider):
             return ["The branch and the changed files are not known."]
         rows = [f"Git is on the branch {work.branch}." if work.branch else "Git is on no branch."]
         changes = _within(self.sources, root, top, work.changes)
-        return [*rows, f"Not yet committed: {some(changes, MOST_CHANGES) or 'nothing'}."]
+        return [
+            *rows,
+            f"Not yet committed: {some(changes, MOST_CHANGES) or 'none that can be seen'}.",
+        ]
 
     def _add_notes(self, root: Path, budget: Budget, room: int) -> None:
         snapshot = self.sources.snapshot
