@@ -40,11 +40,11 @@ class Named(Provider):
             if number >= MOST_LINES or not source.document.lines:
                 missing += [f"{name}:{spot.mention.line}"] * bool(spot.mention.line)
                 continue
-            spot = _by_its_code(_in_cell_text(spot, source), source)
+            spot = by_its_code(_in_cell_text(spot, source), source)
             size = WHOLE_FUNCTION * (1 if number else 3)
             if not self._add_place(spot, source.document, size, budget):
                 missing += [f"{name}:{spot.mention.line}"] * bool(spot.mention.line)
-            rows += [_row(spot, name, source.document)] * bool(spot.mention.line)
+            rows += [frame_row(spot, name, source.document)] * bool(spot.mention.line)
         if rows:
             title = "The lines that were named, with each trace's deepest frame first:"
             budget.note("\n".join([title, *rows]))
@@ -122,7 +122,7 @@ def _in_cell_text(spot: Spot, source: SourceFile) -> Spot:
     return spot._replace(line=line, definition=around, mention=mention._replace(line=line, end=end))
 
 
-def _by_its_code(spot: Spot, source: SourceFile) -> Spot:
+def by_its_code(spot: Spot, source: SourceFile) -> Spot:
     """A trace from another version may quote the line, which shows where that is now."""
     code, definition, lines = spot.mention.code.strip(), spot.definition, source.document.lines
     if not (code and definition):
@@ -151,7 +151,7 @@ def _reason(spot: Spot, last: int) -> str:
     return (f"a frame is in {name}" if spot.is_frame else f"the question names {name}") + doubt
 
 
-def _row(spot: Spot, name: str, document: Document) -> str:
+def frame_row(spot: Spot, name: str, document: Document) -> str:
     """Claude cannot count lines, so it is shown each one's text."""
     within = f" in {spot.definition.symbol}" if spot.definition else ""
     was = f"given as line {spot.mention.line}, of another version"

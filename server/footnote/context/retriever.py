@@ -88,13 +88,17 @@ class DocumentRetriever:
         if text := self._attachment(path):
             return read([text], start_line, end_line)
         documents = self._lock_files(path)
-        documents = documents or list(filter(None, map(self.snapshot.document, self._files(path))))
+        documents = documents or list(
+            filter(None, map(self.snapshot.document, self.indexed_files(path)))
+        )
         return self._finish(read(documents, start_line, end_line))
 
     def definition(self, name: str, path: str | None = None) -> Found:
         from footnote.navigate.lookup import definition
 
-        return self._finish(definition(self.snapshot, name, self._files(path)[0] if path else None))
+        return self._finish(
+            definition(self.snapshot, name, self.indexed_files(path)[0] if path else None)
+        )
 
     def references(self, name: str, paths: Sequence[str] = (), only_files: bool = False) -> Found:
         from footnote.navigate.lookup import references
@@ -145,7 +149,7 @@ class DocumentRetriever:
     def _attachment(self, name: str) -> Document | None:
         return None if self.snapshot.find(name) else self._attached.get(name)
 
-    def _files(self, path: str) -> list[IndexedFile]:
+    def indexed_files(self, path: str) -> list[IndexedFile]:
         """Only the snapshot is consulted, so no path can reach a file that it leaves out."""
         if loose := [file for file in self.snapshot.find(path) if file.root == NO_ROOT]:
             return loose

@@ -6,7 +6,7 @@ from itertools import islice
 
 from footnote.base.text import some
 from footnote.context.libraries.wording import named_in
-from footnote.context.named import REPORT_CHARACTERS, WHOLE_FUNCTION, Named, _by_its_code, _row
+from footnote.context.named import REPORT_CHARACTERS, WHOLE_FUNCTION, Named, by_its_code, frame_row
 from footnote.context.selected import MOST_RELATED
 from footnote.evidence.budget import Budget
 from footnote.evidence.document import Selection
@@ -105,14 +105,14 @@ class Libraries(Named):
                     absent.append(path if any(self._names.code.called(name)) else name)
                 continue
             document, name = source.document, source.document.origin.name(source.path)
-            spot = _by_its_code(pinned(source.outline, 0, mention)[0], source)
+            spot = by_its_code(pinned(source.outline, 0, mention)[0], source)
             is_there = spot.line or spot.definition
             if (
                 is_there
                 and len(rows) < MOST_FRAMES
                 and self._add_place(spot, document, WHOLE_FUNCTION, budget)
             ):
-                rows.append(_row(spot, name, document))
+                rows.append(frame_row(spot, name, document))
             else:
                 cut.append(f"{name}:{mention.line}")
         if rows:

@@ -62,7 +62,7 @@ class Reach:
             return self._defined_in(self._spots(path, error), parts)
         if not self._is_on:
             return self._own.looked_in((), own)
-        user = names.code.source(self._own._files(path)[0].number) if path else None
+        user = names.code.source(self._own.indexed_files(path)[0].number) if path else None
         if user and (symbols := names.as_used(parts, [user])):
             return _shown(symbols)
         is_defined = any(passage.reason.startswith("defines") for passage in own.passages)
