@@ -54,5 +54,4 @@ def gather(question: Question, sources: Sources) -> Context:
 
 def _lines(snapshot: Snapshot, near: Passage, start: int, end: int) -> Passage | None:
     file = snapshot.file(near.uri) if near.origin.can_change else None
-    document = snapshot.document(file) if file else None
-    return document.passage(start, end) if document and end <= len(document.lines) else None
+    return snapshot.lines(file, start, end) if file else None

@@ -198,6 +198,18 @@ class Snapshot:
         place = uri_below(part.root, path), path, start, end
         return Passage(*place, "\n".join(lines), symbol, reason)
 
+    def lines(self, file: IndexedFile, start: int, end: int) -> Passage | None:
+        """Just these, blank ones too. None if the file has changed, or ends before them."""
+        ends = self.chunk_rows("chunks", np.arange(file.chunks.start, file.chunks.stop))["end"]
+        if (place := int(ends.searchsorted(end))) == len(ends):
+            return None
+        if (found := self._lines(file.chunks[place], start, end)) is None:
+            return None
+        *_, lines, document = found
+        if document:
+            return document.passage(start, end)
+        return Passage(file.uri, file.path, start, end, "\n".join(lines))
+
     def text_of(self, chunk: int) -> str:
         """Empty if the file has changed."""
         found = self._lines(chunk)
