@@ -17,6 +17,7 @@ from support.programs import require
 
 CLIENT = Path(__file__).parents[2] / "clients" / "vscode"
 TIMEOUT_MS = int(os.environ.get("WAIT_SECONDS", 120)) * 1000
+PANEL = 'iframe.webview[src*="extensionId=footnote.footnote"]'
 QUIET_WINDOW = {
     "workbench.startupEditor": "none",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
@@ -136,7 +137,7 @@ class Window:
         self.input = page.locator(".quick-input-box input")
         self.rows = page.locator(".quick-input-list .monaco-list-row")
         self.toasts = page.locator(".notification-toast")
-        frame = page.frame_locator('iframe.webview.ready[src*="extensionId=footnote.footnote"]')
+        frame = page.frame_locator(f"{PANEL}.ready")
         self.panel = frame.frame_locator("#active-frame")
         self.box = self.panel.get_by_role("textbox", name="Question")
         self.turns = self.panel.locator(".turn")
@@ -152,8 +153,9 @@ class Window:
 
     def reset(self):
         """No file is open, the conversation is new, and the keyboard is in the question box."""
-        if not self.page.locator("iframe.webview").count():
+        if not self.page.locator(PANEL).count():
             self.run("Footnote: New Conversation")
+            expect(self.box).to_be_focused()
         with self.composing():
             self.page.keyboard.press("F6")
         expect(self.tabs).to_have_count(0)

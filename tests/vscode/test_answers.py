@@ -37,7 +37,7 @@ def test_an_answer_streams_and_its_footnote_selects_the_cited_lines(editor, clau
     expect(editor.answer.locator(".steps li")).to_contain_text(["attempt", "no.py: failed"])
     pause.release.set()
     expect(editor.answer.locator(".fence .hljs-keyword").first).to_have_text("for")
-    expect(editor.answer.locator(".usage").first).to_contain_text("84 out")
+    expect(editor.answer.locator(".usage")).to_contain_text("84 out")
 
     editor.marker(1).hover()
     expect(editor.panel.get_by_role("tooltip")).to_contain_text("return 2**attempt")

@@ -1,6 +1,7 @@
 """Failures, stopping, and more than one conversation at a time."""
 
 import re
+from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
@@ -72,12 +73,28 @@ def test_stop_keeps_the_text_and_lists_all_that_was_sent(editor, claude):
     expect(editor.turns).to_contain_text(["So far so good.", "Again."])
 
 
-def test_a_silence_is_timed_and_then_explained(editor, claude):
-    claude.script(Reply(Pause()))
+def test_a_silence_is_timed_and_has_a_limit(editor, claude, code_server):
+    claude.script(Reply(Pause()), Reply(Pause()))
     editor.ask("What is the backoff?", "streaming")
-    expect(editor.answer.locator(".working")).to_contain_text(re.compile(r"\d+ s"))
+    expect(editor.answer.locator(".working")).to_contain_text(re.compile(r"Claude for \d+ s"))
     editor.box.press("Escape")
     expect(editor.answer).to_have_attribute("data-status", "cancelled")
+
+    with configured(editor, code_server, {"footnote.silenceSeconds": 1}):
+        retry(editor, "failed")
+    expect(editor.answer.get_by_role("button", name="footnote.silenceSeconds")).to_be_visible()
+
+
+@contextmanager
+def configured(editor, code_server, settings):
+    """The model changes too, because the panel shows when the server has heard of that."""
+    settings |= {"footnote.model": "claude-other"}
+    model = editor.panel.locator(".composer .model")
+    code_server.configure(settings)
+    expect(model).to_have_text("other")
+    yield
+    code_server.configure(dict.fromkeys(settings))
+    expect(model).not_to_have_text("other")
 
 
 def test_only_the_conversation_in_view_stops_and_the_other_is_found_streaming(editor, claude):

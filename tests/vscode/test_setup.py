@@ -1,5 +1,6 @@
 """Keys, settings, status and the installer: each says what happened, and what to do next."""
 
+import json
 import os
 import re
 import shutil
@@ -10,10 +11,13 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import expect
 
+from footnote.base.settings import Settings
+from footnote.base.wire import camel_case
 from support.claude import KEY, Failure
 from support.files import write
 from support.programs import FOOTNOTE
 from support.voyage import Stall
+from support.vscode import CLIENT
 
 ANTHROPIC = "Anthropic API key"
 
@@ -23,6 +27,14 @@ def choose(editor, row):
     # The last row comes from the server, and moves the others.
     expect(editor.page.locator(".quick-input-progress.active")).to_have_count(0)
     editor.rows.filter(has_text=row).click()
+
+
+def test_every_setting_is_offered_and_only_to_the_user():
+    sections = json.loads((CLIENT / "package.json").read_text())["contributes"]["configuration"]
+    offered = {name: each for section in sections for name, each in section["properties"].items()}
+    names = {camel_case(name) for name in Settings.__annotations__ if not name.endswith("api_key")}
+    assert set(offered) >= {f"footnote.{name}" for name in (*names, "serverPath")}
+    assert {each["scope"] for each in offered.values()} == {"machine"}
 
 
 def test_only_the_user_widens_what_is_sent(editor, claude, project, code_server):
@@ -69,6 +81,13 @@ def test_the_walkthrough_leads_from_no_key_to_an_answer(editor, claude, code_ser
         for path in (Path(folder, name) for name in names):
             with suppress(FileNotFoundError):  # The editor is still running.
                 assert not path.is_file() or KEY.encode() not in path.read_bytes(), path
+
+
+def test_the_doctor_reports_in_a_tab(editor, claude):
+    editor.run("Footnote: Check the Set-up (Doctor)")
+    expect(editor.toast("Every check passed")).to_be_visible()
+    expect(editor.code).to_contain_text("Claude")
+    assert claude.requests and not any("backoff" in each.text for each in claude.requests)
 
 
 def test_skipped_files_are_listed_with_their_reasons(editor):

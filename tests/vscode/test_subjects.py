@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from support.claude import Reply, Text
-from support.shop import BACKOFF, CEILING, WHY
+from support.shop import BACKOFF, CEILING, CELL, POST, WHY
 
 
 def run_action(editor, title):
@@ -97,3 +97,50 @@ def test_a_review_cites_a_changed_line(editor, claude):
         editor.run("Footnote: Review My Changes")
     editor.marker(1).click()
     editor.expect_selected("ceiling.py", 1, f"{CEILING}00")
+
+
+def test_a_library_is_cited_by_its_version_and_opens_its_source(editor, claude):
+    claude.script(Reply(Text("It only says so.", cite="posted to")))
+    editor.ask_about("label.py", 5, "What does this call really do?")
+    expect(editor.answer.locator(".references")).to_contain_text("courier 4.2.0")
+    editor.marker(1).click()
+    editor.expect_selected("__init__.py", 4, POST)
+
+
+def expect_in_cell(editor, text):
+    """A notebook's status bar does not show the selection."""
+    expect(
+        editor.panel.get_by_role("button", name="Ask about sales.ipynb:4-5 (cell 3)")
+    ).to_be_visible()
+    expect(editor.page.locator(".cell .monaco-editor.focused")).to_contain_text("monthly_revenue")
+    editor.page.keyboard.press("Control+C")
+    assert editor.copied(text) == text
+
+
+def test_a_cited_cell_opens_and_an_unsaved_one_is_asked_about(editor, claude):
+    claude.script(*[Reply(Text("It adds up.", cite="order.total"))] * 2)
+    editor.ask("What does monthly_revenue do?")
+    expect(editor.answer.locator(".references")).to_contain_text("cell 3")
+    editor.marker(1).click()
+    expect_in_cell(editor, CELL)
+
+    editor.page.keyboard.press("Control+End")
+    editor.page.keyboard.insert_text(" * 12")
+    editor.press_ask_key()
+    editor.ask("Is this yearly?")
+    assert f"{CELL} * 12" in claude.requests[-1].text
+    editor.answer.locator(".anchor").click()
+    expect_in_cell(editor, f"{CELL} * 12")
+
+
+def test_a_model_is_chosen_for_one_question_and_each_answer_has_its_price(editor, claude):
+    model = editor.panel.get_by_role("button", name="Model for the next question")
+    model.click()
+    with editor.composing():
+        editor.rows.filter(has_text="opus").first.click()
+    expect(model).to_contain_text("opus")
+    editor.ask("What is the backoff?")
+    expect(editor.answer.locator("footer")).to_contain_text(re.compile(r"opus.*\$"))
+    editor.ask("And the ceiling?")
+    assert ["opus" in request.body["model"] for request in claude.requests] == [True, False]
+    expect(editor.answer.locator(".total")).to_be_visible()

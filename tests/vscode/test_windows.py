@@ -32,7 +32,8 @@ def test_a_reload_keeps_the_conversation_and_what_was_being_typed(editor, claude
     expect(editor.answer.locator(".question")).to_have_text("Is this exponential?limits.py:30-31")
 
 
-def test_each_path_names_its_root(editor, claude, tmp_path):
+def test_each_path_names_its_root(open_window, claude, tmp_path):
+    editor = open_window
     texts = {name: f"def shared_{name}():\n    return '{name} side'" for name in ("web", "api")}
     folders = {"folders": [{"path": f"{name}/app"} for name in texts]}
     files = {f"{name}/app/shared.py": f"{text}\n" for name, text in texts.items()}
@@ -47,3 +48,25 @@ def test_each_path_names_its_root(editor, claude, tmp_path):
     editor.marker(2).click()
     editor.expect_selected("shared.py", 1, texts["api"])
     expect(editor.code).to_contain_text("shared_api")
+
+
+def test_with_no_folder_the_open_buffers_are_the_workspace(open_window, claude):
+    editor = open_window
+    text = "def parse_invoice(é):\n    return 'total'"
+    editor.load("ew=true")
+    expect(editor.status.locator(".codicon-check")).to_be_visible()
+    expect(editor.toasts).to_have_count(0)
+    editor.reset()
+    editor.run("File: New Untitled Text File")
+    editor.expect_at("Untitled", 1)
+    editor.page.evaluate("text => navigator.clipboard.writeText(text)", text)
+    editor.page.keyboard.press("Control+V")
+    expect(editor.code).to_contain_text("total")
+    claude.script(Reply(Text("It is a stub.", cite="'total'")))
+    editor.begin("Footnote: Ask About the Workspace")
+    editor.ask("What does parse_invoice do?")
+    editor.marker(1).click()
+    editor.expect_selected("Untitled", 1, text)
+    editor.run("Footnote: Search Code")
+    editor.page.get_by_placeholder("Describe the code").fill("invoice")
+    expect(editor.rows.first).to_contain_text("Untitled-1")

@@ -5,12 +5,21 @@ export interface Span {
   endLine: number;
 }
 
+export interface Cell extends Span {
+  number: number;
+  lastNumber: number;
+  output: boolean;
+  language: string;
+}
+
 export interface Lines extends Span {
   uri: string;
   path: string;
   label: string;
   origin: "workspace" | "team" | "commit" | "change" | "dependency" | "attachment";
   opens: "file" | "web" | "text";
+  /** In a notebook. The lines above are then those of its JSON. */
+  cell: Cell | null;
   /** Of a commit. */
   part?: "message" | "diff" | "file";
   permalink?: string | null;
@@ -56,7 +65,7 @@ export interface Answer {
   model: string | null;
   usage: { label: string } | null;
   anchor: Anchor | null;
-  totalLabel?: string;
+  totalLabel: string | null;
 }
 
 export type AnswerEvent = { id: string; conversation: string } & (

@@ -12,7 +12,7 @@ export function advise(message: string): Advice {
     if (found) remedies.set(found.remedy.label, found.remedy);
     return found?.text ?? name;
   });
-  return { text, remedies: [...remedies.values()] };
+  return { text: text.replace(/(?<=^|\. )your /g, "Your "), remedies: [...remedies.values()] };
 }
 
 function keyNamed(name: string) {

@@ -167,5 +167,6 @@ function pendingTurn(id: string, { subjects, ...wording }: Request): Turn {
     error: null,
     model: null,
     usage: null,
+    totalLabel: null,
   };
 }

@@ -1,7 +1,8 @@
 /** Between the editor's selections and the server's lines. */
 import * as vscode from "vscode";
-import type { Place, Span } from "../common/protocol";
+import type { Lines, Place, Span } from "../common/protocol";
 import { SCHEMES } from "./client";
+import { cellAt, cellOf } from "./notebooks";
 
 export function activeEditor(): vscode.TextEditor | undefined {
   const editor = vscode.window.activeTextEditor;
@@ -39,12 +40,22 @@ export function selectedPlace({ document, selection }: vscode.TextEditor): Requi
   return placeOf(document.uri.toString(), spanOf(selection), selection.isEmpty);
 }
 
+/** Lines that the server has named, as a place to ask about. */
+export function placeOfLines(lines: Lines, isCursor = false): Required<Place> {
+  const cell = cellAt(lines);
+  if (cell && lines.cell) return placeOf(cell.document.uri.toString(), lines.cell, isCursor);
+  return placeOf(lines.uri, lines, isCursor);
+}
+
+export function nameOfFile(uri: vscode.Uri): string {
+  return vscode.workspace.asRelativePath(uri.scheme === "file" ? uri : uri.path);
+}
+
 /** What to call some lines until the server has labelled them. */
-export function nameOf(uri: vscode.Uri, span?: Span): string {
-  const path = vscode.workspace.asRelativePath(uri.scheme === "file" ? uri : uri.path);
-  if (!span) return path;
-  const { startLine, endLine } = span;
-  return `${path}:${startLine}${endLine > startLine ? `-${endLine}` : ""}`;
+export function nameOf(document: vscode.TextDocument, { startLine, endLine }: Span): string {
+  const lines = endLine > startLine ? `${startLine}-${endLine}` : startLine;
+  const cell = cellOf(document);
+  return `${nameOfFile(document.uri)}:${lines}${cell ? ` (cell ${cell.index + 1})` : ""}`;
 }
 
 export function rangeOf(document: vscode.TextDocument, { startLine, endLine }: Span): vscode.Range {

@@ -1,13 +1,15 @@
 /** Lines of a document that follow their code through edits. */
 import * as vscode from "vscode";
 import type { Place, Range, Span } from "../common/protocol";
-import { nameOf, placeOf, rangeOf, spanOf } from "./editors";
+import { nameOf, placeOf, placeOfLines, rangeOf, spanOf } from "./editors";
+import { cellOf } from "./notebooks";
 import type { Server } from "./server";
 
 const marks = new Set<WeakRef<Mark>>();
 
 export class Mark {
-  readonly uri: vscode.Uri;
+  /** Of its file, which for a cell is the notebook. */
+  private readonly file: vscode.Uri;
   private readonly isCursor: boolean;
   private span: Span;
   private text: string;
@@ -19,7 +21,7 @@ export class Mark {
     range: Range,
   ) {
     const { start, end } = range;
-    this.uri = document.uri;
+    this.file = (cellOf(document)?.notebook ?? document).uri;
     this.isCursor = start.line === end.line && start.character === end.character;
     this.span = spanOf(range);
     this.text = this.read();
@@ -27,16 +29,17 @@ export class Mark {
   }
 
   get label(): string {
-    return nameOf(this.uri, this.span);
+    return nameOf(this.document, this.span);
   }
 
   /** Where the code is now. */
   async place(server: Server): Promise<Required<Place>> {
-    const uri = this.uri.toString();
-    if (!this.isAdrift && !this.document.isClosed) return placeOf(uri, this.span, this.isCursor);
-    const found = await server.call("locate", { uri, ...this.span, text: this.text });
+    const { document, span, text, isCursor } = this;
+    if (!this.isAdrift && !document.isClosed)
+      return placeOf(document.uri.toString(), span, isCursor);
+    const found = await server.call("locate", { uri: this.file.toString(), ...span, text });
     if (found.gone) throw goneError(this.label);
-    return placeOf(uri, found, this.isCursor);
+    return placeOfLines(found, isCursor);
   }
 
   follow({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {

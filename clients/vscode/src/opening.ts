@@ -1,12 +1,13 @@
 /** Where a click on a passage or a footnote leads. */
 import * as vscode from "vscode";
 import type { Target } from "../common/messages";
-import type { Anchor, Excerpt, Lines } from "../common/protocol";
+import type { Anchor, Cell, Excerpt, Lines } from "../common/protocol";
 import type { Conversation } from "./conversation";
 import { findDocument, showLines } from "./editors";
 import { goneError } from "./marks";
+import { findNotebook } from "./notebooks";
 import type { Server } from "./server";
-import { showText } from "./texts";
+import { excerptDocument, showText } from "./texts";
 
 export async function openTarget(
   server: Server,
@@ -41,21 +42,39 @@ export async function openExcerpt(server: Server, excerpt: Excerpt, id?: string,
     case "file":
       now ??= await server.call("locate", excerpt).catch(() => undefined);
       if (now && !now.gone) return openLines(now);
-      return showText(excerpt.path.replace(/(\.\w+)?$/, " (as cited)$&"), excerpt.text);
+      return showLines(await excerptDocument(excerpt, " (as cited)"));
   }
 }
 
 async function openLines(lines: Lines): Promise<void> {
-  await showLines(findDocument(lines.uri) ?? (await openFile(lines)), lines);
+  if (lines.cell) return openCell(lines, lines.cell);
+  await showLines(await opened(lines, findDocument, "default"), lines);
 }
 
-/** In a tab. `openTextDocument` would keep it open for minutes, even once closed and deleted. */
-async function openFile({ uri, path }: Lines): Promise<vscode.TextDocument> {
+async function openCell(lines: Lines, cited: Cell): Promise<void> {
+  const notebook = await opened(lines, findNotebook, "jupyter-notebook");
+  const cells = new vscode.NotebookRange(cited.number - 1, cited.lastNumber);
+  const editor = await vscode.window.showNotebookDocument(notebook, {
+    preview: true,
+    selections: [cells],
+  });
+  editor.revealRange(cells, vscode.NotebookEditorRevealType.InCenterIfOutsideViewport);
+  // Text can be selected within one cell only, and not in its output.
+  if (cited.output || cited.lastNumber > cited.number) return;
+  await showLines(notebook.cellAt(cells.start).document, cited, { viewColumn: editor.viewColumn });
+}
+
+/** In a tab. `openTextDocument` would keep a file open for minutes, even once closed and deleted. */
+async function opened<Document>(
+  { uri, path }: Lines,
+  find: (uri: string) => Document | undefined,
+  editor: string,
+): Promise<Document> {
   const file = vscode.Uri.parse(uri, true);
-  if (file.scheme === "file") {
-    await vscode.commands.executeCommand("vscode.openWith", file, "default", { preview: true });
+  if (!find(uri) && file.scheme === "file") {
+    await vscode.commands.executeCommand("vscode.openWith", file, editor, { preview: true });
   }
-  const document = findDocument(uri);
+  const document = find(uri);
   if (!document) throw new Error(`${path} cannot be opened. It may have been closed or deleted.`);
   return document;
 }

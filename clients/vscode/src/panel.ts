@@ -149,7 +149,7 @@ export class Panel implements vscode.WebviewViewProvider {
     const { withSelection, subjects, model } = this.draft.parts;
     const editor = activeEditor();
     const draft = {
-      selection: editor ? nameOf(editor.document.uri, spanOf(editor.selection)) : null,
+      selection: editor ? nameOf(editor.document, spanOf(editor.selection)) : null,
       withSelection,
       chips: subjects.map(({ kind, label }) => ({ kind, label })),
       model: model ?? this.setup.model ?? null,

@@ -1,8 +1,8 @@
 /** Shows passages in a read-only tab of its own, so that the user's tabs stay as they were. */
 import * as vscode from "vscode";
-import type { Passage, Span } from "../common/protocol";
+import type { Passage } from "../common/protocol";
 import { findDocument, showLines } from "./editors";
-import { textDocument } from "./texts";
+import { excerptDocument, textDocument } from "./texts";
 
 export class Preview {
   private readonly opened = new Set<string>();
@@ -28,12 +28,12 @@ export class Preview {
   }
 
   private async open(passage: Passage): Promise<void> {
-    const [text, span] = await inItsFile(passage).catch(() => [passage.text] as const);
-    const document = await textDocument(passage.path, text);
+    const text = await fileText(passage).catch(() => undefined);
+    const document = await (text ? textDocument(passage.path, text) : excerptDocument(passage));
     const uri = document.uri.toString();
     this.opened.add(uri);
     // A tab in preview mode would replace the user's own.
-    await showLines(document, span, { preview: false, preserveFocus: true });
+    await showLines(document, text ? passage : undefined, { preview: false, preserveFocus: true });
     await vscode.window.tabGroups.close(this.tabs(uri), true);
   }
 
@@ -48,11 +48,11 @@ export class Preview {
 }
 
 /** The file is not opened, because the server would hold on to it even if it were deleted. */
-async function inItsFile(passage: Passage): Promise<readonly [string, Span?]> {
-  if (passage.opens !== "file") return [passage.text];
-  const uri = vscode.Uri.parse(passage.uri, true);
-  const text =
-    findDocument(passage.uri)?.getText() ??
-    (await vscode.workspace.decode(await vscode.workspace.fs.readFile(uri), { uri }));
-  return [text, passage];
+async function fileText({ uri, opens, cell }: Passage): Promise<string | undefined> {
+  if (opens !== "file" || cell) return undefined;
+  const file = vscode.Uri.parse(uri, true);
+  return (
+    findDocument(uri)?.getText() ??
+    vscode.workspace.decode(await vscode.workspace.fs.readFile(file), { uri: file })
+  );
 }

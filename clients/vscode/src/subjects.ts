@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import { count } from "../common/labels";
 import type { Chip } from "../common/messages";
 import type { Anchor, Diagnostic, Question, Range, Wording } from "../common/protocol";
-import { nameOf, placeOf, spanOf } from "./editors";
+import { nameOfFile, placeOfLines, spanOf } from "./editors";
 import { goneError, Mark } from "./marks";
 import type { Server } from "./server";
 
@@ -50,12 +50,12 @@ export function codeSubject(
 export function anchorSubject(anchor: Anchor): Subject {
   const fields = () => {
     if (anchor.gone) throw goneError(anchor.label);
-    return placeOf(anchor.uri, anchor);
+    return placeOfLines(anchor);
   };
   return { kind: "code", label: anchor.label, fields };
 }
 
-export function fileSubject(file: vscode.Uri, label = nameOf(file)): Subject {
+export function fileSubject(file: vscode.Uri, label = nameOfFile(file)): Subject {
   const uri = file.toString();
   return { kind: "file", key: uri, label, fields: () => ({ places: [{ uri }] }) };
 }

@@ -1,7 +1,7 @@
 /** Read-only documents, for text that no file holds. */
 import { createHash } from "node:crypto";
 import * as vscode from "vscode";
-import type { Span } from "../common/protocol";
+import type { Excerpt, Span } from "../common/protocol";
 import { showLines } from "./editors";
 
 const SCHEME = "footnote";
@@ -25,6 +25,15 @@ export async function textDocument(name: string, text: string): Promise<vscode.T
   } finally {
     texts.delete(query);
   }
+}
+
+/** Its text alone. `remark` goes into the name of its tab. */
+export async function excerptDocument({ path, label, text, cell }: Excerpt, remark = "") {
+  const name = (path || label).replace(/(\.\w+)?$/, `${remark}$&`);
+  const document = await textDocument(name, text);
+  if (!cell) return document;
+  const isKnown = (await vscode.languages.getLanguages()).includes(cell.language);
+  return vscode.languages.setTextDocumentLanguage(document, isKnown ? cell.language : "plaintext");
 }
 
 export async function showText(name: string, text: string, selected?: Span): Promise<void> {

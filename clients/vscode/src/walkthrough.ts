@@ -12,23 +12,21 @@ export class Walkthrough {
   }
 
   async open(): Promise<void> {
-    const open = () =>
-      vscode.commands.executeCommand("workbench.action.openWalkthrough", this.id, false);
-    // VS Code may load the extensions' walkthroughs only now, too late for the first call.
-    await open();
-    await open();
-    for (const step of this.done) this.tick(step);
+    // VS Code loads the extensions' walkthroughs on first use, too late for that use itself.
+    await this.tick("");
+    await vscode.commands.executeCommand("workbench.action.openWalkthrough", this.id, false);
+    await Promise.all([...this.done].map((step) => this.tick(step)));
   }
 
   complete(step: Step): void {
     if (this.done.has(step)) return;
     this.done.add(step);
-    this.tick(step);
+    void this.tick(step);
   }
 
   /** A context key would not do: VS Code misses one that was set before it loaded the step. */
-  private tick(step: Step): void {
+  private tick(step: Step | ""): Thenable<unknown> {
     const ticked = vscode.commands.executeCommand("welcome.markStepComplete", `${this.id}#${step}`);
-    ticked.then(undefined, () => undefined);
+    return ticked.then(undefined, () => undefined);
   }
 }

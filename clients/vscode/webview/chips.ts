@@ -6,7 +6,8 @@ const ICONS = { code: "code", file: "file", text: "terminal", changes: "git-comp
 
 /** Where there is no room, the folders give way before the file's name does. */
 export function pathView(label: string): HTMLElement {
-  const cut = label.lastIndexOf("/") + 1;
+  // A package's name, after the lines, may have slashes too.
+  const cut = label.replace(/:\d.*/, "").lastIndexOf("/") + 1;
   const folder = element("span", "folder", label.slice(0, cut));
   return element("span", "path", folder, element("span", "name", label.slice(cut)));
 }

@@ -21,14 +21,15 @@ export function highlight(code: string, language: string): string {
 }
 
 /** The lines with their numbers, without the indentation that they share. Long ones wrap. */
-export function excerptView({ text, path, startLine, part }: Excerpt): HTMLElement {
+export function excerptView({ text, path, startLine, part, cell }: Excerpt): HTMLElement {
   const lines = dedent(text.replace(/\n$/, "").split("\n"));
-  const language = part === "diff" ? part : (path.split(/[./]/).at(-1) ?? "");
+  const language = part === "diff" ? part : (cell?.language ?? path.split(/[./]/).at(-1) ?? "");
+  const isFileText = !cell && (part ?? "file") === "file";
   const html = highlight(lines.join("\n"), language);
   const highlighted = html ? splitLines(html) : [];
   const cells = lines.flatMap((line, index) => {
     const number = element("span", "line-number");
-    number.dataset.number = part && part !== "file" ? "" : String(startLine + index);
+    number.dataset.number = isFileText ? String(startLine + index) : "";
     const code = element("code", "", `${line}\n`);
     if (html) code.innerHTML = `${highlighted[index]}\n`;
     return [number, code];

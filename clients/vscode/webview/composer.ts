@@ -111,7 +111,7 @@ export class Composer {
     if (withSelection && selection) this.input.placeholder = "Ask about this code";
     else if (chips.length > 0) this.input.placeholder = "Ask about this";
     else if (this.isFollowUp) this.input.placeholder = "Ask a follow-up";
-    else this.input.placeholder = "Ask about the workspace. @ adds a file.";
+    else this.input.placeholder = "Ask about the workspace, or @ a file";
     this.send.hidden = this.busy;
     this.send.disabled = !this.input.value.trim();
     this.stop.hidden = !this.busy;

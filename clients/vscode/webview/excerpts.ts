@@ -37,7 +37,7 @@ function heading(item: Item): Child[] {
   const badge = "state" in item && item.state === "changed" && (item.gone ? "gone" : "changed");
   return [
     "number" in item && element("span", `number ${item.state}`, String(item.number)),
-    item.origin === "commit" ? element("span", "name", item.label) : pathView(item.label),
+    item.origin === "commit" ? element("span", "name wrapped", item.label) : pathView(item.label),
     badge && element("span", "badge", badge),
     "reason" in item && element("span", "detail", item.reason),
   ];

@@ -109,10 +109,9 @@ export class TurnView {
     return [
       markdown && copyButton("Copy as Markdown", () => ({ type: "share", turn: this.id })),
       (status === "complete" || status === "cancelled") && retry,
-      model &&
-        usage &&
-        element("span", "usage", element("span", "", model), element("span", "", usage.label)),
-      totalLabel && element("span", "usage total", totalLabel),
+      model && element("span", "author", model),
+      model && usage && element("span", "usage", usage.label),
+      totalLabel && element("span", "total", totalLabel),
     ];
   }
 
