@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from footnote.index.roles import Role
 from footnote.search.candidates import Candidates, Placed
 from footnote.search.matches import best
-from footnote.search.paste import own_words
+from footnote.search.paste import has_more_words
 
 # Fewer words than this stand side by side by chance.
 QUOTED_WORDS = 4
@@ -49,6 +49,6 @@ def _pointed_at(candidates: Candidates) -> list[Placed]:
     if not (places := list(candidates.places)):
         return []
     first = places[0].spot.mention
-    if own_words(candidates.query.text) > (BESIDE_LINE if first.line else BESIDE_FILE):
+    if has_more_words(candidates.query.text, BESIDE_LINE if first.line else BESIDE_FILE):
         return []
     return [place for place in places if place.spot.mention == first]

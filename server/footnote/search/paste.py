@@ -1,7 +1,7 @@
 """The parts of a pasted text, such as a bug report, a traceback or a log."""
 
 import re
-from itertools import filterfalse
+from itertools import filterfalse, islice
 from typing import NamedTuple
 
 # A text is a paste if it has so many characters beyond its first line, or so many in all.
@@ -39,8 +39,9 @@ def split_paste(text: str) -> Parts:
     return Parts(text[start:end], f"{text[end:]}\n{text[:start]}", errors)
 
 
-def own_words(text: str) -> int:
-    """About how many words a person wrote, rather than a program."""
+def has_more_words(text: str, count: int) -> bool:
+    """Than so many, of those that a person wrote rather than a program."""
     lines = text.strip().split("\n")
     written = filterfalse(_PRINTED.search, lines) if lines[1:] else lines
-    return sum(word.isalpha() for line in written for word in line.split())
+    words = (word for line in written for word in line.split() if word.isalpha())
+    return any(islice(words, count, None))

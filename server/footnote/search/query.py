@@ -34,6 +34,8 @@ MOST_WORDS = 64
 MOST_NAMES = 48
 # So many words from the start are also tried run together.
 JOINED_WORDS = 96
+# Beyond this much of a body, a plain word is not taken for a name.
+MARKED_CHARACTERS = 4000
 # The halves of a run-together word, such as "lockfile", count for this much of a word.
 PIECE_WEIGHT = 0.4
 WEAK_WEIGHT = 0.3
@@ -135,7 +137,7 @@ def parse(text: str, model: LocalModel, snapshot: Snapshot | None = None) -> Que
     names = {name: _name(name) for name in counts}
     words = _words(names, counts, heads)
     leading = {term for name in heads for term in names[name].words} if body else set(words)
-    marked = set(_WRITTEN_AS_CODE.findall(f"{headline}\n{body}"))
+    marked = set(_WRITTEN_AS_CODE.findall(f"{headline}\n{body[:MARKED_CHARACTERS]}"))
     code = [name for name in names if len(names[name].parts) > 1 or name in marked]
     code = code if len(names) > 1 else list(names)
     messages = [{t for n in identifiers(line) for t in _name(n).words} for line in errors]

@@ -20,6 +20,7 @@ Signal = Callable[[Candidates], Values]
 # So many chunks are read to look for a paste's own text in them.
 READ_CHUNKS = 10
 QUOTED_WORDS = 4
+QUOTING_CHARACTERS = 8000
 _WORD = re.compile(r"[a-z_]\w+")
 _TEST = np.array([word_term("test")], np.uint32)
 
@@ -150,7 +151,7 @@ def _quoted(c: Candidates) -> Values:
     """How much of its text the paste repeats, such as a message or some lines of code."""
     merit = _error_words(c) + _relative(c.saturation @ c.matches.rarity[c.query.words])
     values = np.zeros(len(c.chunks), np.float32)
-    pasted = _runs(c.query.text[-20_000:])
+    pasted = _runs(c.query.text[-QUOTING_CHARACTERS:])
     for place in best(merit + c.is_source[c.file_places], READ_CHUNKS, READ_CHUNKS).tolist():
         values[place] = len(pasted & _runs(c.snapshot.text_of(int(c.chunks[place]))))
     return np.asarray(np.log1p(values) / 2)
