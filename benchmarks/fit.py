@@ -52,8 +52,8 @@ FLOORS |= dict.fromkeys(("size", "unit_size", "file_size", "function"), -np.inf)
 # The questions are labelled with functions alone, which says nothing against a type. This is what
 # commits give it.
 FLOORS["type"] = -0.5
-# No labelled query asks for a kind of file as users do, or names a file and means another.
-FLOORS |= {"asked_for": 4, "file_named": 2, "frame": 2, "error_words": 2}
+# Too few cases have these to fit them, and users who give such a clue expect it to count.
+FLOORS |= {"asked_for": 5, "file_named": 2, "frame": 2, "error_words": 2}
 # The share of answerable queries that may be called weak.
 FALSE_ALARMS = 0.04
 COUNTED_LINES = 60
@@ -142,7 +142,7 @@ def train(cases: Sequence[Case]) -> list[Weights]:
             solutions = fit_choices([choice for _, choice in examples], importances, floors)
             for weights, solution in zip(fitted, solutions, strict=True):
                 weights[model] = dict(zip(names[model], solution.round(2).tolist(), strict=True))
-    _train_weak(cases, fitted)
+    _train_weak(sample(cases), fitted)
     return fitted
 
 
@@ -151,12 +151,16 @@ def elsewhere(cases: Sequence[Case]) -> list[Case]:
     chance, others = np.random.default_rng(0), {}
     for fold, project in {(case.fold, case.suite.project) for case in cases}:
         others[project] = [c for c in cases if c.fold == fold and c.suite.project != project]
-    hosts = (pool[chance.integers(len(pool))] for c in cases if (pool := others[c.suite.project]))
-    return [case._replace(snapshot=host.snapshot) for case, host in zip(cases, hosts, strict=False)]
+    pools = ((case, others[case.suite.project]) for case in cases)
+    return [c._replace(snapshot=p[chance.integers(len(p))].snapshot) for c, p in pools if p]
+
+
+def sample(cases: Sequence[Case]) -> list[Case]:
+    """Where a fifth of the mined cases is enough."""
+    return [case for n, case in enumerate(cases) if case.suite.name not in MINED or n % 5 == 0]
 
 
 def _train_weak(cases: Sequence[Case], fitted: list[Weights]) -> None:
-    cases = [case for n, case in enumerate(cases) if case.suite.name not in MINED or n % 5 == 0]
     found = [
         (ranking.weak_table(matched), is_weak, case.fold)
         for is_weak, group in enumerate((cases, elsewhere(cases)))
@@ -204,8 +208,8 @@ def measures(case: Case, weights: Weights) -> Iterator[tuple[str, float]]:
         yield f"{name} context", statistics.mean(shares)
 
 
-def report(title: str, cases: Sequence[Case], weights_of_fold: Sequence[Weights]) -> None:
-    """Means over checkouts, but over cases for the reports, which have a few to a checkout."""
+def report(cases: Sequence[Case], weights_of_fold: Sequence[Weights]) -> None:
+    """Cross-validated means over checkouts. Those have few reports, so theirs are over cases."""
     scores: dict[str, dict[object, list[float]]] = defaultdict(lambda: defaultdict(list))
     for case in cases:
         for name, value in measures(case, weights_of_fold[case.fold]):
@@ -215,11 +219,8 @@ def report(title: str, cases: Sequence[Case], weights_of_fold: Sequence[Weights]
         for case in group:
             ranked = _ranked(case, "context", weights_of_fold[case.fold])
             scores[name][0].append(float(not ranked or ranked.is_weak))
-    print(title)
     for name, values in scores.items():
-        print(
-            f"  {name:20}{statistics.mean(map(statistics.mean, values.values())):.3f}", flush=True
-        )
+        print(f"{name:20}{statistics.mean(map(statistics.mean, values.values())):.3f}", flush=True)
 
 
 def main() -> None:
@@ -238,7 +239,7 @@ def main() -> None:
         fitted = train([c for c in cases if not arguments.only or c.suite.name in arguments.only])
         if arguments.write:
             ranking.WEIGHTS_FILE.write_text(json.dumps(fitted[-1], indent=1, sort_keys=True) + "\n")
-        report("Cross-validated", cases, fitted)
+        report(sample(cases), fitted)
 
 
 if __name__ == "__main__":

@@ -19,6 +19,8 @@ USUAL_WORDS = 60
 USUAL_FILE_WORDS = 600
 # Source code that covers the query this many times less well than another file still rivals it.
 RIVALRY = 3
+# Unrelated words have a cosine of up to this.
+CHANCE_COSINE = 0.15
 
 
 class Placed(NamedTuple):
@@ -76,10 +78,6 @@ class Candidates:
         return shares(self.matches.word_weights * self.query.earliness)
 
     @cached_property
-    def headline_weights(self) -> Floats:
-        return shares(self.matches.word_weights * self.query.in_headline[self.query.words])
-
-    @cached_property
     def name_weights(self) -> Floats:
         """For each code name: high if it is seldom used and has few definitions."""
         matches, names = self.matches, self.query.code_names
@@ -116,7 +114,9 @@ class Candidates:
 
     def _closeness(self, vectors: NDArray[np.int8]) -> Floats:
         """By how much each cosine with each word exceeds what unrelated words reach."""
-        return np.asarray(np.maximum(vectors.astype(np.float32) @ self._word_directions - 0.15, 0))
+        return np.asarray(
+            np.maximum(vectors.astype(np.float32) @ self._word_directions - CHANCE_COSINE, 0)
+        )
 
     @cached_property
     def _word_directions(self) -> Floats:

@@ -62,7 +62,7 @@ class Matches:
         self.snapshot, self.query = snapshot, query
         terms, count = query.terms, len(query.terms)
         self.in_chunks = snapshot.chunk_hits(terms[: query.prefixes.start if is_search else count])
-        self.in_files = snapshot.file_hits(terms[: query.prefixes.stop if is_search else count])
+        self.in_files = snapshot.file_hits(terms)
         chunks, files = snapshot.live_chunk_count, snapshot.live_file_count
         self.idf = _idf(np.bincount(self.in_chunks.terms, minlength=count), chunks)
         self.file_counts = np.bincount(self.in_files.terms, minlength=count)

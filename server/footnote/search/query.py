@@ -90,17 +90,15 @@ class Query:
     # Pairs such as "test client", run together.
     role_phrases: slice
     # The starts of words, as an identifier might shorten them. A search looks for them in files
-    # alone, and not at all for the last group.
+    # alone.
     prefixes: slice
-    # Definitions of any other word.
-    plain_names: slice
     # For each term: 1 if the headline holds it, else 0.
     in_headline: NDArray[np.float32]
     # For each word: its weight, the share of that which its place leaves, and its vector.
     counts: NDArray[np.float32]
     earliness: NDArray[np.float32]
     vectors: NDArray[np.float32]
-    # For each code name: the place in `terms` of what its uses leave.
+    # For each code name: the place in `terms` of what its uses leave, or else its own.
     uses: list[int]
     # For each error message of a paste: the places of its words.
     errors: list[list[int]]
@@ -136,6 +134,7 @@ def parse(text: str, model: LocalModel, snapshot: Snapshot | None = None) -> Que
     counts = Counter(heads + rest)
     names = {name: _name(name) for name in counts}
     words = _words(names, counts, heads)
+    # The terms of the headline.
     leading = {term for name in heads for term in names[name].words} if body else set(words)
     marked = set(_WRITTEN_AS_CODE.findall(f"{headline}\n{body[:MARKED_CHARACTERS]}"))
     code = [name for name in names if len(names[name].parts) > 1 or name in marked]
@@ -150,30 +149,28 @@ def parse(text: str, model: LocalModel, snapshot: Snapshot | None = None) -> Que
         kept = _most_telling(weights, {names[name].use for name in heads}, MOST_NAMES, snapshot)
         code = [name for name in code if names[name].use in kept]
 
-    prefixes: set[int] = set()
-    for term, word in list(words.items()):
-        if term in leading:
-            _, pieces, starts = _word(word.spelling, model)
-            prefixes.update(starts)
-            for piece in pieces:
-                leading.add(term := word_term(piece))
-                words.setdefault(term, _Mention(piece, PIECE_WEIGHT, word.place))
+    known = [(word, _word(word.spelling, model)) for t, word in words.items() if t in leading]
+    prefixes = {term for _, spelled in known for term in spelled.prefixes}
+    for word, spelled in known:
+        for piece in spelled.pieces:
+            leading.add(term := word_term(piece))
+            words.setdefault(term, _Mention(piece, PIECE_WEIGHT, word.place))
     compounds = {names[name].use for name in code if len(names[name].parts) > 1}
-    head_parts = [part for name in heads for part in names[name].parts]
-    joined = _joined(head_parts)
+    joined = _joined([part for name in heads for part in names[name].parts])
     leading.update(joined, *((names[name].use, names[name].definition) for name in heads))
     if body:
         joined |= _joined([part for name in rest[:JOINED_WORDS] for part in names[name].parts])
-    plain = (n for n in dict.fromkeys(heads) if n not in code and names[n].words)
     looked_up = None if body else intent.name_looked_up(headline)
     terms: list[int] = []
+    places: dict[int, int] = {}
 
     def group(members: Iterable[int]) -> slice:
         start = len(terms)
-        terms.extend(members)
+        for term in members:
+            places.setdefault(term, len(terms))
+            terms.append(term)
         return slice(start, len(terms))
 
-    places = {term: place for place, term in enumerate([*words, *sorted(compounds)])}
     return Query(
         words=group(words),
         compounds=group(sorted(compounds)),
@@ -182,15 +179,14 @@ def parse(text: str, model: LocalModel, snapshot: Snapshot | None = None) -> Que
         looked_up=group([definition_term(looked_up)] if looked_up else []),
         role_phrases=group(map(compound_term, intent.role_phrases(headline))),
         prefixes=group(sorted(prefixes - words.keys())),
-        plain_names=group(names[name].definition for name in plain),
         text=text,
         is_paste=bool(body),
         terms=np.array(terms, np.uint32),
-        in_headline=np.array([term in leading for term in terms], np.float32),
         counts=np.array([word.weight for word in words.values()], np.float32),
         earliness=np.array([_earliness(word) for word in words.values()], np.float32),
         vectors=model.sums([_word(word.spelling, model).tokens for word in words.values()]),
-        uses=[places.get(names[name].use, len(places) + len(joined - compounds)) for name in code],
+        in_headline=np.array([term in leading for term in terms], np.float32),
+        uses=[places.get(names[name].use, places[names[name].definition]) for name in code],
         errors=[[places[term] for term in message if term in words] for message in messages],
         mentions=intent.mentioned_roles(headline),
         asks_for=intent.role_asked_for(headline),

@@ -46,10 +46,9 @@ def _rare(c: Candidates, how: NDArray[np.uint8], group: slice, flags: int = 255)
     return _held(how, group, c.matches.rarity[group], flags)
 
 
-def _identifiers(c: Candidates, how: NDArray[np.uint8], in_headline: bool) -> Values:
+def _file_identifier(c: Candidates) -> Values:
     group = c.query.compounds
-    weights = c.matches.rarity[group] ** 2 * (c.query.in_headline[group] == in_headline)
-    return _held(how, group, weights)
+    return _held(c.file_how, group, c.matches.rarity[group] ** 2 * c.query.in_headline[group])
 
 
 def _defined(c: Candidates, how: NDArray[np.uint8], in_headline: bool) -> Values:
@@ -197,7 +196,7 @@ OF_FILES: dict[str, Signal] = {
     "file_name_explained": lambda c: _explained(c.path_closeness),
     "folder": _folder,
     "file_phrase": lambda c: _rare(c, c.file_how, c.query.joined),
-    "file_identifier": lambda c: _identifiers(c, c.file_how, True),
+    "file_identifier": _file_identifier,
     "file_exact_name": lambda c: _defined(c, c.file_how, True),
     "file_size": lambda c: np.log1p(c.file_rows["words"]) / 3,
     "file_named": _file_named,
