@@ -54,6 +54,8 @@ FLOORS |= dict.fromkeys(("size", "unit_size", "file_size", "function"), -np.inf)
 FLOORS["type"] = -0.5
 # Too few cases have these to fit them, and users who give such a clue expect it to count.
 FLOORS |= {"asked_for": 5, "file_named": 2, "frame": 2, "error_words": 2}
+# Context starts with a search's first result. The kind asked for must not crowd out the rest.
+CONTEXT_FLOORS = FLOORS | {"asked_for": 2}
 # The share of answerable queries that may be called weak.
 FALSE_ALARMS = 0.04
 COUNTED_LINES = 60
@@ -138,7 +140,8 @@ def train(cases: Sequence[Case]) -> list[Weights]:
             shares = np.array([SHARES[model][name] / suites.count(name) for name in suites])
             folds = np.array([case.fold for case, _ in examples])
             importances = [shares * (folds != fold) for fold in range(FOLDS + 1)]
-            floors = np.array([FLOORS.get(name, 0) for name in names[model]])
+            least = FLOORS if model.endswith(("file", "chunk")) else CONTEXT_FLOORS
+            floors = np.array([least.get(name, 0) for name in names[model]])
             solutions = fit_choices([choice for _, choice in examples], importances, floors)
             for weights, solution in zip(fitted, solutions, strict=True):
                 weights[model] = dict(zip(names[model], solution.round(2).tolist(), strict=True))

@@ -14,9 +14,9 @@ MOST_ERRORS = 4
 
 # Not a fence, a prompt, or the opening or an indented frame of a traceback.
 _HEADLINE = re.compile(r"^(?![\s`$>]|Traceback |<!--|In \[)(?=.*\w).+|^`[^`].+", re.MULTILINE)
-_ERROR = re.compile(r"(?:rror|xception|anic|atal|arning|RROR|ATAL|ARNING)\b\S*:? (.{12,200})")
+_ERROR = re.compile(r"(?:rror|xception|anic|atal|arning|RROR|ATAL|ARNING)\b\S{0,40} (.{12,200})")
 # Indented, or with an error or a line number in it.
-_PRINTED = re.compile(r"^(?:\s|Traceback|E |#\d)|(?:rror|xception|anic)\w*[: ]|\w[:(]\d|line \d")
+_PRINTED = re.compile(r"^(\s|Traceback|E |#\d)|(rror|xception|anic)\w{0,9}[: ]|\w[:(]\d|line \d")
 
 
 class Parts(NamedTuple):

@@ -91,7 +91,7 @@ def shipped_weights() -> Weights:
 def rank(
     matched: Candidates, purpose: Purpose, weights: Weights, extra: Numbers | None = None
 ) -> Ranked:
-    """`extra` chunks stay among the candidates, however poorly they match."""
+    """`extra` chunks were found by meaning, so their words need not match."""
     is_outright = outright_hits(matched)
     if purpose == "search":
         return _as_search(matched, search_tables(matched), weights, is_outright)
@@ -103,7 +103,7 @@ def rank(
     any_kind = table._replace(values=table.values * [name != "function" for name in table.names])
     chances = (1 - ANY_KIND_SHARE) * _softmax(table.scores(weights))
     chances += ANY_KIND_SHARE * _softmax(any_kind.scores(weights))
-    is_certain = len(hits) or matched.places
+    is_certain = len(kept) or matched.places
     return ranked._replace(
         context_scores=np.log(chances + 1e-20),
         is_weak=not is_certain and weak_table(matched).scores(weights).item() > 0,

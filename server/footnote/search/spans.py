@@ -28,6 +28,8 @@ SCRAP_COST = 300
 # Relevance stops at this chance for each thousand characters.
 LEAST_CHANCE = 0.0005
 CONSIDERED = 150
+# The share of the room that a weak match may take.
+WEAK_SHARE = 0.25
 
 
 class Span(NamedTuple):
@@ -58,6 +60,7 @@ def context_spans(ranked: Ranked, room: int, sent: Sequence[Passage] = ()) -> li
     Outright hits, or else the first result of a search, always lead, whatever their kind.
     """
     candidates = ranked.candidates
+    room = int(room * WEAK_SHARE) if ranked.is_weak else room
     spans, sizes, chances, piece_of = _pieces(ranked)
     # What is already there takes no room, and leaves its chance to the rest.
     is_new = ~_among(candidates.snapshot, spans, sent)
