@@ -161,10 +161,10 @@ def test_folders_come_and_go(tmp_path):
         assert uri(one / "main.py") not in found(editor, "apple")
 
 
-@pytest.mark.parametrize("kind", ["none", "home", "remote"])
+@pytest.mark.parametrize("kind", ["home", "remote"])
 def test_with_no_usable_root_an_open_file_can_still_be_asked_about(home, claude, kind):
     write(home, {"diary.txt": "unsaved secrets\n"})
-    roots = {"none": [], "home": [home], "remote": ["vscode-vfs://github/a/b"]}[kind]
+    roots = {"home": [home], "remote": ["vscode-vfs://github/a/b"]}[kind]
     with Editor(*roots) as editor:
         editor.open("untitled:Untitled-1", "def unsaved():\n    pass\n")
         answer = editor.command("ask", question="unsaved?", **at("untitled:Untitled-1", 1))

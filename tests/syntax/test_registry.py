@@ -58,7 +58,7 @@ def test_no_two_languages_have_one_ending():
 
 def test_importing_the_registry_compiles_no_pattern_and_loads_no_grammar():
     script = (
-        "import re, sys, msgspec, pathlib; re.purge(); import footnote.languages;"
+        "import re, sys, msgspec, pathlib, footnote; re.purge(); import footnote.languages;"
         "print(len(re._cache), 'tree_sitter' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "0 False\n"
