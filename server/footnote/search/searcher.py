@@ -1,7 +1,6 @@
 """Ranked passages from one snapshot."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -47,7 +46,7 @@ class Searcher:
     ) -> None:
         self._snapshot, self._settings, self._vectors = snapshot, settings, vectors
         # A question may search several times, as it does in each long file that it names.
-        self._parse = cache(self._parsed)
+        self._queries: dict[str, Query] = {}
 
     def search(self, query: str, limit: int, paths: Sequence[str] = ()) -> list[Passage]:
         parsed = self._parse(query)
@@ -70,8 +69,11 @@ class Searcher:
         spans = literal_spans(self._snapshot, parsed, paths, LITERAL_PASSAGES)
         return Hits(self._passages(spans, MATCHES), are_weak=not spans)
 
-    def _parsed(self, query: str) -> Query:
-        return parse(query, load_lexicon(self._settings.local_model).model, self._snapshot)
+    def _parse(self, query: str) -> Query:
+        if query not in self._queries:
+            model = load_lexicon(self._settings.local_model).model
+            self._queries[query] = parse(query, model, self._snapshot)
+        return self._queries[query]
 
     def _rank(
         self, query: Query, question: str, paths: Sequence[str], purpose: Purpose, limit: int = 0
