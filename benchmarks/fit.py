@@ -7,7 +7,6 @@ docs/ranking.md describes the folders, and mine.py makes a pair of them.
 
 import argparse
 import json
-import os
 import statistics
 import tempfile
 from collections import defaultdict
@@ -30,6 +29,7 @@ from footnote.search.ranking import Table, Weights
 from footnote.search.spans import Span, context_spans, search_spans
 from labels import Label, Suite, read_suites
 from regression import Choice, fit_choices, fit_logistic
+from workbench import leave_home
 
 FOLDS = 4
 MINED = ("subjects", "fixes")
@@ -39,23 +39,20 @@ BY_FILE = ("search", "changes")
 SHARES: dict[str, dict[str, float]] = {
     "question file": {"subjects": 1, "search": 1, "changes": 0.3},
     "question chunk": {"subjects": 1},
-    "question lead": {"subjects": 0.1, "questions": 1},
-    "question context": {"subjects": 0.1, "questions": 1},
+    "question lead": {"subjects": 1},
+    "question context": {"subjects": 0.02, "questions": 1},
     "paste file": {"fixes": 1, "reports": 0.3},
     "paste chunk": {"fixes": 1},
-    "paste lead": {"fixes": 1, "reports": 0.3},
-    "paste context": {"fixes": 1, "reports": 0.3},
+    "paste lead": {"fixes": 1},
+    "paste context": {"fixes": 0.4, "reports": 1},
 }
 # A signal is evidence for a chunk, so a negative weight could only be overfitting. But for these:
 FLOORS = dict.fromkeys(("test", "docs", "changelog", "example", "not_code", "opening"), -6.0)
-FLOORS |= dict.fromkeys(("size", "unit_size", "file_size", "function"), -np.inf)
-# The questions are labelled with functions alone, which says nothing against a type. This is what
-# commits give it.
-FLOORS["type"] = -0.5
+FLOORS |= dict.fromkeys(("size", "unit_size", "file_size", "function", "type"), -np.inf)
 # Too few cases have these to fit them, and users who give such a clue expect it to count.
 FLOORS |= {"asked_for": 5, "file_named": 2, "frame": 2, "error_words": 2}
 # Context starts with a search's first result. The kind asked for must not crowd out the rest.
-CONTEXT_FLOORS = FLOORS | {"asked_for": 2}
+CONTEXT_FLOORS = FLOORS | {"asked_for": 2, "name_given": 1.5}
 # The share of answerable queries that may be called weak.
 FALSE_ALARMS = 0.04
 COUNTED_LINES = 60
@@ -236,8 +233,7 @@ def main() -> None:
     parser.add_argument("--write", action="store_true", help="replace the shipped weights")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        home = arguments.home or scratch
-        os.environ.update(HOME=home, XDG_CACHE_HOME=home, XDG_CONFIG_HOME=home)
+        leave_home(arguments.home or scratch)
         cases = read_cases(arguments.cases)
         fitted = train([c for c in cases if not arguments.only or c.suite.name in arguments.only])
         if arguments.write:

@@ -14,17 +14,18 @@ from footnote.evidence.document import Document
 from footnote.index import postings
 from footnote.index.postings import DEFINED, NAME, SCOPE, pack
 from footnote.index.trigrams import blocks_of
-from footnote.index.words import COMPOUND, Lexicon, definition_term, use_term
+from footnote.index.words import COMPOUND, Lexicon, definition_term, use_term, word_term
 from footnote.languages.model import Language
 from footnote.syntax.outline import Chunk, Kind, Outline
 from footnote.syntax.parse import outline as parse_outline
 
 # Raise it when a text would give other terms, vectors or rows. A team's database goes by it too.
-VERSION = 12
+VERSION = 13
 
 LONGEST_SYMBOL = 1000
 KINDS = {kind: number for number, kind in enumerate(get_args(Kind), 1)}
 _NAME_FIELDS = np.array([NAME, SCOPE, DEFINED])
+_IF = word_term("if")
 
 # `excerpts` counts on the order of the first four.
 CHUNK = np.dtype(
@@ -46,6 +47,9 @@ CHUNK = np.dtype(
         ("words", "u2"),
         ("name_words", "u1"),
         ("kind", "u1"),
+        # How often it says "if", and the percentage of it that is its definition's documentation.
+        ("branches", "u1"),
+        ("documentation", "u1"),
     ]
 )
 
@@ -144,6 +148,7 @@ def finish(drafts: Sequence[Draft], lexicon: Lexicon) -> list[Record]:
     names = lexicon.scan_rows([n.encode(errors="replace") for draft in drafts for n in draft.names])
     name_chunks, field = np.divmod(names.term_rows, len(_NAME_FIELDS))
     chunks["words"] = _count(body.term_rows, count, 65535)
+    chunks["branches"] = _count(body.term_rows[body.terms == _IF], count, 255)
     chunks["name_words"] = _count(name_chunks[(field == 0) & (names.terms < COMPOUND)], count, 255)
 
     rows = body.token_rows, count + names.token_rows // len(_NAME_FIELDS)
@@ -190,14 +195,17 @@ def _chunk_rows(outline: Outline, data: bytes, symbols: list[bytes]) -> list[tup
     rows: list[tuple[int, ...]] = []
     for chunk, symbol in zip(outline.chunks, symbols, strict=True):
         own = unit = span(chunk.start, chunk.end)
-        kind, terms = 0, (0, 0)
+        kind, terms, documentation = 0, (0, 0), 0
         if chunk.definition >= 0:
             definition = outline.definitions[chunk.definition]
             kind = KINDS[definition.kind]
             terms = use_term(definition.name), definition_term(definition.name)
             if definition.kind == "function":
                 unit = span(definition.start, min(definition.end, outline.chunks[-1].end))
+            first, last = max(definition.doc_start, chunk.start), min(definition.doc_end, chunk.end)
+            if first <= last:
+                documentation = 100 * span(first, last)[2] // own[2]
         offset = ends[chunk.start - 1] + chunk.start - 1
         place = chunk.start, chunk.end, offset, own[2], *unit
-        rows.append((*place, chunk.definition, *terms, len(symbol), 0, 0, kind))
+        rows.append((*place, chunk.definition, *terms, len(symbol), 0, 0, kind, 0, documentation))
     return rows

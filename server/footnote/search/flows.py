@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from footnote.index.postings import NAME
+from footnote.index.postings import NAME, SCOPE
+from footnote.index.record import KINDS
 from footnote.index.roles import Role
 from footnote.index.snapshot import Snapshot
 from footnote.index.words import definition_term
@@ -12,7 +13,7 @@ from footnote.search.candidates import Candidates
 from footnote.search.matches import Floats, Numbers, best, shares
 
 # Each costs a read and a look-up.
-SOURCES = 16
+SOURCES, FURTHER_SOURCES = 32, 16
 READ_LINES = 120
 READ_CHARACTERS = 6000
 _TO_SPACES = bytes(b if b > 127 or chr(b).isalnum() or b in b"_.(" else 32 for b in range(256))
@@ -52,7 +53,8 @@ def around(matched: Candidates, likely: Flow) -> dict[str, Flow]:
     promise = called.weights * np.exp(2 * np.maximum(first[called.chunks], 0))
     return {
         "called": called,
-        "called_indirectly": _callees(snapshot, called.strongest(SOURCES, promise), first),
+        "called_indirectly": _callees(snapshot, called.strongest(FURTHER_SOURCES, promise), first),
+        "member": _members(snapshot, called),
         "caller": _callers(snapshot, origins),
         "neighbour": _neighbours(snapshot, likely),
     }
@@ -100,6 +102,17 @@ def _callers(snapshot: Snapshot, origins: Flow) -> Flow:
     # A name that is all over the workspace leads nowhere.
     kept = (hits.how & NAME == 0) & (counts[hits.terms] < 500)
     return Flow.summed(hits.owners[kept], (origins.weights / (counts + 1))[hits.terms[kept]])
+
+
+def _members(snapshot: Snapshot, used: Flow) -> Flow:
+    """A type that is extended or made does its work in its methods, which need not be named."""
+    is_type = snapshot.chunk_rows("chunks", used.chunks)["kind"] == KINDS["type"]
+    types = used.strongest(FURTHER_SOURCES, np.where(is_type, used.weights, -np.inf))
+    hits = snapshot.chunk_hits(snapshot.chunk_rows("chunks", types.chunks)["use_term"])
+    files = snapshot.file_of_chunk
+    kept = (hits.how & SCOPE > 0) & (files[hits.owners] == files[types.chunks][hits.terms])
+    counts = np.bincount(hits.terms[kept], minlength=len(types.chunks))
+    return Flow.summed(hits.owners[kept], (types.weights / (counts + 2))[hits.terms[kept]])
 
 
 def _neighbours(snapshot: Snapshot, origins: Flow) -> Flow:

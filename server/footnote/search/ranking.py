@@ -31,9 +31,11 @@ WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 OUTRIGHT = 3
 # Context is chosen from so many of the best matches, of each flow, and of each of the best files.
 MATCHED, REACHED, BEST_FILES = 200, 60, 5
-# The labelled questions name only functions, but real answers also lie in types, constants and
-# prose. So this share of the belief goes to the same model without its liking for functions.
-ANY_KIND_SHARE = 0.1
+# The labelled cases name only functions, but real answers also lie in types, constants and prose.
+# So this share of the belief stays with `lead`, which was fitted on changes of every kind.
+LEAD_SHARE = 0.2
+# `context` is fitted on few projects, and is too sure of itself on others.
+TEMPERATURE = 1.2
 
 _ALWAYS = """test docs changelog example not_code asked_for tested file_mass file_coverage folder
     file_name_first file_exact_name file_named frame coverage name_whole identifier opening"""
@@ -42,20 +44,22 @@ _SEARCH = {
         named body_vector size uses""",
     "paste": """file_bm25 file_defines file_name_explained file_identifier file_size bm25
         bm25_whole named_early name_explained body_name headline_vector error_words quoted
-        unit_size""",
+        unit_size branches code_share""",
 }
 _LEAD = {
     "question": """file_bm25 file_defines file_name_vector file_name_explained file_size bm25_early
-        name_vector name_shortened scope_identifier scope_phrase function type""",
+        name_vector name_shortened scope_identifier scope_phrase name_given branches code_share
+        function type""",
     "paste": "scope function type size",
 }
 SEARCH_SIGNALS = {kind: tuple(f"{_ALWAYS} {names}".split()) for kind, names in _SEARCH.items()}
 LEAD_SIGNALS = {kind: (*SEARCH_SIGNALS[kind], *_LEAD[kind].split()) for kind in _LEAD}
-# `context` weighs these again, beside the `lead` score. There are too few questions to fit more.
+# `context` weighs these again, beside the `lead` score. There are too few cases to fit more.
 REWEIGHED = {
-    "question": f"""test asked_for frame tested folder file_exact_name coverage name_whole
-        {_LEAD["question"]}""".split(),
-    "paste": LEAD_SIGNALS["paste"],
+    "question": """test asked_for frame tested file_exact_name name_whole name_given file_defines
+        file_name_vector file_size bm25_early name_vector name_shortened scope_identifier
+        scope_phrase function""",
+    "paste": "test asked_for frame function size unit_size branches code_share",
 }
 
 
@@ -100,9 +104,8 @@ def rank(
     candidates, lead, table = context_table(matched, weights, kept)
     tables = search_tables(candidates, lead.values)
     ranked = _as_search(candidates, tables, weights, np.isin(candidates.chunks, hits))
-    any_kind = table._replace(values=table.values * [name != "function" for name in table.names])
-    chances = (1 - ANY_KIND_SHARE) * _softmax(table.scores(weights))
-    chances += ANY_KIND_SHARE * _softmax(any_kind.scores(weights))
+    chances = (1 - LEAD_SHARE) * _softmax(table.scores(weights) / TEMPERATURE)
+    chances += LEAD_SHARE * _softmax(lead.scores(weights))
     is_certain = len(kept) or matched.places
     return ranked._replace(
         context_scores=np.log(chances + 1e-20),
@@ -169,7 +172,7 @@ def context_table(
     for name in "called", "caller":
         signals[f"file_{name}"] = np.log1p(100 * reached[name].in_files(snapshot)[candidates.files])
     kind = _kind(candidates)
-    signals |= {name: lead.values[:, lead.names.index(name)] for name in REWEIGHED[kind]}
+    signals |= {name: lead.values[:, lead.names.index(name)] for name in REWEIGHED[kind].split()}
     values = np.array(list(signals.values()), np.float32).T
     return candidates, lead, Table(f"{kind} context", tuple(signals), values)
 

@@ -56,6 +56,13 @@ def _defined(c: Candidates, how: NDArray[np.uint8], in_headline: bool) -> Values
     return _held(how, group, c.name_weights * (c.query.in_headline[group] == in_headline))
 
 
+def _name_given(c: Candidates) -> Values:
+    """It defines a name that the query writes as code. The more files do, the less that says."""
+    names = c.query.code_names
+    definers = np.maximum(1, c.matches.file_counts[names])
+    return np.asarray(np.minimum(1, (c.how[:, names] & NAME > 0) @ definers**-0.5))
+
+
 def _share_of_name(held: NDArray[np.bool_], rows: NDArray[np.void]) -> Values:
     return np.asarray(np.minimum(1, held.sum(axis=1) / np.maximum(1, rows["name_words"])))
 
@@ -215,6 +222,7 @@ OF_CHUNKS: dict[str, Signal] = {
     "name_shortened": lambda c: _rare(c, c.how, c.query.prefixes, NAME),
     "name_vector": lambda c: c.name_closeness @ _unit(c.matches.word_weights),
     "name_explained": lambda c: _explained(c.name_closeness),
+    "name_given": _name_given,
     "body_name": lambda c: _defined(c, c.how, False),
     "identifier": lambda c: _rare(c, c.how, c.query.compounds),
     "scope_identifier": lambda c: _rare(c, c.how, c.query.compounds, SCOPE),
@@ -230,6 +238,9 @@ OF_CHUNKS: dict[str, Signal] = {
     "uses": lambda c: _frequency(c, "use_term") / np.log(c.snapshot.live_file_count + 1),
     "size": lambda c: np.log(c.rows["size"] + 50, dtype=np.float32) / 2,
     "unit_size": lambda c: np.log(c.rows["unit_size"] + 50, dtype=np.float32) / 2,
+    # Faults, and what people ask about, lie in logic more than in declarations or in prose.
+    "branches": lambda c: np.log1p(c.rows["branches"], dtype=np.float32),
+    "code_share": lambda c: np.log(1.05 - c.rows["documentation"] / np.float32(100)),
     "function": lambda c: c.rows["kind"] == KINDS["function"],
     "type": lambda c: c.rows["kind"] == KINDS["type"],
     "opening": lambda c: (c.rows["start"] == 1) & (c.rows["definition"] < 0),

@@ -19,14 +19,14 @@ REPEAT_PENALTY = 6.0
 # A longer function is sent in pieces.
 WHOLE_LINES = 73
 # Of a piece's worth, this share stays with it. The rest goes to the function's opening lines.
-OWN_SHARE = 0.3
+OWN_SHARE = 0.4
 OPENING_LINES = 55
 # The characters that a separate passage's path, lines and title take.
 TITLE = 120
 # A separate passage is chosen as if it were this much longer, since scraps are hard to read.
 SCRAP_COST = 300
 # Relevance stops at this chance for each thousand characters.
-LEAST_CHANCE = 0.0005
+LEAST_CHANCE = 0.0003
 CONSIDERED = 150
 # The share of the room that a weak match may take.
 WEAK_SHARE = 0.25
