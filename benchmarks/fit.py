@@ -32,14 +32,14 @@ from regression import Choice, fit_choices, fit_logistic
 from workbench import leave_home
 
 FOLDS = 4
-MINED = ("subjects", "fixes")
+MINED = ("subjects", "upkeep", "fixes")
 # Their labels are whole files.
 BY_FILE = ("search", "changes")
 # How much each suite counts for in each model, however many cases it has.
 SHARES: dict[str, dict[str, float]] = {
     "question file": {"subjects": 1, "search": 1, "changes": 0.3},
     "question chunk": {"subjects": 1},
-    "question lead": {"subjects": 1},
+    "question lead": {"subjects": 1, "upkeep": 0.2},
     "question context": {"subjects": 0.02, "questions": 1},
     "paste file": {"fixes": 1, "reports": 0.3},
     "paste chunk": {"fixes": 1},

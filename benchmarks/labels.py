@@ -9,6 +9,7 @@ from typing import NamedTuple
 # Each suite, and the folder that holds its cases.
 FOLDERS = {
     "subjects": "subjects",
+    "upkeep": "upkeep",
     "fixes": "fixes",
     "search": "search",
     "changes": "changes",

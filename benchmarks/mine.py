@@ -4,7 +4,8 @@
 
 Each project in projects.json is checked out some way back in its history. A commit from before
 then describes code that is there, as a search does. A later one describes what is wrong with it,
-and with the test that it adds it reads like a bug report.
+and with the test that it adds it reads like a bug report. Earlier ones that change only docs or
+configuration, and don't say so, stand for the questions that code does not answer.
 """
 
 import argparse
@@ -47,6 +48,7 @@ _NAMES_ITS_KIND = {
     Role.TEST: re.compile(r"(?i)\b(test|spec)s?\b"),
     Role.DOCS: re.compile(r"(?i)\b(docs?|document\w*|readme)\b"),
 }
+_NOT_CODE = (Role.DOCS, Role.CONFIG)
 
 
 @dataclass
@@ -86,26 +88,27 @@ def distinctive_lines(root: Path) -> dict[tuple[str, str], Label]:
     counts: Counter[tuple[str, str]] = Counter()
     for file in sorted(root.rglob("*")):
         path = file.relative_to(root).as_posix()
-        if role_of(path) not in (Role.SOURCE, *_NAMES_ITS_KIND) or not file.is_file():
+        if role_of(path) not in (Role.SOURCE, Role.TEST, *_NOT_CODE) or not file.is_file():
             continue
         text = file.read_text(errors="replace")
         parsed, lines = outline(text, language_of(path)), text.split("\n")
         for chunk in parsed.chunks:
-            # What comes before the first definition is mostly imports.
-            if chunk.definition < 0 and chunk.start == 1:
-                continue
             own = parsed.definitions[chunk.definition] if chunk.definition >= 0 else None
             unit = own if own and own.kind == "function" else chunk
-            for line in map(str.strip, lines[chunk.start - 1 : chunk.end]):
-                if len(line) >= SHORTEST_LINE:
+            for number in range(chunk.start, min(chunk.end, len(lines)) + 1):
+                # The rest of a file's opening is imports, which change along with anything.
+                if not own and chunk.start == 1 and not parsed.enclosing(number, number):
+                    continue
+                if len(line := lines[number - 1].strip()) >= SHORTEST_LINE:
                     places[file.name, line] = Label(path, unit.start, unit.end)
                     counts[file.name, line] += 1
     return {key: label for key, label in places.items() if counts[key] == 1}
 
 
 def case_of(
-    commit: Commit, places: dict[tuple[str, str], Label], is_later: bool
+    commit: Commit, places: dict[tuple[str, str], Label], suite: str
 ) -> dict[str, object] | None:
+    is_later = suite == "fixes"
     subject, _, body = _NOISE.sub("", commit.message).strip().partition("\n")
     if len(subject.split()) < LEAST_WORDS or _CHORE.search(subject):
         return None
@@ -113,6 +116,10 @@ def case_of(
     if not commit.lines(role, "+-"):
         named = (role for role, words in _NAMES_ITS_KIND.items() if words.search(subject))
         role = next(named, role)
+    if suite == "upkeep":
+        if role != Role.SOURCE or commit.lines(role, "+-"):
+            return None
+        role = max(_NOT_CODE, key=lambda other: len(commit.lines(other, "+")))
     if len(commit.lines(role, "+-")) > MOST_LINES or (is_later and role != Role.SOURCE):
         return None
     labels: set[Label] = set()
@@ -180,9 +187,12 @@ def mine(url: str, revision: str, directory: Path, out: Path, left_out: LeftOut)
         git(directory, "read-tree", line[back], **env)
         git(directory, "checkout-index", "--all", "--force", **env)
     places = distinctive_lines(root)
-    for suite, revisions in ("subjects", line[back]), ("fixes", f"{line[back]}..{revision}"):
-        kept = (c for c in commits(directory, revisions) if not left_out.holds(url, c))
-        found = (case_of(commit, places, suite == "fixes") for commit in kept)
+    earlier, later = (
+        [commit for commit in commits(directory, revisions) if not left_out.holds(url, commit)]
+        for revisions in (line[back], f"{line[back]}..{revision}")
+    )
+    for suite, kept in ("subjects", earlier), ("upkeep", earlier), ("fixes", later):
+        found = (case_of(commit, places, suite) for commit in kept)
         cases = list({case["query"]: case for case in found if case}.values())
         # Those nearest the checkout fit it best.
         cases = cases[-CASES:] if suite == "fixes" else cases[:CASES]

@@ -261,3 +261,54 @@ def test_a_missing_weight_is_an_error(engine, monkeypatch):
     monkeypatch.delitem(shipped_weights()["question file"], "coverage")
     with pytest.raises(KeyError, match="coverage"):
         search(engine, "retry")
+
+
+def test_a_script_with_no_ending_counts_as_source(root):
+    script = "#!/usr/bin/env bash\nrotate_logs() {\n  gzip old_logs && rm old_logs\n}\n"
+    write(root, {"bin/tidy": script, "app/log.py": "def logs():\n    return old\n"})
+    with open_engine(root) as engine:
+        snapshot = engine.retriever().snapshot
+        assert snapshot.file_table["role"].tolist() == [Role.SOURCE] * 2
+        assert search(engine, "gzip the old logs")[0].path == "bin/tidy"
+
+
+def sent(root, files, question):
+    """Among a crowd of functions that share some of the question's words."""
+    body = "".join(f"    worker.queue.push(step_{n})\n" for n in range(20))
+    crowd = {
+        f"pool/part_{n}.py": "".join(f"def run_{n}_{m}(worker):\n{body}\n\n" for m in range(8))
+        for n in range(12)
+    }
+    with open_engine(write(root, files | crowd)) as engine:
+        return "\n".join(passage.text for passage in context(engine, question))
+
+
+def test_a_small_type_that_a_question_names_is_sent(root):
+    files = {"tests/shapes.py": "import os\n\n\nclass OneItem:\n    pass\n"}
+    assert "class OneItem" in sent(root, files, "Does a worker push a OneItem on its queue?")
+
+
+def test_the_constants_of_the_best_match_come_with_it(root):
+    files = {
+        "limits.py": "import os\n\nCEILING = 256\n",
+        "spill.py": "def spill_full_queue(worker):\n    return worker.queue[CEILING:]\n",
+    }
+    assert "CEILING = 256" in sent(root, files, "When does a worker's full queue spill?")
+
+
+def test_the_methods_of_a_base_type_come_with_it(root):
+    files = {
+        "base.py": "class Chore:\n    '''Made by others.'''\n\n    def go(self):\n        hum(1)\n",
+        "spill.py": "def spill_full_queue(worker):\n    return Chore(worker.queue)\n",
+    }
+    assert "hum(1)" in sent(root, files, "When does a worker's full queue spill?")
+
+
+def test_a_chunk_knows_its_branches_and_its_documentation(root):
+    text = (
+        'def f(a):\n    """Says much,\n    at length."""\n    if a:\n        return 1 if a else 2\n'
+    )
+    with open_engine(write(root, {"a.py": text})) as engine:
+        (row,) = engine.retriever().snapshot.parts[0].segment.chunks
+    documentation = len('    """Says much,\n    at length."""\n')
+    assert (row["branches"], row["documentation"]) == (2, 100 * documentation // len(text))

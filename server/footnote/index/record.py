@@ -20,7 +20,7 @@ from footnote.syntax.outline import Chunk, Kind, Outline
 from footnote.syntax.parse import outline as parse_outline
 
 # Raise it when a text would give other terms, vectors or rows. A team's database goes by it too.
-VERSION = 13
+VERSION = 14
 
 LONGEST_SYMBOL = 1000
 KINDS = {kind: number for number, kind in enumerate(get_args(Kind), 1)}
@@ -58,6 +58,8 @@ class Record(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """Arrays as bytes, with one row for each chunk."""
 
     has_credentials: bool = False
+    # Its first line names an interpreter, so it is code whatever it is called.
+    is_script: bool = False
     outline: bytes = msgspec.msgpack.encode(Outline((), ()))
     chunks: bytes = b""
     chunk_keys: bytes = b""
@@ -130,6 +132,7 @@ def draft(document: Document, language: Language) -> Draft:
         names += [own.name, own.scope, defined] if own else ["", "", defined]
     record = Record(
         has_credentials=document.text != document.raw,
+        is_script=document.text.startswith("#!"),
         outline=msgspec.msgpack.encode(outline),
         chunk_keys=b"".join(map(chunk_key, symbols, texts)),
         symbols=b"".join(symbols),

@@ -49,9 +49,9 @@ def subject_of(path: str) -> int:
     return zlib.crc32(_TEST_MARK.sub("", name).encode(errors="replace"))
 
 
-def role_of(path: str) -> Role:
+def role_of(path: str, is_script: bool = False) -> Role:
     language = language_of(path)
-    is_source = language.is_source
+    is_source = language.is_source or is_script
     if language.is_test(path) or (
         _TEST.search(path) and (is_source or not _DOCS_FOLDER.search(path))
     ):

@@ -187,7 +187,7 @@ def _file_row(entry: Entry) -> tuple[Any, ...]:
     record = entry.record
     sizes = len(record.chunks) // CHUNK.itemsize, len(record.outline)
     blocks = len(record.blocks) // BLOCK.itemsize
-    purpose = subject_of(entry.path), role_of(entry.path)
+    purpose = subject_of(entry.path), role_of(entry.path, record.is_script)
     flags = record.has_credentials, entry.skipped is not None
     return entry.stamp, entry.digest, *sizes, blocks, 0, 0, *purpose, *flags
 

@@ -16,6 +16,7 @@ from footnote.search.matches import Floats, Numbers, best, shares
 SOURCES, FURTHER_SOURCES = 32, 16
 READ_LINES = 120
 READ_CHARACTERS = 6000
+_CALLING = (Role.SOURCE, Role.TEST, Role.EXAMPLE)
 _TO_SPACES = bytes(b if b > 127 or chr(b).isalnum() or b in b"_.(" else 32 for b in range(256))
 
 
@@ -48,9 +49,12 @@ class Flow(NamedTuple):
 def around(matched: Candidates, likely: Flow) -> dict[str, Flow]:
     """Where the chances of the matches flow to, by the name of each signal."""
     snapshot, first, units = matched.snapshot, matched.shortlist.all_scores, matched.units
-    origins = Flow(likely.chunks[units], np.add.reduceat(likely.weights, units)).strongest(SOURCES)
+    in_code = likely.weights * np.isin(matched.file_roles, _CALLING)[matched.file_places]
+    origins = Flow(likely.chunks[units], np.add.reduceat(in_code, units)).strongest(SOURCES)
     called = _callees(snapshot, origins, first)
     promise = called.weights * np.exp(2 * np.maximum(first[called.chunks], 0))
+    # Constants share their chunks with imports, which would lead everywhere.
+    promise[snapshot.chunk_rows("chunks", called.chunks)["definition"] < 0] = -np.inf
     return {
         "called": called,
         "called_indirectly": _callees(snapshot, called.strongest(FURTHER_SOURCES, promise), first),
@@ -69,7 +73,11 @@ def _callees(snapshot: Snapshot, origins: Flow, first_scores: Floats) -> Flow:
     terms = np.array([definition_term(name) for used in names for name in used], np.uint32)
     strength = np.array([value for used in names for value in used.values()])
     hits = snapshot.chunk_hits(terms)
-    kept = (hits.how & NAME > 0) & (terms != rows["definition_term"][user])[hits.terms]
+    # Constants share their chunks with fields, whose names are mostly common ones.
+    is_unique = np.bincount(hits.terms, minlength=len(terms)) == 1
+    kept = (hits.how & NAME > 0) | is_unique[hits.terms]
+    kept &= (terms != rows["definition_term"][user])[hits.terms]
+    kept &= hits.owners != origins.chunks[user[hits.terms]]
     uses, targets = hits.terms[kept], hits.owners[kept]
 
     # Of several definitions of a name, one in the same file is likeliest, and one in a test least.

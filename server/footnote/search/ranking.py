@@ -32,8 +32,9 @@ OUTRIGHT = 3
 # Context is chosen from so many of the best matches, of each flow, and of each of the best files.
 MATCHED, REACHED, BEST_FILES = 200, 60, 5
 # The labelled cases name only functions, but real answers also lie in types, constants and prose.
-# So this share of the belief stays with `lead`, which was fitted on changes of every kind.
-LEAD_SHARE = 0.2
+# So these shares of the belief go to `lead`, which was fitted on changes of every kind, to the
+# types and constants that the best matches use, and to the definitions that the question names.
+LEAD_SHARE, USED_SHARE, NAMED_SHARE = 0.25, 0.02, 0.05
 # `context` is fitted on few projects, and is too sure of itself on others.
 TEMPERATURE = 1.2
 
@@ -70,6 +71,9 @@ class Table(NamedTuple):
     names: tuple[str, ...]
     values: Floats
 
+    def column(self, name: str) -> Floats:
+        return self.values[:, self.names.index(name)]
+
     def scores(self, weights: Weights) -> Floats:
         chosen = weights[self.model]
         return np.asarray(self.values @ np.array([chosen[n] for n in self.names], np.float32))
@@ -104,13 +108,21 @@ def rank(
     candidates, lead, table = context_table(matched, weights, kept)
     tables = search_tables(candidates, lead.values)
     ranked = _as_search(candidates, tables, weights, np.isin(candidates.chunks, hits))
-    chances = (1 - LEAD_SHARE) * _softmax(table.scores(weights) / TEMPERATURE)
-    chances += LEAD_SHARE * _softmax(lead.scores(weights))
     is_certain = len(kept) or matched.places
     return ranked._replace(
-        context_scores=np.log(chances + 1e-20),
+        context_scores=np.log(_chances(lead, table, weights) + 1e-20),
         is_weak=not is_certain and weak_table(matched).scores(weights).item() > 0,
     )
+
+
+def _chances(lead: Table, context: Table, weights: Weights) -> Floats:
+    used = context.column("called") ** 2 * (1 - context.column("function"))
+    chances = (1 - LEAD_SHARE) * _softmax(context.scores(weights) / TEMPERATURE)
+    chances += LEAD_SHARE * _softmax(lead.scores(weights)) + USED_SHARE * shares(used)
+    # A paste names too much, and a name with many definitions says too little.
+    if "name_given" in lead.names:
+        chances += NAMED_SHARE * shares(lead.column("name_given").round())
+    return shares(chances)
 
 
 def _as_search(
@@ -154,7 +166,8 @@ def context_table(
     likely = Flow(matched.chunks, _softmax(lead.scores(weights)))
     reached = flows.around(matched, likely)
     by_file = search_tables(matched, lead.values)[0].scores(weights)
-    groups = [kept, likely.strongest(MATCHED).chunks]
+    is_named = matched.how[:, matched.query.code_names].any(axis=1)
+    groups = [kept, likely.strongest(MATCHED).chunks, matched.chunks[is_named]]
     groups += [flow.strongest(REACHED).chunks for flow in reached.values()]
     for file in matched.distinct_files[best(by_file, BEST_FILES, BEST_FILES)].tolist():
         groups.append(best_in_file(snapshot, matched.shortlist, file, REACHED))
@@ -172,7 +185,7 @@ def context_table(
     for name in "called", "caller":
         signals[f"file_{name}"] = np.log1p(100 * reached[name].in_files(snapshot)[candidates.files])
     kind = _kind(candidates)
-    signals |= {name: lead.values[:, lead.names.index(name)] for name in REWEIGHED[kind].split()}
+    signals |= {name: lead.column(name) for name in REWEIGHED[kind].split()}
     values = np.array(list(signals.values()), np.float32).T
     return candidates, lead, Table(f"{kind} context", tuple(signals), values)
 

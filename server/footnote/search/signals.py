@@ -60,7 +60,7 @@ def _name_given(c: Candidates) -> Values:
     """It defines a name that the query writes as code. The more files do, the less that says."""
     names = c.query.code_names
     definers = np.maximum(1, c.matches.file_counts[names])
-    return np.asarray(np.minimum(1, (c.how[:, names] & NAME > 0) @ definers**-0.5))
+    return np.asarray(np.minimum(1, (c.how[:, names] > 0) @ definers**-0.5))
 
 
 def _share_of_name(held: NDArray[np.bool_], rows: NDArray[np.void]) -> Values:
@@ -172,6 +172,12 @@ def _frequency(c: Candidates, column: str) -> Values:
     return np.asarray(np.log1p(c.snapshot.file_frequencies(c.rows[column])))
 
 
+def _opening(c: Candidates) -> Values:
+    """Imports hold many words that they say nothing of. Constants often stand beside them."""
+    is_opening = (c.rows["start"] == 1) & (c.rows["definition"] < 0)
+    return np.asarray(is_opening & ~(c.words & DEFINED).any(axis=1))
+
+
 def _named(c: Candidates) -> Values:
     return np.asarray(c.words & (NAME | SCOPE) | c.in_path > 0)
 
@@ -243,7 +249,7 @@ OF_CHUNKS: dict[str, Signal] = {
     "code_share": lambda c: np.log(1.05 - c.rows["documentation"] / np.float32(100)),
     "function": lambda c: c.rows["kind"] == KINDS["function"],
     "type": lambda c: c.rows["kind"] == KINDS["type"],
-    "opening": lambda c: (c.rows["start"] == 1) & (c.rows["definition"] < 0),
+    "opening": _opening,
 }
 
 
