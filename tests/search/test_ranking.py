@@ -1,6 +1,7 @@
 import asyncio
 import tracemalloc
 
+import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -9,6 +10,7 @@ from footnote.base.errors import FootnoteError
 from footnote.context.matches import WEAK_MATCH
 from footnote.context.question import Question
 from footnote.index.roles import Role, role_of
+from footnote.search.matches import SAMPLED, best
 from footnote.search.ranking import shipped_weights
 from support.engine import context, open_engine, search
 from support.files import write
@@ -312,3 +314,13 @@ def test_a_chunk_knows_its_branches_and_its_documentation(root):
         (row,) = engine.retriever().snapshot.parts[0].segment.chunks
     documentation = len('    """Says much,\n    at length."""\n')
     assert (row["branches"], row["documentation"]) == (2, 100 * documentation // len(text))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_best_of_many_scores_are_those_that_a_sort_gives(seed):
+    chance = np.random.default_rng(seed)
+    scores = chance.normal(size=int(chance.integers(50, 5000))).astype(np.float32)
+    if seed % 2:  # A sample then sees only the highest.
+        scores[::SAMPLED] += 10
+    count = int(chance.integers(1, 50))
+    assert best(scores, count).tolist() == sorted(np.argsort(-scores)[:count].tolist())

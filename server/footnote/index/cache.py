@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import msgspec
 import numpy as np
@@ -37,7 +37,6 @@ _RECORD_TABLES = (
 _RECORD = msgspec.msgpack.Decoder(Record)
 _ALIGNMENT = 64
 _CRC_BYTES = 4
-_READ_BYTES = 1 << 18
 
 
 def index_folder(version: int = FORMAT) -> Path:
@@ -147,11 +146,7 @@ class Base:
 
     def _read(self, path: Path) -> Segment | None:
         with path.open("rb") as file:
-            # Read in pieces, not through the mapping, so that it does not all become resident.
-            size = file.seek(0, os.SEEK_END) - _CRC_BYTES
-            file.seek(0)
-            pieces = (file.read(min(_READ_BYTES, size - at)) for at in range(0, size, _READ_BYTES))
-            if size <= 0 or _crc(pieces) != file.read():
+            if not _is_whole(file):
                 log.warning("The stored index was damaged, so it is being rebuilt.")
                 path.unlink(missing_ok=True)
                 return None
@@ -181,6 +176,14 @@ def _arrays(segment: Segment) -> Iterator[tuple[str, NDArray[Any]]]:
             yield from ((f"{name}.{part}", array) for part, array in value._asdict().items())
         elif isinstance(value, np.ndarray):
             yield name, value
+
+
+def _is_whole(file: BinaryIO) -> bool:
+    if file.seek(0, os.SEEK_END) <= _CRC_BYTES:
+        return False
+    # In one call, which frees the interpreter's lock, and a mapping that does not stay resident.
+    with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data, memoryview(data) as view:
+        return _crc([view[:-_CRC_BYTES]]) == data[-_CRC_BYTES:]
 
 
 def _crc(pieces: Iterable[bytes | memoryview]) -> bytes:

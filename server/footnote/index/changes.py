@@ -11,7 +11,7 @@ from footnote.index.builder import Batch
 from footnote.index.layers import Layers
 from footnote.workspace.exclusion import Exclusion
 from footnote.workspace.rules import Rules
-from footnote.workspace.scan import scan
+from footnote.workspace.scan import Scan, scan
 
 # Few enough to search while they are still apart, and enough to keep every worker busy.
 BATCHES = 48
@@ -40,23 +40,32 @@ class Changes:
         return path in self.scanned
 
 
+def scan_hinted(
+    rules: Rules, hints: set[str], settings: Settings, on_folder: Callable[[str], None] | None
+) -> dict[str, Scan]:
+    """By the topmost of the hinted paths."""
+    wanted = Changes({""} if len(hints) > MOST_HINTS else hints)
+    return {
+        under: scan(rules, under, max_files=settings.max_workspace_files, on_folder=on_folder)
+        for under in wanted.scanned
+        if not (under and wanted.covers(under.rpartition("/")[0]))
+    }
+
+
 def find_changes(
-    rules: Rules,
+    root: Path,
+    scans: dict[str, Scan],
     layers: Layers,
     hints: set[str],
     distrust_stamps: bool,
     settings: Settings,
-    on_folder: Callable[[str], None] | None,
 ) -> Changes:
-    changes = Changes({""} if len(hints) > MOST_HINTS else hints)
-    for under in changes.scanned:
-        if under and changes.covers(under.rpartition("/")[0]):
-            continue
-        found = scan(rules, under, max_files=settings.max_workspace_files, on_folder=on_folder)
-        sizes = {p: size for p, (_, size) in found.files.items() if size <= settings.max_file_bytes}
+    changes, largest = Changes(set(scans)), settings.max_file_bytes
+    for under, found in scans.items():
+        sizes = {p: size for p, (_, size) in found.files.items() if size <= largest}
         if (megabytes := sum(sizes.values()) / 1e6) > settings.max_workspace_megabytes:
             raise FootnoteError(
-                f"{rules.root} holds {megabytes:,.0f} MB, and the limit is "
+                f"{root} holds {megabytes:,.0f} MB, and the limit is "
                 f"{settings.max_workspace_megabytes:,g} MB. List folders in .footnoteignore, "
                 "or raise maxWorkspaceMegabytes."
             )

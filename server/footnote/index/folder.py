@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from footnote.base import storage
+from footnote.base.background import in_background
 from footnote.base.errors import FootnoteError
 from footnote.base.interpreter import release_memory
 from footnote.base.settings import Settings
 from footnote.index import backlog, cache
 from footnote.index.backlog import Arrival, Backlog
 from footnote.index.builder import Batch, Builder, Built, warn_not_stored
-from footnote.index.changes import Changes, batches, find_changes
+from footnote.index.changes import Changes, batches, find_changes, scan_hinted
 from footnote.index.hints import Hints, Work
 from footnote.index.layers import Layers
 from footnote.index.segment import Entry, merge
@@ -180,15 +181,20 @@ class FolderIndex:
             hints = hints | {""}
         elif self.state.refusal:
             return
+        # A stored base may hold files that are excluded by now, so it stays unpublished. Its
+        # checksum is worked out on another core during the scan.
+        loading = None if self._has_base else in_background(self._load_base)
+        try:
+            on_folder = self.watcher.watch_folder if self.watcher else None
+            scans = scan_hinted(self.rules, hints, self._settings, on_folder)
+        finally:
+            layers = loading.result() if loading else self.state.layers
         with ExitStack() as first_build:
-            # A stored base may hold files that are excluded by now, so it stays unpublished.
-            layers = self.state.layers if self._has_base else self._load_base()
             if not self._has_base:
                 first_build.enter_context(self._build_lock())
                 layers = self._load_base()
-            on_folder = self.watcher.watch_folder if self.watcher else None
             changes = find_changes(
-                self.rules, layers, hints, work.distrust_stamps, self._settings, on_folder
+                self.root, scans, layers, hints, work.distrust_stamps, self._settings
             )
             # Only a scan of a folder can have read other rules.
             rules = self.state.rules if hints <= changes.files.keys() else record(self.rules)

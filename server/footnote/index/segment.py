@@ -129,11 +129,13 @@ class Segment:
 
     def under(self, path: str) -> list[int]:
         """The numbers of the files at or below this path."""
+        if not path:
+            return list(range(len(self.paths)))
         if path in self.numbers:
             return [self.numbers[path]]
         if path not in self.folders:
             return []
-        prefix = f"{path}/" if path else ""
+        prefix = f"{path}/"
         return [number for number, name in enumerate(self.paths) if name.startswith(prefix)]
 
 

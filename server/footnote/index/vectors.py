@@ -95,9 +95,9 @@ def signs(vectors: NDArray[np.int8]) -> NDArray[np.uint64]:
     return np.packbits(bits, axis=1).view(np.uint64)
 
 
-def differing_bits(columns: NDArray[np.uint64], vector: NDArray[np.uint64]) -> NDArray[np.uint16]:
+def differing_bits(columns: NDArray[np.uint64], vector: NDArray[np.uint64]) -> NDArray[np.integer]:
     """`columns` is the transpose of what `signs` gives."""
-    counts = np.zeros(columns.shape[1], np.uint16)
+    counts = np.zeros(columns.shape[1], np.min_scalar_type(64 * len(columns)))
     for column, word in zip(columns, vector, strict=True):
         counts += np.bitwise_count(column ^ word)
     return counts

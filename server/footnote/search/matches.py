@@ -1,7 +1,6 @@
 """How a query meets one snapshot, and a quick first score that picks the candidates."""
 
 import math
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -26,9 +25,13 @@ _IN_FILE = (
 ).astype("f4")
 
 NAME_VECTOR_WEIGHT = 0.6
+# A cosine falls about this fast with the share of signs that differ, and is 0 at a half.
+COSINE_SLOPE = 2.8
 # With no word in common, a chunk must be this close in meaning to be a candidate.
 LEAST_COSINE = 0.2
 MOST_TIES = 3000
+# To find the best of very many scores, one in so many first gives a bar that few pass.
+SAMPLED = 16
 # In the order of `Role`.
 _ROLE_PENALTY = np.array([0, 0.35, 0.35, 0.3, 0.3, 0.35, 0.45, 0.3], "f4")
 _PENALTY_IF_MENTIONED = 0.1
@@ -105,8 +108,10 @@ class Matches:
         # The vectors' signs estimate every cosine, and only the shortlist's are worked out.
         (query_signs,) = signs(vector[None])
         bits = [differing_bits(part.segment.sign_columns, query_signs) for part in snapshot.parts]
-        estimates = _weighted_cosines(len(vector)).take(joined(bits, np.uint16))
+        steepness = np.float32(NAME_VECTOR_WEIGHT * COSINE_SLOPE)
+        estimates = joined(bits, np.uint8) * (-steepness / len(vector))
         estimates += scores
+        estimates += steepness / 2
         chunks = best(estimates, count)
         nearness = cosines(snapshot.chunk_rows("name_vectors", chunks), vector)
         estimates[chunks] = scores[chunks] + NAME_VECTOR_WEIGHT * nearness
@@ -139,7 +144,11 @@ def table(hits: Hits, owners: Numbers, owner_count: int, term_count: int) -> NDA
 
 def best(scores: Floats, count: int, most_ties: int = MOST_TIES) -> Numbers:
     """The places of the highest finite scores, ascending. Those that tie for last are all out."""
-    cut = np.partition(scores, -count - 1)[-count - 1] if len(scores) > count else -np.inf
+    high = scores
+    if len(scores) > SAMPLED * (count + 1):
+        bar = _highest(scores[::SAMPLED], 2 * count // SAMPLED)
+        high = passed if len(passed := scores[scores > bar]) > count else scores
+    cut = _highest(high, count)
     places = (scores > cut).nonzero()[0]
     # Unless so many tie, as copies of one file do, that too few would be left.
     if len(places) < count // 2 and cut > -np.inf:
@@ -147,14 +156,14 @@ def best(scores: Floats, count: int, most_ties: int = MOST_TIES) -> Numbers:
     return places
 
 
+def _highest(scores: Floats, skipped: int) -> float:
+    return (
+        np.partition(scores, -skipped - 1).item(-skipped - 1) if len(scores) > skipped else -np.inf
+    )
+
+
 def shares(weights: Floats) -> Floats:
     return np.asarray(weights / np.maximum(weights.sum(axis=-1, keepdims=True), 1e-6))
-
-
-@cache
-def _weighted_cosines(dimension: int) -> Floats:
-    """For each count of differing signs."""
-    return np.asarray(NAME_VECTOR_WEIGHT * np.cos(np.linspace(0, np.pi, dimension + 1)), np.float32)
 
 
 def _idf(frequencies: NDArray[np.intp], total: int) -> Floats:
