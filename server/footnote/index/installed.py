@@ -74,6 +74,6 @@ def _entry(index: Index, file: Path) -> Entry | None:
     location = index.locate(file)
     if location.folder and not ((why := location.exclusion()) and why.kind is Kind.DEPENDENCY):
         return None
-    kind = locator_of(language_of(location.file.name))
+    kind = locator_of(language_of(location.file.name).family)
     library = kind.holding(location.file) if kind else None
     return Entry.of(library, location.file) if library else None

@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import ClassVar, NamedTuple, TypeVar
 
 from footnote.base.text import Unreadable, decode
-from footnote.languages.model import Language
 
 LARGEST_MANIFEST = 20_000_000
 # By family of languages. None is imported until it is needed.
@@ -108,8 +107,8 @@ class Locator:
         return next((f / name for f in self.folders if os.path.exists(f / name)), None)
 
 
-def locator_of(language: Language) -> type[Locator] | None:
-    if not (module := _MODULES.get(language.family)):
+def locator_of(family: str) -> type[Locator] | None:
+    if not (module := _MODULES.get(family)):
         return None
     locator: type[Locator] = import_module(f"{__name__}.{module}").LOCATOR
     return locator

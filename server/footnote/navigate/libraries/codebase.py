@@ -54,7 +54,7 @@ class WithLibraries(Codebase):
             return source.spot.locator
         if source in self._outsiders:
             return self._outsiders[source]
-        kind, file = locator_of(source.language), self.location(source)
+        kind, file = locator_of(source.family), self.location(source)
         return self._locator(kind, file.parent) if kind and file else None
 
     def _location_of(self, source: SourceFile) -> Path | None:
@@ -71,7 +71,7 @@ class WithLibraries(Codebase):
         found: dict[tuple[type, Path], tuple[Language, Locator]] = {}
         modules = Modules(self)
         for language in (each for each in LANGUAGES.values() if each.name == each.family):
-            if not (kind := locator_of(language)):
+            if not (kind := locator_of(language.family)):
                 continue
             marks = (each for name in kind.manifests for each in modules.called(name))
             inner = {each.root / each.folder for each in marks if each.root}
@@ -128,7 +128,7 @@ class WithLibraries(Codebase):
 
     def adopt(self, document: Document) -> SourceFile:
         source = super().adopt(document)
-        kind, file = locator_of(source.language), self.location(source)
+        kind, file = locator_of(source.family), self.location(source)
         is_installed = isinstance(document.origin, Dependency)
         if kind and file and is_installed and (library := kind.holding(file)):
             own = Spot(self._locator(kind, file.parent), Entry.of(library, file))

@@ -154,7 +154,7 @@ class LibraryNames:
     def _users(self, name: str) -> Iterator[SourceFile]:
         numbers = self.code.by_role(files_with(name, self.code.snapshot).tolist())
         sources = map(self.code.source, numbers[: 20 * MOST_USERS])
-        return islice((each for each in sources if locator_of(each.language)), MOST_USERS)
+        return islice((each for each in sources if locator_of(each.family)), MOST_USERS)
 
     def missing_for(self, parts: Sequence[str], user: SourceFile | None) -> list[str]:
         """Why a name that the workspace imports has no definition."""
