@@ -1,10 +1,9 @@
 """An immutable view of every workspace folder, unsaved edits included."""
 
-import posixpath
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import chain, compress, count
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from footnote.base.uris import to_path, uri_below
+from footnote.base.uris import uri_below
 from footnote.evidence.document import Document, Passage
 from footnote.index.documents import Documents
 from footnote.index.excerpts import read_blocks, read_lines
@@ -20,6 +19,7 @@ from footnote.index.segment import ROW_TYPES, Segment
 from footnote.index.words import use_term
 from footnote.syntax.outline import Outline
 from footnote.workspace.globs import is_glob, matcher
+from footnote.workspace.paths import path_below, relative_to
 from footnote.workspace.roots import NO_ROOT
 
 
@@ -119,7 +119,7 @@ class Snapshot:
         wanted = np.zeros(self.file_count, bool)
         for part in self.parts:
             for path in paths:
-                if (relative := _relative(path, part.root)) is None:
+                if (relative := relative_to(path, part.root)) is None:
                     continue
                 numbers = part.segment.under(relative)
                 if is_glob(relative):
@@ -133,7 +133,7 @@ class Snapshot:
             named = (self.find(path) for path, each in last.buffers.items() if each.uri == uri)
             return next(chain.from_iterable(named), None)
         for root in {part.root for part in self.parts}:
-            for file in self.find(path) if (path := _path_below(root, uri)) else ():
+            for file in self.find(path) if (path := path_below(root, uri)) else ():
                 if file.root == root:
                     return file
         return None
@@ -336,32 +336,3 @@ def _hits(
     if live is None or (kept := live.take(hits.owners)).all():
         return hits
     return Hits(hits.terms[kept], hits.owners[kept], hits.how[kept])
-
-
-def is_under(root: Path, path: str, paths: Sequence[str]) -> bool:
-    """What `files_under` would say of a file that is not indexed."""
-    named = (r for given in paths if (r := _relative(given, root)) is not None)
-    return not paths or any(
-        not name or f"{path}/".startswith(f"{name}/") or (is_glob(name) and matcher(name)(path))
-        for name in named
-    )
-
-
-@lru_cache(maxsize=1024)
-def _path_below(root: Path, uri: str) -> str | None:
-    path = to_path(uri)
-    return path.relative_to(root).as_posix() if path and path.is_relative_to(root) else None
-
-
-@lru_cache(maxsize=64)
-def _relative(path: str, root: Path) -> str | None:
-    """A folder that a user named, as a path in this root. None if it lies elsewhere."""
-    given = to_path(path) or Path(path)
-    if given.is_absolute() and root != NO_ROOT:
-        if root.is_relative_to(given):
-            return ""
-        if not given.is_relative_to(root):
-            return None
-        given = given.relative_to(root)
-    relative = posixpath.normpath(given.as_posix())
-    return "" if relative == "." else relative

@@ -13,10 +13,10 @@ from footnote.base.text import Unreadable, some
 from footnote.base.uris import uri_below
 from footnote.evidence.document import Passage
 from footnote.index.folder import FolderIndex
-from footnote.index.snapshot import is_under
 from footnote.index.status import skipped
 from footnote.workspace.exclusion import Kind
 from footnote.workspace.files import GONE, LINK, status_within
+from footnote.workspace.paths import is_under
 from footnote.workspace.roots import Roots
 from footnote.workspace.scan import BINARY
 

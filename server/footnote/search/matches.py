@@ -157,9 +157,9 @@ def best(scores: Floats, count: int, most_ties: int = MOST_TIES) -> Numbers:
 
 
 def _highest(scores: Floats, skipped: int) -> float:
-    return (
-        np.partition(scores, -skipped - 1).item(-skipped - 1) if len(scores) > skipped else -np.inf
-    )
+    if len(scores) <= skipped:
+        return -np.inf
+    return float(np.partition(scores, -skipped - 1)[-skipped - 1])
 
 
 def shares(weights: Floats) -> Floats:

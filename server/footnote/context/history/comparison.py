@@ -20,8 +20,8 @@ from footnote.git.hunks import Edit, edits, hunks
 from footnote.git.past import Past, masked_pair
 from footnote.git.store import SUBMODULE, Delta
 from footnote.index.roles import Role, role_of
-from footnote.index.snapshot import is_under
 from footnote.workspace.files import find_repository
+from footnote.workspace.paths import is_under
 
 MARGIN = 3
 MOST_FILES = 300

@@ -31,8 +31,8 @@ from footnote.git.past import Past
 from footnote.git.run import GitTimedOut
 from footnote.git.store import Delta
 from footnote.index import commits as commit_index
-from footnote.index.snapshot import is_under
 from footnote.navigate.listing import MOST_CHARACTERS
+from footnote.workspace.paths import is_under
 
 COMMITS = 10
 # Some of them may turn out to be private.
