@@ -28,6 +28,7 @@ vim.cmd("8 | Footnote ask and then?")
 user.sees("So far.")
 user.holds(user.screen(), "nowhere.py (failed)")
 local backoff = vim.fn.bufnr("backoff.py")
+local whole = vim.fn.readfile("backoff.py")
 vim.fn.appendbufline(backoff, 0, { "# one", "# two" })
 user.same(user.lines_behind("It doubles"), { "backoff.py", 8, DELAY_FOR })
 user.to_answer()
@@ -41,17 +42,17 @@ vim.fn.search("Sent")
 user.press("<CR>")
 user.holds(user.screen(), "  docs/colours.md:1-3")
 vim.fn.appendbufline(backoff, 0, "# three")
-user.same(user.lines_behind("  backoff.py:6-8"), { "backoff.py", 9, DELAY_FOR })
+user.same(user.lines_behind("  backoff.py:1-8"), { "backoff.py", 4, whole })
 
 -- A stopped answer does not take the place of a complete one.
 vim.cmd("edit retry.py")
 user.holds(user.hover(6), "How it waits")
 
-vim.api.nvim_buf_set_lines(backoff, 8, 11, false, { "class Other:", "    a = 1", "    b = 2" })
-for _, link in ipairs({ "It doubles", "  backoff.py:6-8" }) do
+vim.api.nvim_buf_set_lines(backoff, 3, 11, false, { "class Other:", "    a = 1", "    b = 2" })
+for link, cited in pairs({ ["It doubles"] = DELAY_FOR, ["  backoff.py:1-8"] = whole }) do
   user.to_answer()
   user.same(user.follow(link), { "backoff.py (as cited)", 1 })
-  user.same({ vim.fn.getline(1, "$"), vim.bo.modifiable }, { DELAY_FOR, false })
+  user.same({ vim.fn.getline(1, "$"), vim.bo.modifiable }, { cited, false })
 end
 user.is_told("is gone. This is the text as it was cited.")
 user.same(#vim.api.nvim_list_wins(), 2)
