@@ -9,7 +9,7 @@ from footnote.search.subject import has_subject
 
 TEAM_PASSAGES = 6
 # A follow-up adds to what was sent, and all of it is paid for again with each later question.
-FOLLOW_UP_SHARE = 0.5
+FOLLOW_UP_SHARE = 0.3
 # The most that matches add to a question that brings its own material, such as a log.
 CARRIED_SHARE = 0.5
 WEAK_MATCH = (
