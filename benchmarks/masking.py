@@ -122,7 +122,7 @@ def texts(repositories: list[Path]) -> Iterator[tuple[str, str]]:
 
 
 def score_corpus(repositories: list[Path], show: bool) -> None:
-    lines, changed, seconds = 0, 0, 0.0
+    lines, changed, credentials, seconds = 0, 0, 0, 0.0
     for path, text in texts(repositories):
         began = time.process_time()
         masked = mask(text, path)
@@ -131,9 +131,11 @@ def score_corpus(repositories: list[Path], show: bool) -> None:
         pairs = zip(text.split("\n"), masked.split("\n"), strict=True) if masked != text else ()
         for old, new in pairs:
             changed += old != new
+            credentials += old != new and "[masked]" in new
             if show and old != new:
                 print(f"{path}: {old.strip()[:160]}\n    {new.strip()[:160]}")
     print(f"{changed} of {lines} lines changed: {changed / lines * 1e6:.0f} in a million")
+    print(f"{credentials} of them hold a mask: {credentials / lines * 1e6:.0f} in a million")
     print(f"{seconds:.2f} s of CPU")
 
 

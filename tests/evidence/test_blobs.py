@@ -63,6 +63,7 @@ def test_a_blob_becomes_a_mark_and_no_line_moves(path):
         "\n".join(f"    --hash=sha256:{each} \\" for each in HASHES),
         "\n".join(f"{each}  file{n}" for n, each in enumerate(HASHES)),
         ", ".join(f"{b:#04x}" for b in range(256)),
+        "s:9Shop7SessionC" + "".join(f"{n}URLRequestConvertible_pSg" for n in range(10)),
         'src = f"data:image/png;base64,{encoded}"',
     ],
     ids=lambda text: text[:12],

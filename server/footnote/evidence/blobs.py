@@ -61,12 +61,14 @@ def marks(text: str) -> list[Span]:
 
 
 def _kind(run: str) -> str | None:
-    """None for a rule, a path or a long name. In encoded bytes, capitals come in runs."""
+    """None for a rule, a path or a long name. Encoded bytes have runs of capitals, and no words."""
     sample = run[:20_000]
     if re.fullmatch(r"(?:0x)?(?=.*\d)(?=.*[a-fA-F])[0-9a-fA-F]++", sample):
         return "hex"
     is_mixed = re.search(r"\d", sample) and re.search("[a-z]", sample)
     capitals = sum(map(len, re.findall("[A-Z]{2,}", sample)))
+    if sum(map(len, re.findall("[a-z]{6,}", sample))) > len(sample) / 3:
+        return None
     return "base64" if is_mixed and capitals > len(sample) / 8 > sample.count("_") else None
 
 

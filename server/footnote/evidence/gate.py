@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from footnote.evidence.credentials.detector import Mode, Scanner
 
 # Stored records hold what the gate let through. Raise this with any change to what it masks.
-VERSION = 8
+VERSION = 9
 MASK = "[masked]"
 
 _TRANSLATIONS = re.compile(r"(?:^|/)(?:_?locales?|i18n|l10n|lang|translations?|values-\w+)/")
