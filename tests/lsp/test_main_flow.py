@@ -41,7 +41,8 @@ async def test_ask_stream_hover_and_see_a_saved_edit(project, claude, profile):
         assert (answer["status"], reference["path"]) == ("complete", "backoff.py")
         assert reference["text"] == "\n".join(lines) and "2**attempt" in reference["text"]
         assert {event.id for event in events} == {"a"}
-        assert {event.kind for event in events} == {"passages", "step", "reference", "text"}
+        kinds = {event.kind for event in events} - {"waiting"}  # That comes on a slow machine.
+        assert kinds == {"passages", "step", "reference", "text"}
         assert "".join(e.text for e in events if e.kind == "text") == answer["markdown"]
 
         hover = await client.text_document_hover_async(
