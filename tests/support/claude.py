@@ -11,7 +11,7 @@ Once the script runs out, it answers by citing the first passages sent with the 
 
 import json
 import re
-import select
+import selectors
 import sys
 import threading
 import time
@@ -280,9 +280,11 @@ class Handler(BaseHTTPRequestHandler):
     def _interrupt(self, part):
         if isinstance(part, Pause):
             part.reached.set()
-            while not part.release.wait(0.01):
-                if select.select([self.connection], [], [], 0)[0]:
-                    raise ConnectionResetError
+            with selectors.DefaultSelector() as selector:
+                selector.register(self.connection, selectors.EVENT_READ)
+                while not part.release.wait(0.01):
+                    if selector.select(0):
+                        raise ConnectionResetError
             return
         if part.how == "error":
             self._send("error", error={"type": "overloaded_error", "message": "Overloaded"})
